@@ -1,15 +1,17 @@
-/* Bobbin: a work-stealing job pool, and coroutines that await it from a frame loop.
+/* Bobbin: a work-stealing job pool, and coroutines that await its jobs from a frame loop.
  *
- * These hold in every header:
- * - Times are in seconds, and sizes in bytes.
- * - Options may be NULL, and a zero field means its default. They are read only during the call.
- *   Start each options struct from zero: one whose `reserved` words are set is BOBBIN_INVALID.
- * - Misuse and lack of memory are "reported": besides the status that the call returns, a message
- *   goes to the pool's on_error, or to stderr where there is none or no pool is known.
- * - A NULL pool, loop, guard, channel, generator or function is BOBBIN_INVALID, and is reported,
- *   unless the function says otherwise. Destroying NULL does nothing.
- * - No function may be called from a signal handler, and a child of fork cannot use a pool that it
- *   inherits. No longjmp or C++ exception may leave a callback. */
+ * These rules apply to every header:
+ * - Times are in seconds, and sizes are in bytes.
+ * - An options pointer may be NULL, and a field that is zero gets its default. Bobbin reads the
+ *   options only during the call. Initialise each options struct to zero: if its `reserved` words
+ *   are not zero, the call fails with BOBBIN_INVALID.
+ * - Bobbin "reports" misuse and lack of memory. The call returns a status, and also passes a
+ *   message to the pool's on_error. The message goes to stderr if the pool has no on_error, or if
+ *   the call cannot tell which pool is meant.
+ * - Passing a NULL pool, loop, guard, channel, generator or function reports BOBBIN_INVALID, unless
+ *   the function's comment says otherwise. Destroying NULL does nothing.
+ * - Do not call Bobbin from a signal handler. After fork, the child must not use a pool that it
+ *   inherited. Do not leave a callback by longjmp or by a C++ exception. */
 #ifndef BOBBIN_H
 #define BOBBIN_H
 

@@ -1,7 +1,8 @@
-/* Generators: functions that give their values one at a time, from any call depth.
+/* A generator is a function that yields values one at a time, from any call depth.
  *
- * They need no pool or loop, and work inside jobs, coroutines and each other. Each belongs to the
- * thread that created it. Their misuse is reported on stderr, never to a pool's on_error. */
+ * Generators need no pool or loop, and work inside jobs, coroutines and other generators. Each
+ * belongs to the thread that created it. Misuse of a generator is reported on stderr, never to a
+ * pool's on_error. */
 #ifndef BOBBIN_GENERATOR_H
 #define BOBBIN_GENERATOR_H
 
@@ -12,28 +13,34 @@
 extern "C" {
 #endif
 
-/* Opaque: a body, and the stack that it runs on. */
+/* An opaque generator: a body, and the stack that it runs on. */
 typedef struct bobbin_generator bobbin_generator;
 
-/* Makes a generator of fn(arg), and runs none of it. Any thread, which must also destroy it.
- * `stack_size` is rounded up to a power of two from 16 KiB to 4 GiB; 0 means 256 KiB. On failure it
- * reports, and returns NULL with errno set to EINVAL or ENOMEM. */
+/* Creates a generator whose body is fn(arg), but does not start the body. Any thread may call this,
+ * and the same thread must destroy the generator. `stack_size` is rounded up to a power of two from
+ * 16 KiB to 4 GiB; 0 means 256 KiB. On failure this reports the error, sets errno to EINVAL or
+ * ENOMEM, and returns NULL. */
 bobbin_generator *bobbin_generator_create(bobbin_fn fn, void *arg, size_t stack_size);
 
-/* Runs the body up to its next yield, stores that in *value unless `value` is NULL, and returns
- * true. False once the body has returned. Also false, and reported, from another thread, or while
- * the generator is running. If a coroutine calls this, the body may use any of its waits. */
+/* Runs the body up to its next yield, stores the yielded value in *value unless `value` is NULL,
+ * and returns true. Returns false once the body has returned. If it is called from another thread,
+ * or while the generator is running, it reports the error and returns false. When the caller is a
+ * coroutine, the body may use any coroutine wait. */
 bool bobbin_generator_next(bobbin_generator *generator, bobbin_value *value);
 
-/* Inside a generator: hands `value` to bobbin_generator_next, and returns BOBBIN_OK at the next
- * one. If the generator is destroyed instead, it never returns, and no C++ destructor runs; use
- * bobbin_defer. BOBBIN_WRONG_THREAD outside a generator, and BOBBIN_INVALID in its clean-up.
- * Do not call it from a callback that the body gave to Bobbin, such as a half of bobbin_join. */
+/* Call this inside a generator. It passes `value` to the caller of bobbin_generator_next, and
+ * returns BOBBIN_OK when bobbin_generator_next is called again. If the generator is destroyed
+ * instead, this never returns and no C++ destructor runs, so use bobbin_defer to clean up.
+ *
+ * Returns BOBBIN_WRONG_THREAD outside a generator, and BOBBIN_INVALID in a generator's clean-up. Do
+ * not call it from a callback that the body passed to Bobbin, such as either function of a
+ * bobbin_join. */
 int bobbin_generator_yield(bobbin_value value);
 
-/* Runs the clean-ups of a body that has not returned, and frees the generator. Returns the body's
- * result, or BOBBIN_CANCELLED if it had not returned. It frees nothing, and reports
- * BOBBIN_WRONG_THREAD, from another thread; and BOBBIN_INVALID while the generator is running. */
+/* Frees the generator, and returns the body's result. If the body has not returned, this first runs
+ * its clean-ups, and the result is BOBBIN_CANCELLED. It frees nothing and reports an error if it is
+ * called from another thread (BOBBIN_WRONG_THREAD), or while the generator is running
+ * (BOBBIN_INVALID). */
 bobbin_result bobbin_generator_destroy(bobbin_generator *generator);
 
 #ifdef __cplusplus

@@ -1,10 +1,11 @@
-/* Data parallelism: loops, forks, reductions, sorting and pipelines.
+/* Data parallelism: parallel for, fork and join, reduction, sorting and pipelines.
  *
- * Any thread, job or coroutine may call these, and they nest. All but bobbin_submit_for return only
- * once their callbacks have, and borrow their arguments until then. A job or a plain thread takes
- * part in the work, beside the pool's threads. A coroutine suspends, and its callbacks run in a
- * job, so they cannot use frame waits. If the calling job is cancelled, all but bobbin_join stop
- * early and return BOBBIN_CANCELLED. */
+ * Any thread, job or coroutine may call these functions, and calls may be nested. Except for
+ * bobbin_submit_for, each returns only after all of its callbacks have returned, and borrows its
+ * arguments until then. If the caller is a job or a plain thread, it does part of the work
+ * alongside the pool's threads. If the caller is a coroutine, it suspends and the callbacks run in
+ * a job, so they cannot use frame waits. If the calling job is cancelled, every function except
+ * bobbin_join stops early and returns BOBBIN_CANCELLED. */
 #ifndef BOBBIN_PARALLEL_H
 #define BOBBIN_PARALLEL_H
 
@@ -14,63 +15,72 @@
 extern "C" {
 #endif
 
-/* Does items [begin, end) of a loop. `lane` is below bobbin_pool_workers() + 1, and no two running
- * bodies of one loop share one. The first non-zero return stops the loop and becomes its status. */
+/* The body of a parallel for, which processes the items in [begin, end). `lane` is an index below
+ * bobbin_pool_workers() + 1, for scratch memory: within one parallel for, bodies that run at the
+ * same time have different lanes. The first non-zero return value stops the parallel for, and
+ * becomes its status. */
 typedef int (*bobbin_range_fn)(void *arg, size_t begin, size_t end, unsigned lane);
 
-/* Calls `body` on ranges that cover [0, count) once, in any order. `grain` is the fewest items
- * worth a call; with 0, ranges are sized by measured time alone. Once the loop is stopped, ranges
- * that have not begun are skipped. */
+/* Calls `body` on ranges that together cover [0, count) exactly once, in any order. `grain` is the
+ * smallest number of items that is worth a call. If it is 0, Bobbin sizes the ranges only by how
+ * long they take. Once the call has been stopped, ranges that have not started are skipped. */
 int bobbin_for(bobbin_pool *pool, size_t count, size_t grain, bobbin_range_fn body, void *arg);
 
-/* The same as a job, under the rules of bobbin/task.h. The task's status is the loop's. */
+/* Runs bobbin_for as a job, and returns at once. The task follows the rules in bobbin/task.h, and
+ * ends with the status of the parallel for. */
 bobbin_task bobbin_submit_for(bobbin_pool *pool, size_t count, size_t grain, bobbin_range_fn body,
                               void *arg, const bobbin_options *options);
 
-/* Runs a(arg_a) and b(arg_b), at the same time if a worker is free. Both always run, even when
- * cancelled or out of memory, and perhaps one after the other, so neither may wait for the other.
- * A NULL pool or function is reported, and the rest still runs. */
+/* Runs a(arg_a) and b(arg_b), at the same time if a worker is free. Both always run, even if the
+ * caller is cancelled or memory runs out. They may run one after the other, so neither may wait for
+ * the other. If the pool or a function is NULL, this reports the error, and still runs the
+ * functions that it was given. */
 void bobbin_join(bobbin_pool *pool, bobbin_callback a, void *arg_a, bobbin_callback b, void *arg_b);
 
-/* Reduces [0, count) into the `size` bytes at `total`, which hold the identity on entry. `fold`
- * adds a chunk of at least `grain` items (0: a default) to a partial, which starts as a byte copy
- * of the identity. `merge` adds `right` to `left`, its neighbour, and frees what `right` owns. Both
- * run on several threads at once.
+/* Reduces the items in [0, count) into the `size` bytes at `total`. On entry, *total must hold the
+ * identity value. `fold` adds a chunk of items to a partial result, which starts as a byte copy of
+ * the identity. A chunk has at least `grain` items; 0 selects a default. `merge` adds the partial
+ * result `right` to the adjacent one, `left`, and frees whatever `right` owns. Several threads call
+ * both functions at once.
  *
- * The chunks and merges depend only on count and grain, so the result is bit for bit the same at
- * any worker count. After BOBBIN_CANCELLED or BOBBIN_NO_MEMORY, *total covers the chunks that ran.
- * A `size` of 0 is BOBBIN_INVALID. */
+ * The chunks and the order of merging depend only on `count` and `grain`, so the result is the
+ * same, bit for bit, with any number of workers. After BOBBIN_CANCELLED or BOBBIN_NO_MEMORY, *total
+ * covers the chunks that ran. A `size` of 0 is BOBBIN_INVALID. */
 int bobbin_reduce(bobbin_pool *pool, size_t count, size_t grain, void *total, size_t size,
                   void (*fold)(void *arg, size_t begin, size_t end, void *partial),
                   void (*merge)(void *arg, void *left, const void *right), void *arg);
 
-/* A stable sort of `count` items of `size` bytes. `compare` is as for qsort_r, but runs on several
- * threads at once, and may be shown copies of items. It allocates as much again as the array, or
- * two pointers an item if `size` is over 128. After BOBBIN_CANCELLED or BOBBIN_NO_MEMORY the array
- * holds all of its items, in some order. A `size` of 0 is BOBBIN_INVALID. */
+/* Sorts `count` items of `size` bytes each. The sort is stable. `compare` works as for qsort_r, but
+ * several threads call it at once, and it may receive copies of the items. The sort allocates a
+ * buffer as large as the array, or two pointers for each item if `size` is over 128. After
+ * BOBBIN_CANCELLED or BOBBIN_NO_MEMORY, the array still holds all of its items, in an unspecified
+ * order. A `size` of 0 is BOBBIN_INVALID. */
 int bobbin_sort(bobbin_pool *pool, void *items, size_t count, size_t size,
                 int (*compare)(const void *a, const void *b, void *arg), void *arg);
 
-/* The stages of a pipeline. The first three are required, return a status, and run on the calling
- * thread or the pool's. */
+/* The stages of a pipeline. `read`, `transform` and `write` are required. Each of them returns a
+ * status, and runs on the calling thread or on a pool thread. */
 typedef struct {
-    /* Sets *item to the next item, or returns BOBBIN_CLOSED at the end. One call at a time. */
+    /* Sets *item to the next item, or returns BOBBIN_CLOSED at the end of the stream. Only one call
+     * runs at a time. */
     int (*read)(void *arg, void **item);
-    /* Works on an item in place. Many calls at once. */
+    /* Processes an item in place. Many calls may run at once. */
     int (*transform)(void *arg, void *item);
-    /* Takes over an item, even if it fails. One call at a time, in the order read. */
+    /* Takes ownership of an item, even if it then fails. Only one call runs at a time, and the
+     * items come in the order in which they were read. */
     int (*write)(void *arg, void *item);
-    /* Takes over each item that was read and never given to `write`, in order, after the other
-     * stages have stopped. */
+    /* Takes ownership of each item that was read but never passed to `write`. The calls come in
+     * order, after the other stages have stopped. */
     void (*discard)(void *arg, void *item);
-    /* The most items in flight, capped at 65,536. The default is twice the workers, plus 4. */
+    /* How many items may be in flight at once; capped at 65,536. The default is twice the number of
+     * workers, plus 4. */
     size_t window;
     uint64_t reserved[4]; /* room for later fields; leave it zero */
 } bobbin_stages;
 
-/* Runs a stream through the stages. A stage that fails ends it as it would a serial loop: earlier
- * items are still written, and the status is that of the earliest item that failed. It can also
- * fail with BOBBIN_NO_MEMORY. */
+/* Runs a stream of items through the stages. If a stage fails, the stream ends as it would in
+ * serial code: the items before the failed one are still written, and the status is that of the
+ * earliest item that failed. The call can also fail with BOBBIN_NO_MEMORY. */
 int bobbin_pipeline(bobbin_pool *pool, const bobbin_stages *stages, void *arg);
 
 #ifdef __cplusplus

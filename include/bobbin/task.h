@@ -1,20 +1,23 @@
-/* Tasks: one handle for a job, a coroutine, a promise, a group and a combination.
+/* Tasks. Jobs, coroutines, promises, groups and combinations all share one type of handle.
  *
- * Threads. Any thread, job or coroutine may call every function here. Callbacks (the drops, cancel
- * callbacks and on_error) run outside any task, and should be short.
+ * Threads. Any thread, job or coroutine may call every function in this header. The callbacks
+ * drop_arg, drop_result and on_error, and cancel callbacks, run outside any task. Keep them short.
  *
- * References. A call that returns a task gives the caller one reference. bobbin_await,
- * bobbin_release and the `previous` of bobbin_then take it back; every other call borrows. Using a
- * handle after its last reference has gone is reported as BOBBIN_STALE, and touches no other task.
+ * References. A call that returns a task gives the caller one reference to it. bobbin_await and
+ * bobbin_release release a reference, and bobbin_then takes over the one passed as `previous`.
+ * Every other call only borrows the reference. Using a handle after the task's last reference was
+ * released reports BOBBIN_STALE, and never affects another task.
  *
- * Failure. A call that cannot make its task reports why, and returns a task that has already ended
- * with BOBBIN_INVALID, BOBBIN_STALE, BOBBIN_CLOSED or BOBBIN_NO_MEMORY. It still takes the
- * references that it would have, and calls drop_arg. So one check at the await covers a chain.
+ * Failure. If a call cannot create its task, it reports why, and returns a task that has already
+ * ended with BOBBIN_INVALID, BOBBIN_STALE, BOBBIN_CLOSED or BOBBIN_NO_MEMORY. It still takes over
+ * the references that it would have taken on success, and it calls drop_arg. So you can build a
+ * chain of tasks and check only the status of the final await.
  *
- * Parents. Only groups and coroutines are parents. A task's parent is options.group if set, else
- * the coroutine that started it, else the parent of the job that started it. Cancelling flows down
- * to all descendants. When a coroutine returns, its children carry on inside the enclosing group,
- * so await any child that borrows your locals. */
+ * Parents. Only a group or a coroutine can be a parent. A task's parent is options.group if that is
+ * set; otherwise the coroutine that started the task; otherwise the parent of the job that started
+ * it. Cancelling a task cancels all of its descendants. When a coroutine returns, its children keep
+ * running in the enclosing group, so a coroutine must await any child that uses its local
+ * variables. */
 #ifndef BOBBIN_TASK_H
 #define BOBBIN_TASK_H
 
@@ -25,182 +28,217 @@
 extern "C" {
 #endif
 
-/* A handle, passed by value. Its fields are private. All zero is "none", which acts as a task that
- * has succeeded, and may be awaited, released or cancelled any number of times. */
+/* A handle to a task. Pass it by value; its fields are private. A handle that is all zero means "no
+ * task". It behaves like a task that has succeeded, and you may await, release or cancel it any
+ * number of times. */
 typedef struct {
     void *record;
     uint64_t generation;
 } bobbin_task;
 
-/* Which queued job a worker takes next. None interrupts a running job, and none starves. */
+/* A priority decides which queued job a worker takes next. It never interrupts a running job, and
+ * jobs of every priority eventually run. */
 typedef enum { BOBBIN_NORMAL, BOBBIN_HIGH, BOBBIN_LOW } bobbin_priority;
 
-/* How to make a task. A group or a promise has no body, and refuses after, delay, copy and
- * blocking. */
+/* Options for creating a task. A group or a promise has no body, so setting after, delay, copy or
+ * blocking for one is an error. */
 typedef struct {
-    /* For reports, dumps, traces and bobbin_cancel_named. Borrowed until the task has ended, its
-     * last reference has gone, and no cancel of it is under way. */
+    /* Shown in reports, dumps and traces, and matched by bobbin_cancel_named. The string is not
+     * copied. Keep it valid until the task has ended, its last reference has been released, and no
+     * call is still cancelling it. */
     const char *name;
-    /* Its parent; borrowed. In a cancelled group the body never runs. */
+    /* The task's parent. The reference is borrowed. If the group has been cancelled, the task's
+     * body never runs. */
     bobbin_task group;
-    /* No parent, whatever `group` says. */
+    /* If true, the task has no parent, even if `group` is set. */
     bool detached;
-    /* It starts once these have succeeded; otherwise it ends as their bobbin_all would. It never
-     * ends before they have, even when cancelled. The array is copied. */
+    /* Dependencies. The task starts once all of these have succeeded. If any does not succeed, the
+     * task ends with the status that bobbin_all would give for them. It never ends before they have
+     * all ended, even if it is cancelled. The array is copied. */
     const bobbin_task *after;
     size_t after_count;
-    /* Gives the references in `after` to this task, which releases them as it ends. That closes any
-     * group among them now. */
+    /* If true, the task takes over the references in `after`, and releases them when it ends. Any
+     * group in `after` is closed immediately. */
     bool take_after;
-    /* Holds it back, once `after` and `previous` have ended: real time for a job, scaled time for a
-     * coroutine. */
+    /* How long to wait before starting, counted from when the `after` tasks and `previous` have
+     * ended. This is real time for a job, and game time for a coroutine. */
     double delay;
-    /* Real time from this call. Then it is cancelled, and BOBBIN_CANCELLED from it reads
-     * BOBBIN_TIMED_OUT. 0 means no timeout; a negative one has run out already. */
+    /* Cancels the task once this much real time has passed since the call that created it. If the
+     * task then ends with BOBBIN_CANCELLED, its status is BOBBIN_TIMED_OUT instead. 0 means no
+     * timeout, and a negative timeout has already expired. */
     double timeout;
-    /* Bytes of *arg to copy now. The body and drop_arg get the copy, which lasts until it ends. */
+    /* How many bytes of *arg to copy when the task is created. The body and drop_arg receive the
+     * copy, which is valid until the task ends. */
     size_t copy;
-    /* Gets arg once, just before the task ends and on the thread that ends it, even if the body
-     * never ran. If the task cannot be made, it gets the caller's own arg, not a copy. */
+    /* Called once with `arg`, just before the task ends and on the thread that ends it, even if the
+     * body never ran. If the task cannot be created, this receives the caller's original `arg`, not
+     * a copy. */
     bobbin_callback drop_arg;
-    /* Gets a successful, non-NULL value.ptr that no await or continuation took, once the task has
-     * ended and its last reference has gone, on the thread that did the later of the two. */
+    /* Called with value.ptr if the task succeeded, the pointer is not NULL, and no await or
+     * continuation took the result. The call comes once the task has ended and its last reference
+     * has been released, on the thread that did whichever of those came later. */
     bobbin_callback drop_result;
-    /* A job's, unless it is blocking. Its children do not inherit it. */
+    /* Applies only to a job that is not blocking. Tasks that the job starts do not inherit it. */
     bobbin_priority priority;
-    /* For a job that sleeps, does I/O or runs for good: it gets a thread of its own, and takes no
-     * worker. A coroutine refuses it. */
+    /* Set this for a job that sleeps, does I/O or runs indefinitely. The job gets a thread of its
+     * own, and does not occupy a worker. Setting it for a coroutine is an error. */
     bool blocking;
-    /* A coroutine's; the default is its loop's. */
+    /* The stack size of a coroutine. The default is the stack_size of its loop. */
     size_t stack_size;
     uint64_t reserved[4]; /* room for later fields; leave it zero */
 } bobbin_options;
 
 /* ---- Jobs and handles ---- */
 
-/* Queues fn(arg) as a job. It never runs inside this call; it runs on a pool thread, or on a thread
- * that awaits it. Unless options.copy is set, what `arg` points to must last until the job ends. */
+/* Queues fn(arg) as a job. The job never runs inside this call. It runs on a pool thread, or on a
+ * thread that awaits it. Unless options.copy is set, keep the data at `arg` valid until the job
+ * ends. */
 bobbin_task bobbin_submit(bobbin_pool *pool, bobbin_fn fn, void *arg,
                           const bobbin_options *options);
 
-/* Waits until the task ends, gives back a reference, and returns the result, whose value is now the
- * caller's. It closes a group.
+/* Waits until the task ends, releases one reference, and returns the result. The caller now owns
+ * the result's value. If the task is a group, this closes it first.
  *
- * A coroutine suspends. A job or a plain thread may run the work that it is waiting for (the job,
- * its forks and inputs, a group's members; never a blocking job), and otherwise sleeps, while a
- * spare thread stands in for a worker. Cancelling a job does not end its await. The loop thread,
- * outside a coroutine, also unwinds stopped coroutines, so that cancel, await, free is a safe way
- * for an owner to die.
+ * A coroutine suspends. A job or a plain thread may itself run the work that it is waiting for: the
+ * awaited job, that job's forks and inputs, or a group's members, but never a blocking job.
+ * Otherwise it sleeps, and if it is a worker, a spare thread runs jobs meanwhile. Cancelling a job
+ * does not interrupt its await. On the loop thread, outside a coroutine, the wait also unwinds
+ * stopped coroutines. So you can safely destroy an object by cancelling its group, awaiting the
+ * group, and then freeing the object.
  *
- * Two kinds of wait are refused and reported. The caller then keeps its reference.
- * - BOBBIN_DEADLOCK: the task is the caller, or a group that the caller is in; or the caller is a
- *   loop thread and the task needs a live or shielded coroutine there (use bobbin_loop_run).
+ * In these cases the call reports an error instead of waiting, and the caller keeps its reference:
+ * - BOBBIN_DEADLOCK: the task is the caller itself, or a group that contains the caller. Or the
+ *   caller is a loop thread, and the task cannot end until that thread resumes a coroutine that is
+ *   shielded or has not been stopped. Use bobbin_loop_run for such a task.
  * - BOBBIN_WRONG_THREAD: the caller is a coroutine's clean-up or predicate. */
 bobbin_result bobbin_await(bobbin_task task);
 
-/* Waits at most `seconds` of real time, which for a coroutine is its loop's; true once the task has
- * ended. It runs no job and closes no group. With 0 or less it only looks. A stale handle gives
- * true; NaN, or no memory for a coroutine's timer, gives false at once. All three are reported. */
+/* Waits until the task ends, for at most `seconds` of real time, and returns whether it has ended.
+ * A coroutine measures the time on its loop's real-time clock. This call runs no job and does not
+ * close a group. If `seconds` is 0 or less, it checks without waiting.
+ *
+ * Three errors are reported, and return at once: a stale handle returns true; NaN returns false;
+ * and lack of memory for a coroutine's timer returns false. */
 bool bobbin_wait_for(bobbin_task task, double seconds);
 
-/* The result, or BOBBIN_PENDING until the task ends. Never waits. The value is only borrowed, and a
- * failure does not count as awaited. */
+/* Returns the task's result, or BOBBIN_PENDING if it has not ended. It never waits. The caller only
+ * borrows the value, and peeking at a failure does not count as awaiting it. */
 bobbin_result bobbin_peek(bobbin_task task);
 
-/* Whether the task has ended. Never waits. A stale handle is reported, and gives true. */
+/* Returns whether the task has ended. It never waits. For a stale handle it reports the error and
+ * returns true. */
 bool bobbin_done(bobbin_task task);
 
-/* Adds a reference, and returns the handle. Each awaiter and each continuation needs its own, and
- * all get the same value. Past about four million it fails with BOBBIN_NO_MEMORY. */
+/* Adds a reference, and returns the handle. Each await and each continuation needs a reference of
+ * its own, and all of them receive the same value. A task can have about four million references;
+ * beyond that, this fails with BOBBIN_NO_MEMORY. */
 bobbin_task bobbin_retain(bobbin_task task);
 
-/* Gives back a reference. The task runs on, and if it fails and nobody takes the result, that is
- * reported. The last release closes an open group, and cancels an open promise. */
+/* Releases one reference. The task keeps running. If it fails and nobody takes the result, Bobbin
+ * reports the failure. Releasing the last reference closes an open group, and cancels an unresolved
+ * promise. */
 void bobbin_release(bobbin_task task);
 
 /* ---- Cancelling ---- */
 
-/* Cancels the task and its descendants, and runs their cancel callbacks. It waits for no body, and
- * does nothing the second time, or to a task that has ended.
- * - A task that has not started is skipped.
- * - A running job sees bobbin_cancelled(), and its sends, receives and parallel loops return
- *   BOBBIN_CANCELLED. What it has submitted runs on, since a job is no parent.
- * - A coroutine stops at its current or next wait, giving back the reference that it awaited.
- * The task ends only once its body has. A body that returns keeps its result. */
+/* Cancels the task and its descendants, and runs their cancel callbacks. It does not wait for any
+ * body to finish. It does nothing if the task was already cancelled or has ended.
+ * - A task that has not started never runs.
+ * - In a running job, bobbin_cancelled() becomes true, and sends, receives and parallel loops
+ *   return BOBBIN_CANCELLED. Jobs that it submitted keep running, because a job is not a parent.
+ * - A coroutine stops at its current or next wait. If that wait is a bobbin_await, the reference
+ *   that was passed to it is released.
+ * The task does not end until its body has finished. If the body returns, the task ends with the
+ * result that it returned. */
 void bobbin_cancel(bobbin_task task);
 
-/* Whether the calling task has been cancelled or its pool is being destroyed. False outside one. */
+/* Returns whether the calling task has been cancelled, or its pool is being destroyed. Outside a
+ * task it returns false. */
 bool bobbin_cancelled(void);
 
-/* Has fn(arg) called once if the task is cancelled, on the thread that cancels it: for a timeout,
- * the timer thread. If that has happened already, it is called before this returns. Callbacks run
- * newest first, and may overlap the task's body and its end, so `arg` must last until
- * bobbin_off_cancel. Fails with BOBBIN_STALE or BOBBIN_NO_MEMORY. */
+/* Registers fn(arg) to be called once if the task is cancelled. It runs on the thread that cancels
+ * the task, which for a timeout is the timer thread. If the task is already cancelled, it runs
+ * before this call returns. A task's callbacks run newest first. They may run while the body is
+ * running or while the task ends, so keep `arg` valid until bobbin_off_cancel returns. Fails with
+ * BOBBIN_STALE or BOBBIN_NO_MEMORY. */
 int bobbin_on_cancel(bobbin_task task, bobbin_callback fn, void *arg);
 
-/* Takes back one bobbin_on_cancel, called or not, and waits out a call on another thread.
- * BOBBIN_INVALID if there is none with this `fn` and `arg`. */
+/* Removes one callback that bobbin_on_cancel registered, whether or not it has been called. If
+ * another thread is running the callback, this waits for it to return. Returns BOBBIN_INVALID if no
+ * callback has this `fn` and `arg`. */
 int bobbin_off_cancel(bobbin_task task, bobbin_callback fn, void *arg);
 
-/* The calling job or coroutine; none outside a task. The handle is borrowed until the task ends:
- * retain it to keep it. In a spawned job it can fail with BOBBIN_NO_MEMORY. */
+/* Returns the calling job or coroutine, or the zero handle outside a task. The handle is borrowed,
+ * and is valid until the task ends; call bobbin_retain to keep it for longer. In a job from
+ * bobbin_spawn, this can fail with BOBBIN_NO_MEMORY. */
 bobbin_task bobbin_self(void);
 
-/* ---- Composing. Inputs may belong to any pool. ---- */
+/* ---- Combining tasks. The input tasks may belong to any pool. ---- */
 
-/* A job that runs after `previous`, whatever its status, and gets its result. It takes that
- * reference, closing a group. If it is cancelled first it is skipped, but leaves `previous` alone,
- * and does not end before it. */
+/* Creates a continuation: a job that runs after `previous` has ended, with any status, and receives
+ * its result. The continuation takes over the reference to `previous`, and closes it if it is a
+ * group. If the continuation is cancelled before it starts, its body never runs. That does not
+ * cancel `previous`, and the continuation still does not end before `previous` does. */
 bobbin_task bobbin_then(bobbin_task previous, bobbin_pool *pool, bobbin_then_fn fn, void *arg,
                         const bobbin_options *options);
 
-/* Ends when all of the tasks have: with the first failure in array order, else BOBBIN_CANCELLED if
- * one was cancelled, else success. Their failures count as awaited. With no tasks it succeeds.
+/* Returns a task that ends when all of `tasks` have ended. Its status is the first failure in array
+ * order; otherwise BOBBIN_CANCELLED if any input was cancelled; otherwise success. The inputs'
+ * failures count as awaited. With no inputs it succeeds. Cancelling it ends it at once, and does
+ * not cancel the inputs.
  *
- * Like bobbin_any and bobbin_race, it copies the array, borrows the references, closes no group and
- * has no parent. Cancelling it ends it at once, and leaves its inputs alone. */
+ * bobbin_all, bobbin_any and bobbin_race all copy the array and borrow the references in it. They
+ * do not close an input that is a group, and the task that they return has no parent. */
 bobbin_task bobbin_all(const bobbin_task *tasks, size_t count);
 
-/* Succeeds when one of the tasks has ended, however that ended; value.i is its index. Cancelling it
- * leaves its inputs alone. With no tasks it is BOBBIN_INVALID. */
+/* Returns a task that succeeds when one of `tasks` has ended, with any status. Its value.i is the
+ * index of that input. Cancelling it does not cancel the inputs. With no inputs it fails with
+ * BOBBIN_INVALID. */
 bobbin_task bobbin_any(const bobbin_task *tasks, size_t count);
 
-/* As bobbin_any, but then cancels the rest, and ends once they have. Cancelling it cancels all. */
+/* Like bobbin_any, but once one input has ended, it cancels the others, and ends only when they
+ * have ended too. Cancelling it cancels all of the inputs. */
 bobbin_task bobbin_race(const bobbin_task *tasks, size_t count);
 
-/* A task with no body, which ends when it is resolved or cancelled. Give the resolver a reference
- * of its own. */
+/* Creates a promise: a task with no body, which ends when it is resolved or cancelled. Give the
+ * code that will resolve it a reference of its own. */
 bobbin_task bobbin_promise(bobbin_pool *pool, const bobbin_options *options);
 
-/* Ends a promise with `result`. BOBBIN_CLOSED, unreported, if it was resolved or cancelled first:
- * the value is then still the caller's. BOBBIN_INVALID for another kind of task, or a status of
- * BOBBIN_PENDING. */
+/* Ends a promise with `result`. If the promise was already resolved or cancelled, this returns
+ * BOBBIN_CLOSED without a report, and the caller still owns the value. Returns BOBBIN_INVALID if
+ * the task is not a promise, or if result.status is BOBBIN_PENDING. */
 int bobbin_resolve(bobbin_task promise, bobbin_result result);
 
-/* A task that has already ended with `result`, whose status may not be BOBBIN_PENDING. */
+/* Returns a task that has already ended with `result`. The status must not be BOBBIN_PENDING. */
 bobbin_task bobbin_resolved(bobbin_pool *pool, bobbin_result result);
 
 /* ---- Groups ---- */
 
-/* An owner, a cancellation token and a wait group in one. It ends once it is empty and has been
- * closed, awaited or cancelled: with its members' first failure, else BOBBIN_CANCELLED if it was
- * cancelled itself, else success. A cancelled member is no failure, and a failure cancels no
- * sibling. */
+/* Creates a group: a task that owns other tasks, so that you can cancel or await them together. A
+ * group ends once it is empty and has been closed, awaited or cancelled. Its status is its members'
+ * first failure; otherwise BOBBIN_CANCELLED if the group itself was cancelled; otherwise success. A
+ * cancelled member does not count as a failure, and a member that fails does not cancel the
+ * others. */
 bobbin_task bobbin_group(bobbin_pool *pool, const bobbin_options *options);
 
-/* Lets the group end once it is empty. From now on only its members may add to it; others get
- * BOBBIN_CLOSED. Closing twice is harmless. Another kind of task is reported as BOBBIN_INVALID. */
+/* Closes the group, so that it ends once it is empty. From now on only its members may add tasks to
+ * it; other callers get BOBBIN_CLOSED. Closing it again does nothing. If the task is not a group,
+ * this reports BOBBIN_INVALID. */
 void bobbin_close(bobbin_task group);
 
-/* The cheapest job: fn(arg) as a member of the group, with no handle and no options. Its failure
- * goes to the group, and a successful value is lost. If the group is cancelled before it starts, it
- * is skipped, so it must not be the one to free `arg`. Fails with BOBBIN_CANCELLED, unreported, or
- * with BOBBIN_CLOSED, BOBBIN_INVALID, BOBBIN_STALE or BOBBIN_NO_MEMORY. */
+/* Runs fn(arg) as a job in the group. This is the cheapest kind of job, because it has no handle
+ * and no options. If the job fails, the group gets the failure. If it succeeds, its value is
+ * discarded. If the group is cancelled before the job starts, the job never runs, so do not rely on
+ * it to free `arg`.
+ *
+ * Fails with BOBBIN_CLOSED, BOBBIN_INVALID, BOBBIN_STALE or BOBBIN_NO_MEMORY; or, without a report,
+ * with BOBBIN_CANCELLED. */
 int bobbin_spawn(bobbin_task group, bobbin_fn fn, void *arg);
 
-/* Cancels the group's coroutines of this name, or all of them for NULL, and returns how many. It
- * looks at the group's own members, not inside groups or live coroutines among them. The group
- * stays open. A handle that is stale or no group is reported, and gives 0. */
+/* Cancels the group's coroutines that have this name, or all of its coroutines if `name` is NULL,
+ * and returns how many it cancelled. It searches only the group's direct members, not nested groups
+ * or the children of coroutines that are still running. The group stays open. If the handle is
+ * stale or is not a group, this reports the error and returns 0. */
 size_t bobbin_cancel_named(bobbin_task group, const char *name);
 
 #ifdef __cplusplus

@@ -1,4 +1,4 @@
-/* The version of these headers, and of the library that a program finds at run time. */
+/* The version of these headers, and of the library that a program loads at run time. */
 #ifndef BOBBIN_VERSION_H
 #define BOBBIN_VERSION_H
 
@@ -11,7 +11,8 @@
 extern "C" {
 #endif
 
-/* The running library's version as "major.minor.patch": a constant string. Any thread. */
+/* Returns the running library's version as a constant string, "major.minor.patch". Any thread may
+ * call it. */
 const char *bobbin_version(void);
 
 #ifdef __cplusplus
