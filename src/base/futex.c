@@ -66,7 +66,7 @@ void barrier_heavy(void) {
     fence_full();
 }
 
-void back_off(unsigned *turns) {
+void spin_wait(unsigned *turns) {
     if (*turns >= YIELDING_TURNS) {
         /* Yielding never lets a thread of lower real-time priority run; sleeping does. */
         sleep_briefly(5e-5);

@@ -17,6 +17,6 @@ INTERNAL void barrier_heavy(void);
 
 /* One turn of waiting for a thread that is a few steps from done. It pauses at first, and later
  * gives up the CPU, in case that thread was preempted. *turns starts at 0. */
-INTERNAL void back_off(unsigned *turns);
+INTERNAL void spin_wait(unsigned *turns);
 
 #endif

@@ -7,37 +7,37 @@
 #include <stdbool.h>
 
 /* Both the head of a ring and a member. A member that is in no ring has a NULL `next`. */
-struct ring {
-    struct ring *next, *previous;
+struct list {
+    struct list *next, *previous;
 };
 
-HOT_INLINE void ring_init(struct ring *head) {
+HOT_INLINE void list_init(struct list *head) {
     head->next = head->previous = head;
 }
 
-HOT_INLINE bool ring_is_empty(const struct ring *head) {
+HOT_INLINE bool list_is_empty(const struct list *head) {
     return head->next == head;
 }
 
-HOT_INLINE void ring_append(struct ring *head, struct ring *member) {
-    struct ring *last = head->previous;
+HOT_INLINE void list_append(struct list *head, struct list *member) {
+    struct list *last = head->previous;
     member->next = head;
     member->previous = last;
     last->next = member;
     head->previous = member;
 }
 
-HOT_INLINE void ring_remove(struct ring *member) {
-    struct ring *next = member->next;
-    struct ring *previous = member->previous;
+HOT_INLINE void list_remove(struct list *member) {
+    struct list *next = member->next;
+    struct list *previous = member->previous;
     previous->next = next;
     next->previous = previous;
     member->next = NULL;
 }
 
 /* Removes and returns the first member of a ring that has one. */
-HOT_INLINE struct ring *ring_shift(struct ring *head) {
-    struct ring *first = head->next;
+HOT_INLINE struct list *list_pop_front(struct list *head) {
+    struct list *first = head->next;
     head->next = first->next;
     first->next->previous = head;
     first->next = NULL;
@@ -45,23 +45,23 @@ HOT_INLINE struct ring *ring_shift(struct ring *head) {
 }
 
 /* Moves every member of `from` to the end of `to`. */
-static inline void ring_splice(struct ring *to, struct ring *from) {
-    if (ring_is_empty(from))
+static inline void list_splice(struct list *to, struct list *from) {
+    if (list_is_empty(from))
         return;
     from->next->previous = to->previous;
     to->previous->next = from->next;
     from->previous->next = to;
     to->previous = from->previous;
-    ring_init(from);
+    list_init(from);
 }
 
 /* A member of a chain, newest first. One that is in no chain has a NULL `from`. */
-struct link {
-    struct link *next;
-    struct link **from;
+struct hlist_node {
+    struct hlist_node *next;
+    struct hlist_node **from;
 };
 
-HOT_INLINE void chain_push(struct link **head, struct link *member) {
+HOT_INLINE void hlist_push(struct hlist_node **head, struct hlist_node *member) {
     member->next = *head;
     member->from = head;
     if (*head)
@@ -69,7 +69,7 @@ HOT_INLINE void chain_push(struct link **head, struct link *member) {
     *head = member;
 }
 
-HOT_INLINE void chain_remove(struct link *member) {
+HOT_INLINE void hlist_remove(struct hlist_node *member) {
     *member->from = member->next;
     if (member->next)
         member->next->from = member->from;

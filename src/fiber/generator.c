@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "base/report.h"
-#include "fiber/context.h"
+#include "fiber/fiber.h"
 
 #include <pthread.h>
 
@@ -22,7 +22,7 @@ struct bobbin_generator {
     int *errno_location;
     bobbin_generator *outer; /* the generator that called next, if one did */
     bobbin_value *destination;
-    struct context body, caller;
+    struct fiber body, caller;
 
     bobbin_fn fn;
     void *arg;
@@ -68,12 +68,12 @@ static void generator_end(bobbin_generator *generator) {
     generator->state = GENERATOR_ENDED;
 }
 
-static void generator_main(struct context *context) {
-    bobbin_generator *generator = CONTAINER_OF(context, bobbin_generator, body);
+static void generator_main(struct fiber *fiber) {
+    bobbin_generator *generator = CONTAINER_OF(fiber, bobbin_generator, body);
     generator->result = generator->fn(generator->arg);
     generator_end(generator);
     running_generator = generator->outer;
-    context_hand_over(&generator->body, &generator->caller, generator->errno_location, false);
+    fiber_hand_over(&generator->body, &generator->caller, generator->errno_location, false);
 }
 
 static RARE bobbin_generator *generator_not_created(int status, const char *cause) {
@@ -103,7 +103,7 @@ bobbin_generator *bobbin_generator_create(bobbin_fn fn, void *arg, size_t stack_
         free(generator);
         return generator_not_created(BOBBIN_NO_MEMORY, failure);
     }
-    context_prepare(&generator->body, &generator->stack, generator->stack.top, generator_main);
+    fiber_prepare(&generator->body, &generator->stack, generator->stack.top, generator_main);
     return generator;
 }
 
@@ -139,8 +139,8 @@ bool bobbin_generator_next(bobbin_generator *generator, bobbin_value *value) {
     generator->destination = value;
     generator->outer = running_generator;
     running_generator = generator;
-    return context_hand_over(&generator->caller, &generator->body, generator->errno_location,
-                             BOBBIN_OK);
+    return fiber_hand_over(&generator->caller, &generator->body, generator->errno_location,
+                           BOBBIN_OK);
 }
 
 static RARE int generator_cannot_yield(const bobbin_generator *generator) {
@@ -157,8 +157,8 @@ int bobbin_generator_yield(bobbin_value value) {
         *generator->destination = value;
     generator->state = GENERATOR_SUSPENDED;
     running_generator = generator->outer;
-    return context_hand_over_int(&generator->body, &generator->caller, generator->errno_location,
-                                 true);
+    return fiber_hand_over_int(&generator->body, &generator->caller, generator->errno_location,
+                               true);
 }
 
 bobbin_result bobbin_generator_destroy(bobbin_generator *generator) {
@@ -170,7 +170,7 @@ bobbin_result bobbin_generator_destroy(bobbin_generator *generator) {
     generator->outer = running_generator;
     generator_end(generator);
     const bobbin_result result = generator->result;
-    context_discard(&generator->body, &generator->stack);
+    fiber_discard(&generator->body, &generator->stack);
     generator_stacks_lock();
     stack_give(&generator_stacks, generator->stack);
     generator_stacks_unlock();

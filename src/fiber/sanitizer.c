@@ -1,7 +1,7 @@
 /* The fiber annotations of AddressSanitizer and ThreadSanitizer. */
 #include "fiber/sanitizer.h"
 
-#include "fiber/context.h"
+#include "fiber/fiber.h"
 
 #ifdef SANITIZED_FIBERS
 
@@ -75,19 +75,18 @@ void sanitizer_discard(struct sanitizer_fiber *fiber, const struct stack *stack)
 
 static void sanitizer_begin(struct machine_state *state) {
     sanitizer_arrive();
-    struct context *context = CONTAINER_OF(state, struct context, machine);
-    errno = context->saved_errno;
-    context->entry(context);
+    struct fiber *fiber = CONTAINER_OF(state, struct fiber, machine);
+    errno = fiber->saved_errno;
+    fiber->entry(fiber);
 }
 
-void sanitizer_prepare(struct context *context, const struct stack *stack, char *top) {
-    context->own =
-        (struct sanitizer_fiber){.base = stack->base, .size = (size_t)(top - stack->base)};
-    context->saved_on = &context->own;
-    bobbin_machine_prepare(&context->machine, stack->base, top, sanitizer_begin);
+void sanitizer_prepare(struct fiber *fiber, const struct stack *stack, char *top) {
+    fiber->own = (struct sanitizer_fiber){.base = stack->base, .size = (size_t)(top - stack->base)};
+    fiber->saved_on = &fiber->own;
+    bobbin_machine_prepare(&fiber->machine, stack->base, top, sanitizer_begin);
 }
 
-bool sanitizer_swap(struct context *from, struct context *to, bool answer) {
+bool sanitizer_swap(struct fiber *from, struct fiber *to, bool answer) {
     from->saved_on = sanitizer_current ? sanitizer_current : &sanitizer_thread_stack;
     sanitizer_current = to->saved_on;
     sanitizer_leave(from->saved_on, to->saved_on);

@@ -20,7 +20,7 @@
 
 #ifdef SANITIZED_FIBERS
 
-struct context;
+struct fiber;
 
 /* One for each stack, not for each context: a coroutine may be saved on a generator's stack. */
 struct sanitizer_fiber {
@@ -30,8 +30,8 @@ struct sanitizer_fiber {
     char *last_frame;
 };
 
-INTERNAL void sanitizer_prepare(struct context *context, const struct stack *stack, char *top);
-INTERNAL bool sanitizer_swap(struct context *from, struct context *to, bool answer);
+INTERNAL void sanitizer_prepare(struct fiber *fiber, const struct stack *stack, char *top);
+INTERNAL bool sanitizer_swap(struct fiber *from, struct fiber *to, bool answer);
 INTERNAL void sanitizer_discard(struct sanitizer_fiber *fiber, const struct stack *stack);
 
 #endif

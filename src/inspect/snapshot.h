@@ -9,7 +9,7 @@
 
 enum { SHOWN_INPUTS = 4, SHOWN_NAME_SIZE = 64 };
 
-struct sighting {
+struct snapshot_entry {
     const struct task *record;
     struct task copy;
     char name[SHOWN_NAME_SIZE];
@@ -25,24 +25,24 @@ struct sighting {
     bool is_stopping, is_shielded;
 
     /* The tree. Children are in order of age, oldest first. */
-    struct sighting *parent, *first_child, *next_sibling;
-    struct sighting *next_line;
+    struct snapshot_entry *parent, *first_child, *next_sibling;
+    struct snapshot_entry *next_line;
     size_t number, depth; /* a hidden group has no line, and its number is 0 */
     bool is_placed;
 };
 
 struct ranked {
     uint64_t key;
-    struct sighting *sighting;
+    struct snapshot_entry *entry;
 };
 
 struct snapshot {
     const bobbin_pool *pool;
     uint32_t now_ms;
-    struct sighting *sightings;
+    struct snapshot_entry *entries;
     struct ranked *by_address, *by_age;
     size_t count, capacity;
-    struct sighting *first_line;
+    struct snapshot_entry *first_line;
     size_t lines;
 };
 
@@ -50,16 +50,16 @@ struct snapshot {
 INTERNAL bool snapshot_take(struct snapshot *snapshot, const bobbin_pool *pool);
 INTERNAL void snapshot_destroy(struct snapshot *snapshot);
 /* NULL if that record was not a live task of the pool. */
-INTERNAL struct sighting *snapshot_find(const struct snapshot *snapshot, const void *record);
+INTERNAL struct snapshot_entry *snapshot_find(const struct snapshot *snapshot, const void *record);
 /* Says what the coroutines of the calling thread's loops are doing. */
 INTERNAL void snapshot_add_own_loops(struct snapshot *snapshot);
 /* Arranges the sightings as a tree, and numbers its lines. */
 INTERNAL void snapshot_arrange(struct snapshot *snapshot);
 
 /* 0 for a task whose birth was not timed. */
-static inline uint32_t sighting_age_ms(const struct snapshot *snapshot,
-                                       const struct sighting *sighting) {
-    return sighting->copy.born_ms ? snapshot->now_ms - sighting->copy.born_ms : 0;
+static inline uint32_t entry_age_ms(const struct snapshot *snapshot,
+                                    const struct snapshot_entry *entry) {
+    return entry->copy.created_ms ? snapshot->now_ms - entry->copy.created_ms : 0;
 }
 
 #endif

@@ -4,18 +4,18 @@
 #include "inspect/snapshot.h"
 #include "loop/state.h"
 
-static void loops_label_ring(const struct snapshot *snapshot, const struct ring *ring,
+static void loops_label_ring(const struct snapshot *snapshot, const struct list *list,
                              const char *doing) {
     size_t steps = snapshot->count;
-    for (const struct ring *at = ring->next; at && at != ring && steps--; at = at->next) {
-        struct sighting *sighting =
+    for (const struct list *at = list->next; at && at != list && steps--; at = at->next) {
+        struct snapshot_entry *entry =
             snapshot_find(snapshot, coroutine_task(CONTAINER_OF(at, const struct coroutine, turn)));
-        if (sighting)
-            sighting->doing = doing;
+        if (entry)
+            entry->doing = doing;
     }
 }
 
-static void loops_label_alarm(struct sighting *sighting, const struct coroutine *coroutine) {
+static void loops_label_alarm(struct snapshot_entry *entry, const struct coroutine *coroutine) {
     static const char *const units[LOOP_CLOCKS] = {[CLOCK_GAME] = "s of game time",
                                                    [CLOCK_REAL] = "s of real time",
                                                    [CLOCK_FRAMES] = "frames"};
@@ -25,21 +25,21 @@ static void loops_label_alarm(struct sighting *sighting, const struct coroutine 
                                      [CLOCK_FRAMES] = (double)loop->now.frame};
     const struct heap *heap = coroutine->alarm_heap;
     const size_t clock = (size_t)(heap - loop->alarms);
-    sighting->left = heap->entries[coroutine->alarm.place - 1].deadline - now[clock];
-    sighting->unit = clock == CLOCK_FRAMES && sighting->left == 1 ? "frame" : units[clock];
+    entry->left = heap->entries[coroutine->alarm.place - 1].deadline - now[clock];
+    entry->unit = clock == CLOCK_FRAMES && entry->left == 1 ? "frame" : units[clock];
 }
 
-static void loops_label(struct sighting *sighting, const struct coroutine *coroutine) {
+static void loops_label(struct snapshot_entry *entry, const struct coroutine *coroutine) {
     static const char *const stages[] = {[STAGE_ALIVE] = "running",
                                          [STAGE_AWAITS_WAKE] = "stopping",
                                          [STAGE_AWAITS_CHILDREN] =
                                              "stopping once its children have ended",
                                          [STAGE_ENDING] = "running its clean-ups"};
-    sighting->is_stopping = coroutine->stage != STAGE_ALIVE;
-    sighting->is_shielded = coroutine->shielded;
-    sighting->doing = coroutine->turn.next ? "ready to resume" : stages[coroutine->stage];
+    entry->is_stopping = coroutine->stage != STAGE_ALIVE;
+    entry->is_shielded = coroutine->shielded;
+    entry->doing = coroutine->turn.next ? "ready to resume" : stages[coroutine->stage];
     if (coroutine->alarm.place)
-        loops_label_alarm(sighting, coroutine);
+        loops_label_alarm(entry, coroutine);
 }
 
 void snapshot_add_own_loops(struct snapshot *snapshot) {
@@ -47,12 +47,12 @@ void snapshot_add_own_loops(struct snapshot *snapshot) {
         if (loop->pool != snapshot->pool)
             continue;
         size_t steps = snapshot->count;
-        for (const struct ring *at = loop->live.next; at && at != &loop->live && steps--;
+        for (const struct list *at = loop->live.next; at && at != &loop->live && steps--;
              at = at->next) {
             const struct coroutine *coroutine = CONTAINER_OF(at, const struct coroutine, in_live);
-            struct sighting *sighting = snapshot_find(snapshot, coroutine_task(coroutine));
-            if (sighting)
-                loops_label(sighting, coroutine);
+            struct snapshot_entry *entry = snapshot_find(snapshot, coroutine_task(coroutine));
+            if (entry)
+                loops_label(entry, coroutine);
         }
         loops_label_ring(snapshot, &loop->next_frame, "waits for the next frame");
         loops_label_ring(snapshot, &loop->polled, "waits for a predicate");

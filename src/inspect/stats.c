@@ -1,5 +1,5 @@
-/* Adds up the runners' counters. */
-#include "sched/roster.h"
+/* Adds up the thread states' counters. */
+#include "sched/registry.h"
 #include "task/store.h"
 
 #include <bobbin/inspect.h>
@@ -14,16 +14,16 @@ static void stats_count_task(void *record, void *argument) {
 bobbin_stats bobbin_pool_stats(const bobbin_pool *pool) {
     bobbin_stats stats = {0};
     if (!pool) {
-        refuse(NULL, BOBBIN_INVALID, "bobbin_pool_stats", "the pool is NULL");
+        fail_call(NULL, BOBBIN_INVALID, "bobbin_pool_stats", "the pool is NULL");
         return stats;
     }
     const struct scheduler *scheduler = &pool->scheduler;
-    stats.jobs_run = roster_total(scheduler, COUNT_JOBS);
-    stats.steals = roster_total(scheduler, COUNT_STEALS);
-    stats.failed_steals = roster_total(scheduler, COUNT_FAILED_STEALS);
-    stats.sleeps = roster_total(scheduler, COUNT_SLEEPS);
-    stats.wakes = roster_total(scheduler, COUNT_WAKES);
+    stats.jobs_run = registry_total(scheduler, COUNT_JOBS);
+    stats.steals = registry_total(scheduler, COUNT_STEALS);
+    stats.failed_steals = registry_total(scheduler, COUNT_FAILED_STEALS);
+    stats.sleeps = registry_total(scheduler, COUNT_SLEEPS);
+    stats.wakes = registry_total(scheduler, COUNT_WAKES);
     store_each_record(pool, stats_count_task, &stats.live_tasks);
-    stats.threads = crew_size((struct crew *)&pool->scheduler.crew);
+    stats.threads = thread_set_size((struct thread_set *)&pool->scheduler.threads);
     return stats;
 }

@@ -55,5 +55,5 @@ int text_flush(const bobbin_pool *pool, FILE *out, const char *caller) {
     char why[128];
     snprintf(why, sizeof why, "cannot write: %s",
              was_flushed ? "the stream has an error" : strerror(errno));
-    return refuse(pool, BOBBIN_CLOSED, caller, why);
+    return fail_call(pool, BOBBIN_CLOSED, caller, why);
 }

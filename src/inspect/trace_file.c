@@ -72,7 +72,7 @@ static struct trace_file *trace_file_take(const bobbin_pool *pool) {
     if (file) {
         *from = file->next;
         /* Another thread may destroy the pool while an exit writes its trace. */
-        fetch_add(&file->pool->keepers, 1);
+        fetch_add(&file->pool->references, 1);
     }
     return file;
 }
@@ -85,8 +85,8 @@ static bool trace_file_finish(const bobbin_pool *pool) {
         return false;
     const int status = tracing_write(file->pool, file->stream, TRACE_VARIABLE);
     if (fclose(file->stream) != 0 && !status)
-        refuse(file->pool, BOBBIN_CLOSED, TRACE_VARIABLE, strerror(errno));
-    pool_let_go(file->pool);
+        fail_call(file->pool, BOBBIN_CLOSED, TRACE_VARIABLE, strerror(errno));
+    pool_release(file->pool);
     free(file);
     return true;
 }

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "inspect/text.h"
 #include "inspect/trace_json.h"
-#include "sched/roster.h"
+#include "sched/registry.h"
 
 #include <bobbin/inspect.h>
 
@@ -18,13 +18,13 @@ static int tracing_claim(bobbin_pool *pool, enum tracing_phase from, const char 
         [TRACING_BUSY] = "another thread is starting or stopping the trace",
         [TRACING_RECORDING] = "a trace is being recorded already"};
     if (!pool) {
-        refuse(NULL, BOBBIN_INVALID, caller, "the pool is NULL");
+        fail_call(NULL, BOBBIN_INVALID, caller, "the pool is NULL");
         return BOBBIN_INVALID;
     }
     uint32_t phase = from;
     return compare_swap(&pool->scheduler.trace.phase, &phase, TRACING_BUSY)
                ? BOBBIN_OK
-               : refuse(pool, BOBBIN_INVALID, caller, objections[phase]);
+               : fail_call(pool, BOBBIN_INVALID, caller, objections[phase]);
 }
 
 int bobbin_trace_start(bobbin_pool *pool) {
@@ -40,12 +40,12 @@ int bobbin_trace_start(bobbin_pool *pool) {
 
 static bool tracing_write_tracks(const struct scheduler *scheduler, FILE *out) {
     const struct trace_session *session = &scheduler->trace;
-    const uint32_t made = load_acquire(&scheduler->runners_made);
+    const uint32_t made = load_acquire(&scheduler->states_made);
     struct trace_track *tracks = memory_resize(NULL, made, sizeof *tracks);
     if (!tracks)
         return false;
     for (uint32_t index = 0; index < made; index++)
-        tracks[index] = trace_read(session, &roster_runner(scheduler, index)->trace);
+        tracks[index] = trace_read(session, &registry_at(scheduler, index)->trace);
     const struct trace_moment now = trace_now();
     const struct recording recording = {
         tracks,
@@ -66,11 +66,11 @@ int tracing_write(bobbin_pool *pool, FILE *out, const char *caller) {
         store_relaxed(&session->on, 0);
     const bool has_memory = !out || tracing_write_tracks(scheduler, out);
     const bool goes_on = session->is_lasting || !has_memory;
-    for (uint32_t index = load_acquire(&scheduler->runners_made); !goes_on && index--;)
-        trace_purge(trace_read(session, &roster_runner(scheduler, index)->trace));
+    for (uint32_t index = load_acquire(&scheduler->states_made); !goes_on && index--;)
+        trace_purge(trace_read(session, &registry_at(scheduler, index)->trace));
     store_release(&session->phase, goes_on ? TRACING_RECORDING : TRACING_OFF);
     if (!has_memory)
-        return refuse_no_memory(pool, caller);
+        return fail_no_memory(pool, caller);
     return out ? text_flush(pool, out, caller) : BOBBIN_OK;
 }
 
@@ -79,6 +79,6 @@ int bobbin_trace_stop(bobbin_pool *pool, FILE *out) {
 }
 
 void tracing_dispose(bobbin_pool *pool) {
-    for (uint32_t index = load_acquire(&pool->scheduler.runners_made); index--;)
-        trace_buffer_destroy(&roster_runner(&pool->scheduler, index)->trace);
+    for (uint32_t index = load_acquire(&pool->scheduler.states_made); index--;)
+        trace_buffer_destroy(&registry_at(&pool->scheduler, index)->trace);
 }

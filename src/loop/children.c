@@ -1,15 +1,15 @@
 #include "loop/children.h"
 
-#include "task/ascent.h"
+#include "group/ancestors.h"
+#include "group/group.h"
 #include "task/handle.h"
-#include "task/scope.h"
 
 /* Puts a group that we hold open where its parent's cancel reaches it. */
 static void children_link(struct task *scope) {
     if (!task_parent(scope))
         return;
     const uint64_t locked = task_lock(handle_of(scope), IF_LIVE, STATE_LINKED);
-    const bool linked = scope_link(scope);
+    const bool linked = group_link(scope);
     task_unlock(scope, locked);
     if (!linked)
         task_cancel(handle_of(scope), 0);
@@ -23,26 +23,26 @@ static bool children_announce(struct task *task, struct task *scope) {
     return locked & STATE_CANCELLED;
 }
 
-struct task *children_scope(void) {
-    struct coroutine *coroutine = coroutine_of(current_activity);
+struct task *children_group(void) {
+    struct coroutine *coroutine = coroutine_of(current_context);
     bobbin_task *handle =
         &coroutine->children[coroutine->shielded ? CHILDREN_SHIELDED : CHILDREN_OPEN];
     if (handle->record)
         return task_of(*handle);
-    struct task_runner *runner = task_runner_in(coroutine->loop->pool);
-    struct task *scope = store_take(runner, STORE_RECORD);
+    struct task_thread *thread = task_thread_in(coroutine->loop->pool);
+    struct task *scope = store_take(thread, STORE_RECORD);
     if (!scope)
         return NULL;
     struct task *owner = coroutine_task(coroutine);
     record_fill(scope, KIND_GROUP, NULL, owner, NULL);
-    ascent_set_parent(scope, task_parent(owner));
+    ancestors_set_parent(scope, task_parent(owner));
     scope->traits = TRAIT_HIDDEN;
-    scope_init(scope);
+    group_init(scope);
     if (task_parent(scope))
-        scope_join(NULL, task_parent(scope));
+        group_enter(NULL, task_parent(scope));
     /* The coroutine counts as a member, so that a cancel cannot end the group while it may add. */
-    scope_join(NULL, scope);
-    *handle = record_publish(scope, PHASE_WAITING | STATE_TENDED | STATE_REFERENCE);
+    group_enter(NULL, scope);
+    *handle = record_publish(scope, PHASE_WAITING | STATE_WAS_LOCKED | STATE_REFERENCE);
     if (!coroutine->shielded) {
         children_link(scope);
         if (children_announce(owner, scope))
@@ -54,23 +54,23 @@ struct task *children_scope(void) {
 /* Coroutines that each start the next and return would otherwise nest groups without end. */
 static void children_skip_retired_parents(struct task *scope) {
     for (struct task *parent; (parent = task_parent(scope)) && (parent->traits & TRAIT_HIDDEN) &&
-                              (load_acquire(&parent->marks) & SCOPE_RETIRED);) {
+                              (load_acquire(&parent->marks) & GROUP_OWNER_RETURNED);) {
         struct task *grandparent = task_parent(parent);
-        if (task_is_flagged(parent))
+        if (task_has_cancel_flag(parent))
             return;
         if (grandparent)
-            scope_join(NULL, grandparent);
+            group_enter(NULL, grandparent);
         const uint64_t locked = task_lock_pinned(scope);
-        scope_unlink(scope);
-        ascent_set_parent(scope, grandparent);
+        group_unlink(scope);
+        ancestors_set_parent(scope, grandparent);
         task_unlock(scope, locked);
         children_link(scope);
-        scope_leave(parent, 1);
+        group_leave(parent, 1);
     }
 }
 
 void children_retire(struct coroutine *coroutine) {
-    for (size_t which = 0; which < CHILD_SCOPES; which++) {
+    for (size_t which = 0; which < CHILD_GROUPS; which++) {
         const bobbin_task handle = coroutine->children[which];
         struct task *scope = task_of(handle);
         if (!scope)
@@ -82,27 +82,27 @@ void children_retire(struct coroutine *coroutine) {
             if (which == CHILDREN_SHIELDED)
                 children_link(scope);
             children_skip_retired_parents(scope);
-            fetch_or(&scope->marks, SCOPE_RETIRED);
+            fetch_or(&scope->marks, GROUP_OWNER_RETURNED);
         }
         handle_release(handle);
-        scope_leave(scope, 1);
+        group_leave(scope, 1);
     }
 }
 
 void children_cancel(struct coroutine *coroutine) {
-    for (size_t which = 0; which < CHILD_SCOPES; which++) {
+    for (size_t which = 0; which < CHILD_GROUPS; which++) {
         const bobbin_task handle = coroutine->children[which];
         if (!handle.record)
             continue;
         if (which == CHILDREN_OPEN)
             children_announce(coroutine_task(coroutine), NULL);
         task_cancel(handle, 0);
-        scope_leave(task_of(handle), 1);
+        group_leave(task_of(handle), 1);
     }
 }
 
 bool children_subscribe(struct coroutine *coroutine, struct waiter *waiter) {
-    for (size_t which = 0; which < CHILD_SCOPES; which++) {
+    for (size_t which = 0; which < CHILD_GROUPS; which++) {
         bobbin_task *handle = &coroutine->children[which];
         if (handle->record && task_subscribe(*handle, waiter, 0))
             return true;

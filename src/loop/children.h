@@ -6,7 +6,7 @@
 #include "loop/state.h"
 
 /* The parent for a child of the running coroutine. NULL if there is no memory. */
-INTERNAL struct task *children_scope(void);
+INTERNAL struct task *children_group(void);
 /* The coroutine has returned: whatever children are left become its parent's. */
 INTERNAL void children_retire(struct coroutine *coroutine);
 /* The coroutine is stopped. This comes first, and then children_subscribe until that is false. */

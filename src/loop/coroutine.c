@@ -1,47 +1,47 @@
 #include "loop/coroutine.h"
 
 #include "base/memory.h"
+#include "job/create.h"
 #include "loop/children.h"
 #include "loop/delivery.h"
 #include "loop/waits.h"
-#include "task/create.h"
-#include "task/ending.h"
+#include "task/complete.h"
 
-static void coroutine_entry(struct context *context) {
-    struct coroutine *coroutine = CONTAINER_OF(context, struct coroutine, context);
+static void coroutine_entry(struct fiber *fiber) {
+    struct coroutine *coroutine = CONTAINER_OF(fiber, struct coroutine, fiber);
     bobbin_loop *loop = coroutine->loop;
     int status = BOBBIN_OK;
     if (UNLIKELY(coroutine->begins_at > 0))
         status = wait_until_begin(coroutine);
     coroutine->result = status ? bobbin_fail(status) : task_call(coroutine_task(coroutine));
     loop->finished = coroutine;
-    context_switch(context, loop->resumer);
+    fiber_switch(fiber, loop->resumer);
 }
 
 /* Footprints only make resumes quicker, so having no memory for more is no error. */
-static RARE void footprints_resize(bobbin_loop *loop, size_t count) {
-    struct footprint *footprints = memory_allocate_lines(count * sizeof *footprints);
-    if (!footprints)
+static RARE void prefetch_hints_resize(bobbin_loop *loop, size_t count) {
+    struct prefetch_hint *prefetch_hints = memory_allocate_lines(count * sizeof *prefetch_hints);
+    if (!prefetch_hints)
         return;
-    if (loop->footprints != &loop->first_footprint)
-        free(loop->footprints);
-    loop->footprints = footprints;
-    loop->footprint_mask = count - 1;
+    if (loop->prefetch_hints != &loop->first_prefetch_hint)
+        free(loop->prefetch_hints);
+    loop->prefetch_hints = prefetch_hints;
+    loop->prefetch_hint_mask = count - 1;
 }
 
 static void coroutine_count(bobbin_loop *loop, uint64_t live) {
-    enum { FEWEST_FOOTPRINTS = 64, KEPT_FOOTPRINTS = 4096 };
+    enum { FEWEST_PREFETCH_HINTS = 64, KEPT_PREFETCH_HINTS = 4096 };
     store_relaxed(&loop->live_count, live);
-    const size_t room = loop->footprint_mask + 1;
-    if (UNLIKELY(live > room && live >= FEWEST_FOOTPRINTS && (live & (live - 1)) == 0))
-        footprints_resize(loop, 2 * live);
-    else if (UNLIKELY(!live && room > KEPT_FOOTPRINTS))
-        footprints_resize(loop, KEPT_FOOTPRINTS);
+    const size_t room = loop->prefetch_hint_mask + 1;
+    if (UNLIKELY(live > room && live >= FEWEST_PREFETCH_HINTS && (live & (live - 1)) == 0))
+        prefetch_hints_resize(loop, 2 * live);
+    else if (UNLIKELY(!live && room > KEPT_PREFETCH_HINTS))
+        prefetch_hints_resize(loop, KEPT_PREFETCH_HINTS);
 }
 
 void coroutine_end_task(bobbin_loop *loop, struct task *task, bobbin_result result) {
     /* Its stop may still be in the mail, with a reference that would outlast the user's. */
-    if (UNLIKELY(task_is_flagged(task)))
+    if (UNLIKELY(task_has_cancel_flag(task)))
         delivery_collect(loop);
     loop->endings++;
     task_end(task, result);
@@ -54,7 +54,7 @@ void coroutine_begin(bobbin_loop *loop, struct task *task, double begins_at) {
     const char *cause = stack_take(&loop->stacks, size, &stack);
     task->coroutine.running = NULL;
     if (UNLIKELY(cause)) {
-        refuse(loop->pool, BOBBIN_NO_MEMORY, "no stack for a coroutine", cause);
+        fail_call(loop->pool, BOBBIN_NO_MEMORY, "no stack for a coroutine", cause);
         coroutine_end_task(loop, task, bobbin_fail(BOBBIN_NO_MEMORY));
         return;
     }
@@ -62,8 +62,8 @@ void coroutine_begin(bobbin_loop *loop, struct task *task, double begins_at) {
     struct coroutine *coroutine = (struct coroutine *)(void *)(stack.top - ROOM);
     coroutine->turn.next = NULL;
     coroutine->loop = loop;
-    coroutine->activity =
-        (struct activity){.kind = ACTIVITY_COROUTINE, .task = {task}, .scope = task_parent(task)};
+    coroutine->context = (struct exec_context){
+        .kind = CONTEXT_COROUTINE, .task = {task}, .parent = task_parent(task)};
     coroutine->stage = STAGE_ALIVE;
     coroutine->shielded = coroutine->stop_wanted = coroutine->woken = false;
     coroutine->until = NULL;
@@ -79,49 +79,49 @@ void coroutine_begin(bobbin_loop *loop, struct task *task, double begins_at) {
     coroutine->prompted_in = UINT64_MAX;
     coroutine->begins_at = begins_at;
     task->coroutine.running = coroutine;
-    ring_append(&loop->live, &coroutine->in_live);
+    list_append(&loop->live, &coroutine->in_live);
     coroutine_count(loop, load_relaxed(&loop->live_count) + 1);
-    context_prepare(&coroutine->context, &stack, (char *)coroutine, coroutine_entry);
+    fiber_prepare(&coroutine->fiber, &stack, (char *)coroutine, coroutine_entry);
     coroutine_resume(coroutine, &loop->nobody);
 }
 
-/* Returns the runner that has the slice, if any. */
-static RARE struct runner *coroutine_trace_resume(const struct coroutine *coroutine) {
+/* Returns the thread state that has the slice, if any. */
+static RARE struct thread_state *coroutine_trace_resume(const struct coroutine *coroutine) {
     struct task *task = coroutine_task(coroutine);
-    struct runner *runner = runner_in(&coroutine->loop->pool->scheduler);
-    if (runner)
-        runner_trace(runner, TRACE_RESUME, task_trace_id(handle_of(task)), task->name);
-    return runner;
+    struct thread_state *thread = thread_state_in(&coroutine->loop->pool->scheduler);
+    if (thread)
+        thread_state_trace(thread, TRACE_RESUME, task_trace_id(handle_of(task)), task->name);
+    return thread;
 }
 
-void coroutine_resume(struct coroutine *coroutine, struct ring *direct) {
+void coroutine_resume(struct coroutine *coroutine, struct list *direct) {
     bobbin_loop *loop = coroutine->loop;
-    struct runner *traced = NULL;
+    struct thread_state *traced = NULL;
     if (scheduler_is_tracing(&loop->pool->scheduler)) {
         traced = coroutine_trace_resume(coroutine);
         direct = &loop->nobody;
     }
-    struct context here;
-    struct context *outer_resumer = loop->resumer;
-    struct ring *outer_direct = loop->direct;
-    struct activity *outer_activity = current_activity;
+    struct fiber here;
+    struct fiber *outer_resumer = loop->resumer;
+    struct list *outer_direct = loop->direct;
+    struct exec_context *outer_context = current_context;
     bobbin_generator *outer_generator = running_generator;
     const unsigned outer_endings = loop->endings;
     loop->resumer = &here;
     loop->direct = direct;
     loop->endings = 0;
-    current_activity = &coroutine->activity;
+    current_context = &coroutine->context;
     running_generator = NULL;
 
-    context_switch(&here, &coroutine->context);
+    fiber_switch(&here, &coroutine->fiber);
 
     loop->resumer = outer_resumer;
     loop->direct = outer_direct;
     loop->endings = outer_endings;
-    current_activity = outer_activity;
+    current_context = outer_context;
     running_generator = outer_generator;
     if (UNLIKELY(traced))
-        runner_trace(traced, TRACE_SUSPEND, 0, NULL);
+        thread_state_trace(traced, TRACE_SUSPEND, 0, NULL);
     if (loop->finished) {
         struct coroutine *finished = loop->finished;
         loop->finished = NULL;
@@ -132,7 +132,7 @@ void coroutine_resume(struct coroutine *coroutine, struct ring *direct) {
 void coroutine_suspend(struct coroutine *coroutine) {
     coroutine->generator = running_generator;
     running_generator = NULL;
-    context_switch(&coroutine->context, coroutine_successor(coroutine->loop));
+    fiber_switch(&coroutine->fiber, coroutine_successor(coroutine->loop));
     running_generator = coroutine->generator;
     coroutine->generator = NULL;
 }
@@ -149,15 +149,15 @@ static OUT_OF_LINE void coroutine_clean_up(struct coroutine *coroutine) {
     struct task *task = coroutine_task(coroutine);
     bobbin_generator *outer_generator = running_generator;
     running_generator = NULL;
-    activity_begin(&coroutine->activity, ACTIVITY_CLEANUP, task, NULL, NULL);
+    context_begin(&coroutine->context, CONTEXT_CLEANUP, task, NULL, NULL);
     if (coroutine->generator)
         generator_abandon(coroutine->generator);
     cleanup_run_all(&coroutine->cleanups);
     if (coroutine->holds)
-        refuse(coroutine->loop->pool, BOBBIN_INVALID, task->name ? task->name : "a coroutine",
-               "it ended with a guard locked, which is now unlocked");
+        fail_call(coroutine->loop->pool, BOBBIN_INVALID, task->name ? task->name : "a coroutine",
+                  "it ended with a guard locked, which is now unlocked");
     coroutine_release_holds(coroutine);
-    activity_end(&coroutine->activity);
+    context_end(&coroutine->context);
     running_generator = outer_generator;
 }
 
@@ -167,15 +167,15 @@ void coroutine_finish(struct coroutine *coroutine, bobbin_result result) {
     coroutine->stage = STAGE_ENDING;
     task->coroutine.running = NULL;
     if (coroutine->in_stops.next)
-        ring_remove(&coroutine->in_stops);
+        list_remove(&coroutine->in_stops);
     if (coroutine->cleanups.items || coroutine->generator || coroutine->holds)
         coroutine_clean_up(coroutine);
     if (coroutine->children[CHILDREN_OPEN].record || coroutine->children[CHILDREN_SHIELDED].record)
         children_retire(coroutine);
-    ring_remove(&coroutine->in_live);
+    list_remove(&coroutine->in_live);
     coroutine_count(loop, load_relaxed(&loop->live_count) - 1);
     const struct stack stack = coroutine->stack;
-    context_discard(&coroutine->context, &stack);
+    fiber_discard(&coroutine->fiber, &stack);
     stack_give(&loop->stacks, stack);
     coroutine_end_task(loop, task, result);
 }

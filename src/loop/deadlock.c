@@ -1,25 +1,25 @@
 /* Tells whether a wait on the loop's thread could only be ended by a coroutine of that thread.
  * It does not judge a race whose cancels are under way on another thread: the waiter looks again
  * later. */
+#include "depend/edges.h"
+#include "group/ancestors.h"
+#include "group/group.h"
 #include "loop/thread.h"
-#include "task/ascent.h"
-#include "task/edges.h"
-#include "task/scope.h"
 
 enum { MOST_VISITS = 256 };
 
 /* Whether the task is below `group` and has not been stopped from above. */
 static bool task_lives_on_in(const struct task *task, bool shielded, const struct task *group) {
-    bool is_stopped = task_is_flagged(task);
-    struct ascent ascent = {task_parent(task), false};
-    for (; ascent.at && ascent.at != group; ascent_step(&ascent))
-        is_stopped |= task_is_flagged(ascent.at);
-    ascent_end(&ascent);
-    return ascent.at && (shielded || !(is_stopped || task_is_flagged(group)));
+    bool is_stopped = task_has_cancel_flag(task);
+    struct ancestor_iterator ancestors = {task_parent(task), false};
+    for (; ancestors.at && ancestors.at != group; ancestors_step(&ancestors))
+        is_stopped |= task_has_cancel_flag(ancestors.at);
+    ancestors_end(&ancestors);
+    return ancestors.at && (shielded || !(is_stopped || task_has_cancel_flag(group)));
 }
 
 static bool posts_live_on_in(const struct batch *batch, const struct task *group) {
-    for (const struct ring *at = batch->posts.next; at != &batch->posts; at = at->next)
+    for (const struct list *at = batch->posts.next; at != &batch->posts; at = at->next)
         if (task_lives_on_in(CONTAINER_OF(at, const struct task, coroutine.in_posts), false, group))
             return true;
     return false;
@@ -28,7 +28,7 @@ static bool posts_live_on_in(const struct batch *batch, const struct task *group
 /* `is_doomed`: the group is to be cancelled, whether or not its flag is up yet. */
 static bool group_needs_thread(const struct task *group, bool is_doomed) {
     for (const bobbin_loop *loop = thread_loops; loop; loop = loop->next_on_thread) {
-        for (const struct ring *at = loop->live.next; at != &loop->live; at = at->next) {
+        for (const struct list *at = loop->live.next; at != &loop->live; at = at->next) {
             const struct coroutine *coroutine = CONTAINER_OF(at, const struct coroutine, in_live);
             if (coroutine->stage == STAGE_ALIVE && (coroutine->shielded || !is_doomed) &&
                 task_lives_on_in(coroutine_task(coroutine), coroutine->shielded, group))
@@ -58,7 +58,7 @@ static bool coroutine_needs_thread(const struct task *task, uint64_t state,
 }
 
 static bool children_need_thread(const struct coroutine *stopped) {
-    for (size_t which = 0; which < CHILD_SCOPES; which++)
+    for (size_t which = 0; which < CHILD_GROUPS; which++)
         if (stopped->children[which].record &&
             group_needs_thread(task_of(stopped->children[which]), true))
             return true;
@@ -92,7 +92,7 @@ static bool task_needs_thread(bobbin_task handle, unsigned *visits);
 /* One step of the search. `kept` is the task's pool, if the step leads into another. */
 static bool next_needs_thread(bobbin_task next, bobbin_pool *kept, unsigned *visits) {
     const bool needs = *visits && --*visits && task_needs_thread(next, visits);
-    pool_let_go(kept);
+    pool_release(kept);
     return needs;
 }
 
@@ -104,18 +104,18 @@ static bool task_needs_thread(bobbin_task handle, unsigned *visits) {
     const struct coroutine *stopped = NULL;
     bool needs = task->kind == KIND_COROUTINE && coroutine_needs_thread(task, locked, &stopped);
     const bool is_pinned_group = task->kind == KIND_GROUP &&
-                                 (load_relaxed(&task->marks) & SCOPE_HAS_COROUTINES) &&
-                                 scope_pin(task, 0);
+                                 (load_relaxed(&task->marks) & GROUP_HAS_COROUTINES) &&
+                                 group_pin(task, 0);
     const enum inputs_needed needed = task_inputs_needed(task, locked);
     const bobbin_task awaited =
         task->kind == KIND_JOB ? job_awaited(task) : handle_ended(BOBBIN_OK);
-    bobbin_pool *kept = awaited.record ? pool_keep_if_foreign(task, awaited.record) : NULL;
+    bobbin_pool *kept = awaited.record ? pool_retain_if_foreign(task, awaited.record) : NULL;
     task_unlock(task, locked);
     if (awaited.record)
         return next_needs_thread(awaited, kept, visits);
     if (is_pinned_group) {
         needs = group_needs_thread(task, false);
-        scope_leave(task, 1);
+        group_leave(task, 1);
     } else if (stopped) {
         needs = children_need_thread(stopped);
     }

@@ -5,9 +5,9 @@
 static struct cleanup_list *own_cleanups(const char *caller) {
     if (running_generator)
         return generator_cleanups(running_generator);
-    if (current_activity->kind >= ACTIVITY_CLEANUP)
-        return &coroutine_of(current_activity)->cleanups;
-    refuse(NULL, BOBBIN_WRONG_THREAD, caller, "called outside a coroutine or a generator");
+    if (current_context->kind >= CONTEXT_CLEANUP)
+        return &coroutine_of(current_context)->cleanups;
+    fail_call(NULL, BOBBIN_WRONG_THREAD, caller, "called outside a coroutine or a generator");
     return NULL;
 }
 
@@ -17,8 +17,8 @@ int bobbin_defer(bobbin_callback cleanup, void *arg) {
     if (!cleanups)
         return BOBBIN_WRONG_THREAD;
     if (!cleanup)
-        return refuse(NULL, BOBBIN_INVALID, caller, "the clean-up is NULL");
-    return cleanup_push(cleanups, cleanup, arg) ? BOBBIN_OK : refuse_no_memory(NULL, caller);
+        return fail_call(NULL, BOBBIN_INVALID, caller, "the clean-up is NULL");
+    return cleanup_push(cleanups, cleanup, arg) ? BOBBIN_OK : fail_no_memory(NULL, caller);
 }
 
 int bobbin_defer_pop(bool run) {
@@ -28,13 +28,13 @@ int bobbin_defer_pop(bool run) {
         return BOBBIN_WRONG_THREAD;
     return cleanup_pop(cleanups, run)
                ? BOBBIN_OK
-               : refuse(NULL, BOBBIN_INVALID, caller, "there is no clean-up");
+               : fail_call(NULL, BOBBIN_INVALID, caller, "there is no clean-up");
 }
 
 bool bobbin_shield(bool on) {
-    if (current_activity->kind < ACTIVITY_CLEANUP)
-        return !refuse(NULL, BOBBIN_WRONG_THREAD, "bobbin_shield", "called outside a coroutine");
-    struct coroutine *coroutine = coroutine_of(current_activity);
+    if (current_context->kind < CONTEXT_CLEANUP)
+        return !fail_call(NULL, BOBBIN_WRONG_THREAD, "bobbin_shield", "called outside a coroutine");
+    struct coroutine *coroutine = coroutine_of(current_context);
     const bool was_on = coroutine->shielded;
     coroutine->shielded = on;
     if (!on && coroutine->stop_wanted)

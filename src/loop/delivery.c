@@ -1,9 +1,9 @@
 #include "loop/delivery.h"
 
-#include "base/doorbell.h"
+#include "base/wakeup.h"
 #include "loop/stopping.h"
 #include "loop/time.h"
-#include "task/ending.h"
+#include "task/complete.h"
 #include "task/handle.h"
 
 static bobbin_loop *loop_of(const struct task *task) {
@@ -20,14 +20,14 @@ static void receive_wake(struct coroutine *coroutine, struct batch *batch) {
         heap_remove(coroutine->alarm_heap, &coroutine->alarm);
     /* Its time may have run out first. */
     if (!coroutine->turn.next)
-        ring_append(&batch->unsorted, &coroutine->turn);
+        list_append(&batch->unsorted, &coroutine->turn);
 }
 
 static void receive_start(bobbin_loop *loop, struct task *task, struct batch *batch) {
     if (task->coroutine.delay > 0)
         task->coroutine.delay = time_deadline(loop, CLOCK_GAME, task->coroutine.delay);
     const bool is_skipped = loop->closing || task_is_cancelled(task);
-    ring_append(is_skipped ? &loop->skipped : &batch->posts, &task->coroutine.in_posts);
+    list_append(is_skipped ? &loop->skipped : &batch->posts, &task->coroutine.in_posts);
     if (is_skipped)
         store_relaxed(&loop->has_stops, 1);
 }
@@ -38,8 +38,8 @@ static void receive_stop(bobbin_loop *loop, struct task *task) {
     if (phase == PHASE_RUNNING && task->coroutine.running) {
         stopping_request(task->coroutine.running);
     } else if (phase == PHASE_WAITING && task->coroutine.in_posts.previous) {
-        ring_remove(&task->coroutine.in_posts);
-        ring_append(&loop->skipped, &task->coroutine.in_posts);
+        list_remove(&task->coroutine.in_posts);
+        list_append(&loop->skipped, &task->coroutine.in_posts);
         store_relaxed(&loop->has_stops, 1);
     }
     handle_release(handle_of(task));
@@ -49,7 +49,7 @@ void delivery_sort(bobbin_loop *loop, void *list) {
     enum mail_kind kind;
     for (struct mail *mail; (mail = mail_next(&list, &kind));) {
         if (kind == MAIL_WAKE)
-            receive_wake(coroutine_of(CONTAINER_OF(mail, struct wait, mail)->activity),
+            receive_wake(coroutine_of(CONTAINER_OF(mail, struct wait, mail)->context),
                          &loop->ready);
         else if (kind == MAIL_START)
             receive_start(loop, CONTAINER_OF(mail, struct task, coroutine.start_mail),
@@ -62,10 +62,10 @@ void delivery_sort(bobbin_loop *loop, void *list) {
 }
 
 void delivery_ring_if_work(const bobbin_loop *loop) {
-    const int doorbell = mailbox_doorbell(&loop->mailbox);
-    if (UNLIKELY(doorbell >= 0) && !loop->is_driven && !loop->left_work &&
+    const int wakeup = mailbox_wakeup(&loop->mailbox);
+    if (UNLIKELY(wakeup >= 0) && !loop->is_driven && !loop->left_work &&
         (!batch_is_empty(&loop->ready) || load_relaxed(&loop->has_stops)))
-        doorbell_ring(doorbell);
+        wakeup_signal(wakeup);
 }
 
 /* For what the loop's own thread makes ready. */
@@ -73,24 +73,27 @@ static struct batch *delivery_batch(bobbin_loop *loop) {
     return loop->endings && loop->is_driven ? &loop->prompt : &loop->ready;
 }
 
-void deliver_wake(struct waiter *waiter, bobbin_result result, struct cascade *cascade) {
+void deliver_wake(struct waiter *waiter, bobbin_result result,
+                  struct completion_list *completions) {
     (void)result;
     struct wait *wait = CONTAINER_OF(waiter, struct wait, waiter);
-    struct coroutine *coroutine = coroutine_of(wait->activity);
+    struct coroutine *coroutine = coroutine_of(wait->context);
     bobbin_loop *loop = coroutine->loop;
     if (scheduler_is_tracing(&loop->pool->scheduler)) {
-        struct runner *runner = runner_in(&loop->pool->scheduler);
-        if (runner)
-            runner_trace(runner, TRACE_WAKE, task_trace_id(handle_of(coroutine_task(coroutine))),
-                         NULL);
+        struct thread_state *thread = thread_state_in(&loop->pool->scheduler);
+        if (thread)
+            thread_state_trace(thread, TRACE_WAKE,
+                               task_trace_id(handle_of(coroutine_task(coroutine))), NULL);
     }
     if (!loop_is_mine(loop)) {
         mailbox_send(&loop->mailbox, &wait->mail, MAIL_WAKE);
         return;
     }
-    /* A guard or a channel, whose wakes come with no cascade, passes between coroutines without
-     * costing a frame. But only once for each, or two of them could keep the frame for ever. */
-    const bool is_prompt = !cascade && loop->is_driven && coroutine->prompted_in != loop->now.frame;
+    /* A guard or a channel, whose wakes come with no completion list, passes between coroutines
+     * without costing a frame. But only once for each, or two of them could keep the frame for
+     * ever. */
+    const bool is_prompt =
+        !completions && loop->is_driven && coroutine->prompted_in != loop->now.frame;
     if (is_prompt)
         coroutine->prompted_in = loop->now.frame;
     receive_wake(coroutine, is_prompt ? &loop->prompt : delivery_batch(loop));
@@ -99,29 +102,29 @@ void deliver_wake(struct waiter *waiter, bobbin_result result, struct cascade *c
 
 /* Ends a task that will never reach its loop, which may be freed as soon as it is let go. */
 static void deliver_nothing(bobbin_loop *loop, struct task *task, int status,
-                            struct cascade *cascade) {
+                            struct completion_list *completions) {
     const uint64_t locked = task_lock_pinned(task);
     task->coroutine.host = NULL;
     task_unlock(task, locked);
-    loop_let_go(loop);
-    cascade_add(cascade, task, bobbin_fail(status));
+    loop_release(loop);
+    completions_add(completions, task, bobbin_fail(status));
 }
 
-void deliver_start(struct task *task, int verdict, struct cascade *cascade) {
+void deliver_start(struct task *task, int input_status, struct completion_list *completions) {
     bobbin_loop *loop = loop_of(task);
     const bool is_mine = loop_is_mine(loop);
     if (is_mine && loop->starting && loop->starting->task == task) {
         loop->starting->is_ready = true;
-        loop->starting->verdict = verdict;
-    } else if (verdict) {
-        deliver_nothing(loop, task, verdict, cascade);
+        loop->starting->input_status = input_status;
+    } else if (input_status) {
+        deliver_nothing(loop, task, input_status, completions);
     } else if (is_mine && !loop->closing) {
         /* What other threads posted earlier goes first. */
         delivery_collect(loop);
         receive_start(loop, task, delivery_batch(loop));
         delivery_ring_if_work(loop);
     } else if (!mailbox_send(&loop->mailbox, &task->coroutine.start_mail, MAIL_START)) {
-        deliver_nothing(loop, task, BOBBIN_CANCELLED, cascade);
+        deliver_nothing(loop, task, BOBBIN_CANCELLED, completions);
     }
 }
 

@@ -9,11 +9,13 @@
 struct start_at_once {
     const struct task *task;
     bool is_ready;
-    int verdict;
+    int input_status;
 };
 
-INTERNAL void deliver_wake(struct waiter *waiter, bobbin_result result, struct cascade *cascade);
-INTERNAL void deliver_start(struct task *task, int verdict, struct cascade *cascade);
+INTERNAL void deliver_wake(struct waiter *waiter, bobbin_result result,
+                           struct completion_list *completions);
+INTERNAL void deliver_start(struct task *task, int input_status,
+                            struct completion_list *completions);
 INTERNAL bool deliver_stop(struct task *task);
 
 INTERNAL void delivery_sort(bobbin_loop *loop, void *list);

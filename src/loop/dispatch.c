@@ -4,16 +4,16 @@
 #include "loop/stopping.h"
 #include "loop/waits.h"
 
-static uint64_t turn_order(const struct ring *turn) {
+static uint64_t turn_order(const struct list *turn) {
     return CONTAINER_OF(turn, const struct coroutine, turn)->order;
 }
 
 /* Merges two sorted lists that are linked by `next` alone. */
-static struct ring *turns_merge(struct ring *a, struct ring *b) {
-    struct ring head;
-    struct ring *last = &head;
+static struct list *turns_merge(struct list *a, struct list *b) {
+    struct list head;
+    struct list *last = &head;
     while (a && b) {
-        struct ring **first = turn_order(a) < turn_order(b) ? &a : &b;
+        struct list **first = turn_order(a) < turn_order(b) ? &a : &b;
         last = last->next = *first;
         *first = last->next;
     }
@@ -21,22 +21,22 @@ static struct ring *turns_merge(struct ring *a, struct ring *b) {
     return head.next;
 }
 
-static bool turns_are_sorted(const struct ring *ring) {
-    const struct ring *turn = ring->next;
-    while (turn != ring->previous && turn_order(turn) < turn_order(turn->next))
+static bool turns_are_sorted(const struct list *list) {
+    const struct list *turn = list->next;
+    while (turn != list->previous && turn_order(turn) < turn_order(turn->next))
         turn = turn->next;
-    return turn == ring->previous;
+    return turn == list->previous;
 }
 
 /* A merge sort of the runs that are in order already. */
-static void turns_sort(struct ring *ring) {
-    if (turns_are_sorted(ring))
+static void turns_sort(struct list *list) {
+    if (turns_are_sorted(list))
         return;
-    struct ring *merged[64];
+    struct list *merged[64];
     size_t levels = 0;
-    ring->previous->next = NULL;
-    for (struct ring *run = ring->next, *rest; run; run = rest) {
-        struct ring *last = run;
+    list->previous->next = NULL;
+    for (struct list *run = list->next, *rest; run; run = rest) {
+        struct list *last = run;
         while (last->next && turn_order(last) < turn_order(last->next))
             last = last->next;
         rest = last->next;
@@ -49,40 +49,40 @@ static void turns_sort(struct ring *ring) {
         levels += level == levels;
         merged[level] = run;
     }
-    struct ring *all = NULL;
+    struct list *all = NULL;
     for (size_t level = 0; level < levels; level++)
         all = turns_merge(merged[level], all);
-    ring_init(ring);
-    for (struct ring *next; all; all = next) {
+    list_init(list);
+    for (struct list *next; all; all = next) {
         next = all->next;
-        ring_append(ring, all);
+        list_append(list, all);
     }
 }
 
-static void dispatch_post(bobbin_loop *loop, struct ring *posts) {
-    struct task *task = CONTAINER_OF(ring_shift(posts), struct task, coroutine.in_posts);
-    if (!ring_is_empty(posts)) {
+static void dispatch_post(bobbin_loop *loop, struct list *posts) {
+    struct task *task = CONTAINER_OF(list_pop_front(posts), struct task, coroutine.in_posts);
+    if (!list_is_empty(posts)) {
         const struct task *next = CONTAINER_OF(posts->next, struct task, coroutine.in_posts);
         prefetch_to_write(&next->state);
         prefetch_to_write(&next->waiters);
         prefetch_to_write(posts->next->next);
     }
     if (task_is_cancelled(task)) {
-        ring_append(&loop->skipped, &task->coroutine.in_posts);
+        list_append(&loop->skipped, &task->coroutine.in_posts);
         store_relaxed(&loop->has_stops, 1);
         return;
     }
     const double begins_at = task->coroutine.delay;
     task->coroutine.running = NULL;
     task_advance(handle_of(task), PHASE_WAITING, PHASE_RUNNING, 0);
-    loop_let_go(loop);
+    loop_release(loop);
     coroutine_begin(loop, task, begins_at);
 }
 
 static void dispatch_woken(bobbin_loop *loop, struct coroutine *coroutine) {
     const bool is_polled = coroutine->until != NULL;
     if (is_polled && !coroutine_poll_predicate(coroutine))
-        ring_append(&loop->polled, &coroutine->turn);
+        list_append(&loop->polled, &coroutine->turn);
     else if (is_polled && !coroutine->shielded && task_is_cancelled(coroutine_task(coroutine)))
         stopping_request(coroutine);
     else
@@ -90,13 +90,14 @@ static void dispatch_woken(bobbin_loop *loop, struct coroutine *coroutine) {
 }
 
 static void dispatch_one(bobbin_loop *loop, struct batch *batch, bool may_chain) {
-    const bool has_woken = !ring_is_empty(&batch->unsorted);
-    if (!ring_is_empty(&batch->in_order) &&
+    const bool has_woken = !list_is_empty(&batch->unsorted);
+    if (!list_is_empty(&batch->in_order) &&
         (!has_woken || turn_order(batch->in_order.next) < turn_order(batch->unsorted.next)))
         coroutine_resume(coroutine_take_next(loop, &batch->in_order),
                          may_chain && !has_woken ? &batch->in_order : &loop->nobody);
     else if (has_woken)
-        dispatch_woken(loop, CONTAINER_OF(ring_shift(&batch->unsorted), struct coroutine, turn));
+        dispatch_woken(loop,
+                       CONTAINER_OF(list_pop_front(&batch->unsorted), struct coroutine, turn));
     else
         dispatch_post(loop, &batch->posts);
 }

@@ -1,6 +1,6 @@
 #include "loop/frame.h"
 
-#include "base/doorbell.h"
+#include "base/wakeup.h"
 #include "loop/coroutine.h"
 #include "loop/delivery.h"
 #include "loop/dispatch.h"
@@ -22,16 +22,16 @@ static void frame_call(const bobbin_loop *loop, bobbin_callback callback) {
 }
 
 static RARE void frame_trace(bobbin_loop *loop, enum trace_kind kind) {
-    struct runner *runner = runner_in(&loop->pool->scheduler);
-    if (runner)
-        runner_trace(runner, kind, loop->now.frame, NULL);
+    struct thread_state *thread = thread_state_in(&loop->pool->scheduler);
+    if (thread)
+        thread_state_trace(thread, kind, loop->now.frame, NULL);
 }
 
-/* Mail that comes after this rings the doorbell again. */
+/* Mail that comes after this rings the wakeup again. */
 static void frame_take_mail(bobbin_loop *loop) {
-    const int doorbell = mailbox_doorbell(&loop->mailbox);
-    if (UNLIKELY(doorbell >= 0))
-        doorbell_silence(doorbell);
+    const int wakeup = mailbox_wakeup(&loop->mailbox);
+    if (UNLIKELY(wakeup >= 0))
+        wakeup_clear(wakeup);
     delivery_collect(loop);
     batch_splice(&loop->ready, &loop->prompt);
 }
@@ -42,27 +42,27 @@ static void frame_begin(bobbin_loop *loop, double delta) {
     loop->in_frame = true;
     loop->paced_at = loop->ticked_at = clock_now();
     loop->budget_left = loop->options.frame_budget;
-    loop->footprints_read = loop->footprints_at_frame;
-    loop->footprints_at_frame = loop->footprints_written;
-    ring_splice(&loop->due.in_order, &loop->next_frame);
-    ring_splice(&loop->due.unsorted, &loop->polled);
+    loop->prefetch_hints_read = loop->prefetch_hints_at_frame;
+    loop->prefetch_hints_at_frame = loop->prefetch_hints_written;
+    list_splice(&loop->due.in_order, &loop->next_frame);
+    list_splice(&loop->due.unsorted, &loop->polled);
     time_advance(loop, delta);
     if (scheduler_is_tracing(&loop->pool->scheduler))
         frame_trace(loop, TRACE_FRAME_BEGIN);
 }
 
-static void frame_run_waits(bobbin_loop *loop, struct ring *waits) {
-    if (ring_is_empty(waits) && !load_relaxed(&loop->has_stops))
+static void frame_run_waits(bobbin_loop *loop, struct list *waits) {
+    if (list_is_empty(waits) && !load_relaxed(&loop->has_stops))
         return;
     batch_splice(&loop->ready, &loop->prompt);
     struct batch batch;
     batch_init(&batch);
-    ring_splice(&batch.in_order, waits);
-    const size_t footprints_read = loop->footprints_read;
+    list_splice(&batch.in_order, waits);
+    const size_t prefetch_hints_read = loop->prefetch_hints_read;
     budget_enter(loop);
     dispatch(loop, &batch, BUDGET_IGNORED);
     budget_leave(loop);
-    loop->footprints_read = footprints_read;
+    loop->prefetch_hints_read = prefetch_hints_read;
 }
 
 static bool frame_fixed_step(bobbin_loop *loop, bobbin_callback step, void *arg) {
@@ -131,7 +131,7 @@ void frame_poll(bobbin_loop *loop) {
 static int frame_check(const bobbin_loop *loop, double delta, const char *caller) {
     const int status = loop_check_driver(loop, caller);
     if (!status && !(delta >= 0 && delta < NEVER))
-        return refuse(loop->pool, BOBBIN_INVALID, caller, "delta must be finite, and 0 or more");
+        return fail_call(loop->pool, BOBBIN_INVALID, caller, "delta must be finite, and 0 or more");
     return status;
 }
 

@@ -1,16 +1,16 @@
 /* Creates and destroys a loop, and says who may use it. */
-#include "base/doorbell.h"
 #include "base/memory.h"
+#include "base/wakeup.h"
+#include "job/create.h"
 #include "loop/delivery.h"
 #include "loop/stopping.h"
 #include "loop/thread.h"
-#include "task/create.h"
 
 #include <errno.h>
 
-static const char *loop_options_objection(const bobbin_loop_options *options) {
+static const char *loop_options_error(const bobbin_loop_options *options) {
     if (!words_are_zero(options->reserved))
-        return RESERVED_OBJECTION;
+        return RESERVED_ERROR;
     if (!(options->fixed_step >= 0 && options->max_delta >= 0 && options->frame_budget >= 0 &&
           options->frame_rate >= 0))
         return "a time or a rate is negative, or not a number";
@@ -29,11 +29,11 @@ static void loop_set_options(bobbin_loop *loop, const bobbin_loop_options *optio
         loop->options.stack_size = STACK_DEFAULT_SIZE;
 }
 
-static void loop_init_rings(bobbin_loop *loop) {
-    struct ring *rings[] = {&loop->next_frame, &loop->nobody, &loop->polled, &loop->fixed_waits,
+static void loop_init_lists(bobbin_loop *loop) {
+    struct list *lists[] = {&loop->next_frame, &loop->nobody, &loop->polled, &loop->fixed_waits,
                             &loop->end_waits,  &loop->live,   &loop->stops,  &loop->skipped};
-    for (size_t index = 0; index < sizeof rings / sizeof(struct ring *); index++)
-        ring_init(rings[index]);
+    for (size_t index = 0; index < sizeof lists / sizeof(struct list *); index++)
+        list_init(lists[index]);
     batch_init(&loop->due);
     batch_init(&loop->ready);
     batch_init(&loop->prompt);
@@ -44,47 +44,47 @@ bobbin_loop *bobbin_loop_create(bobbin_pool *pool, const bobbin_loop_options *op
     static const char caller[] = "bobbin_loop_create";
     static const bobbin_loop_options defaults;
     options = options ? options : &defaults;
-    const char *objection = pool ? loop_options_objection(options) : "the pool is NULL";
-    if (objection)
-        return refuse_creation(pool, BOBBIN_INVALID, caller, objection);
+    const char *error = pool ? loop_options_error(options) : "the pool is NULL";
+    if (error)
+        return fail_creation(pool, BOBBIN_INVALID, caller, error);
     bobbin_loop *loop = memory_allocate_lines(sizeof *loop);
     if (!loop)
-        return refuse_creation(pool, BOBBIN_NO_MEMORY, caller, "out of memory");
+        return fail_creation(pool, BOBBIN_NO_MEMORY, caller, "out of memory");
     loop->pool = pool;
     loop_set_options(loop, options);
-    loop_init_rings(loop);
+    loop_init_lists(loop);
     loop->direct = &loop->nobody;
     loop->errno_location = &errno;
-    loop->footprints = &loop->first_footprint;
-    loop->first_footprint = (struct footprint){(const char *)loop, (const char *)loop};
+    loop->prefetch_hints = &loop->first_prefetch_hint;
+    loop->first_prefetch_hint = (struct prefetch_hint){(const char *)loop, (const char *)loop};
     loop->host = (struct task_host){deliver_start, deliver_stop};
-    loop->made_in = current_activity;
+    loop->made_in = current_context;
     loop->paced_at = loop->ticked_at = clock_now();
     loop->budget_left = loop->options.frame_budget;
     store_relaxed(&loop->scale, double_bits(1));
-    store_relaxed(&loop->keepers, 1);
+    store_relaxed(&loop->references, 1);
     fetch_add(&pool->loops, 1);
     thread_adopt(loop);
     return loop;
 }
 
-void loop_let_go(bobbin_loop *loop) {
-    if (fetch_sub(&loop->keepers, UINT64_C(1)) == 1)
+void loop_release(bobbin_loop *loop) {
+    if (fetch_sub(&loop->references, UINT64_C(1)) == 1)
         free(loop);
 }
 
 static void loop_stop_everything(bobbin_loop *loop) {
     loop->closing = true;
-    ring_splice(&loop->skipped, &loop->updating.posts);
-    ring_splice(&loop->skipped, &loop->ready.posts);
+    list_splice(&loop->skipped, &loop->updating.posts);
+    list_splice(&loop->skipped, &loop->ready.posts);
     /* No coroutine starts or ends while this runs, whatever the cancel hooks do. */
-    for (struct ring *at = loop->live.next; at != &loop->live; at = at->next) {
+    for (struct list *at = loop->live.next; at != &loop->live; at = at->next) {
         struct coroutine *coroutine = CONTAINER_OF(at, struct coroutine, in_live);
         task_cancel(handle_of(coroutine_task(coroutine)), 0);
         stopping_request(coroutine);
     }
     struct sleeper sleeper = {{0}};
-    for (own_loops->unwind_stopped(); !ring_is_empty(&loop->live); own_loops->unwind_stopped())
+    for (own_loops->unwind_stopped(); !list_is_empty(&loop->live); own_loops->unwind_stopped())
         thread_sleep(loop, &sleeper, NEVER);
     delivery_sort(loop, mailbox_take(&loop->mailbox, true));
     stopping_unwind(loop);
@@ -97,25 +97,25 @@ void bobbin_loop_destroy(bobbin_loop *loop) {
     loop->is_driven = true;
     loop_stop_everything(loop);
     thread_disown(loop);
-    if (mailbox_doorbell(&loop->mailbox) >= 0)
-        doorbell_close(mailbox_doorbell(&loop->mailbox));
+    if (mailbox_wakeup(&loop->mailbox) >= 0)
+        wakeup_close(mailbox_wakeup(&loop->mailbox));
     for (size_t clock = 0; clock < LOOP_CLOCKS; clock++)
         heap_destroy(&loop->alarms[clock]);
-    if (loop->footprints != &loop->first_footprint)
-        free(loop->footprints);
+    if (loop->prefetch_hints != &loop->first_prefetch_hint)
+        free(loop->prefetch_hints);
     stack_pool_destroy(&loop->stacks);
     fetch_sub(&loop->pool->loops, 1U);
-    loop_let_go(loop);
+    loop_release(loop);
 }
 
 size_t bobbin_loop_count(const bobbin_loop *loop) {
-    return loop ? load_relaxed(&loop->live_count) + load_relaxed(&loop->keepers) - 1 : 0;
+    return loop ? load_relaxed(&loop->live_count) + load_relaxed(&loop->references) - 1 : 0;
 }
 
 /* A job may be run by any thread that waits for it, and must behave the same on each. */
 bool bobbin_on_loop_thread(const bobbin_loop *loop) {
     return loop && loop_is_mine(loop) &&
-           (current_activity->kind != ACTIVITY_JOB || current_activity == loop->made_in);
+           (current_context->kind != CONTEXT_JOB || current_context == loop->made_in);
 }
 
 bool bobbin_require_loop_thread(const bobbin_loop *loop, const char *what) {
@@ -128,17 +128,17 @@ bool bobbin_require_loop_thread(const bobbin_loop *loop, const char *what) {
 
 int loop_check_thread(const bobbin_loop *loop, const char *caller) {
     if (!loop)
-        return refuse(NULL, BOBBIN_INVALID, caller, "the loop is NULL");
+        return fail_call(NULL, BOBBIN_INVALID, caller, "the loop is NULL");
     if (!bobbin_on_loop_thread(loop))
-        return refuse(loop->pool, BOBBIN_WRONG_THREAD, caller,
-                      "called from a job, or from another thread than the loop's");
+        return fail_call(loop->pool, BOBBIN_WRONG_THREAD, caller,
+                         "called from a job, or from another thread than the loop's");
     return BOBBIN_OK;
 }
 
 int loop_check_driver(const bobbin_loop *loop, const char *caller) {
     const int status = loop_check_thread(loop, caller);
-    if (!status && (loop->is_driven || current_activity->kind > ACTIVITY_JOB))
-        return refuse(loop->pool, BOBBIN_INVALID, caller,
-                      "called from inside a coroutine or a callback");
+    if (!status && (loop->is_driven || current_context->kind > CONTEXT_JOB))
+        return fail_call(loop->pool, BOBBIN_INVALID, caller,
+                         "called from inside a coroutine or a callback");
     return status;
 }

@@ -1,6 +1,6 @@
 #include "loop/mailbox.h"
 
-#include "base/doorbell.h"
+#include "base/wakeup.h"
 
 /* A link is the mail's address plus its kind. These two are no mail's address. */
 #define MAILBOX_ARMED ((void *)1)
@@ -16,11 +16,11 @@ static struct mail *link_mail(void *link) {
 }
 
 static void mailbox_alert(struct mailbox *mailbox) {
-    const int doorbell = mailbox_doorbell(mailbox);
-    if (doorbell >= 0)
-        doorbell_ring(doorbell);
+    const int wakeup = mailbox_wakeup(mailbox);
+    if (wakeup >= 0)
+        wakeup_signal(wakeup);
     struct sleeper *sleeper = (struct sleeper *)load_acquire(&mailbox->sleeper);
-    const bool is_asleep = sleeper && sleeper_mark(sleeper, SLEEPER_POKED);
+    const bool is_asleep = sleeper && sleeper_mark(sleeper, SLEEPER_INTERRUPTED);
     fetch_add(&mailbox->alerts_given, 1);
     if (is_asleep)
         futex_wake(&sleeper->word);
@@ -50,7 +50,7 @@ static void mailbox_note(struct mailbox *mailbox, const void *newest) {
 }
 
 void *mailbox_take(struct mailbox *mailbox, bool close) {
-    const bool arms = !close && mailbox_doorbell(mailbox) >= 0;
+    const bool arms = !close && mailbox_wakeup(mailbox) >= 0;
     void *newest = exchange(&mailbox->newest, close ? MAILBOX_CLOSED : arms ? MAILBOX_ARMED : NULL);
     mailbox_note(mailbox, newest);
     mailbox->is_armed = arms;
@@ -89,7 +89,7 @@ bool mailbox_watch(struct mailbox *mailbox, struct sleeper *sleeper) {
 
 void mailbox_wait_for_alerts(struct mailbox *mailbox) {
     for (unsigned turns = 0; load_acquire(&mailbox->alerts_given) != mailbox->alerts_owed;)
-        back_off(&turns);
+        spin_wait(&turns);
 }
 
 /* It is armed again only once no alert is under way, so that a later one cannot pass for those. */
@@ -97,11 +97,11 @@ void mailbox_unwatch(struct mailbox *mailbox) {
     store_relaxed(&mailbox->sleeper, NULL);
     mailbox_set_armed(mailbox, false);
     mailbox_wait_for_alerts(mailbox);
-    const int doorbell = mailbox_doorbell(mailbox);
-    if (doorbell >= 0 && !mailbox_set_armed(mailbox, true))
-        doorbell_ring(doorbell);
+    const int wakeup = mailbox_wakeup(mailbox);
+    if (wakeup >= 0 && !mailbox_set_armed(mailbox, true))
+        wakeup_signal(wakeup);
 }
 
-void mailbox_set_doorbell(struct mailbox *mailbox, int doorbell) {
-    store_relaxed(&mailbox->doorbell, (uint32_t)doorbell + 1);
+void mailbox_set_wakeup(struct mailbox *mailbox, int wakeup) {
+    store_relaxed(&mailbox->wakeup, (uint32_t)wakeup + 1);
 }

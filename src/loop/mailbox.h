@@ -14,7 +14,7 @@ enum mail_kind { MAIL_WAKE, MAIL_START, MAIL_STOP, MAIL_NUDGE };
 struct mailbox {
     OWN_CACHE_LINE atomic_ptr newest;
     atomic_ptr sleeper;
-    atomic_u32 doorbell; /* its descriptor plus one, or 0 */
+    atomic_u32 wakeup; /* its descriptor plus one, or 0 */
     atomic_u32 alerts_given;
     /* The loop thread's. */
     OWN_CACHE_LINE uint32_t alerts_owed;
@@ -31,13 +31,13 @@ INTERNAL bool mailbox_looks_empty(const struct mailbox *mailbox);
 /* Has the sleeper poked at the next mail. False if there is some already. */
 INTERNAL bool mailbox_watch(struct mailbox *mailbox, struct sleeper *sleeper);
 INTERNAL void mailbox_unwatch(struct mailbox *mailbox);
-/* From now on, mail rings this doorbell. Take the mail afterwards. */
-INTERNAL void mailbox_set_doorbell(struct mailbox *mailbox, int doorbell);
+/* From now on, mail rings this wakeup. Take the mail afterwards. */
+INTERNAL void mailbox_set_wakeup(struct mailbox *mailbox, int wakeup);
 INTERNAL void mailbox_wait_for_alerts(struct mailbox *mailbox);
 
 /* -1 if there is none. */
-static inline int mailbox_doorbell(const struct mailbox *mailbox) {
-    return (int)load_relaxed(&mailbox->doorbell) - 1;
+static inline int mailbox_wakeup(const struct mailbox *mailbox) {
+    return (int)load_relaxed(&mailbox->wakeup) - 1;
 }
 
 #endif

@@ -1,11 +1,11 @@
 /* Drives a loop for a program with no frames of its own, or lets another event loop do it. */
-#include "base/doorbell.h"
+#include "base/wakeup.h"
+#include "group/group.h"
 #include "loop/delivery.h"
 #include "loop/frame.h"
 #include "loop/thread.h"
 #include "loop/time.h"
 #include "task/handle.h"
-#include "task/scope.h"
 
 #include <errno.h>
 #include <string.h>
@@ -28,7 +28,7 @@ static void run_until_signalled(bobbin_loop *loop, struct sleeper *sleeper) {
     /* The time since the last tick was not the loop's, unless that tick was a moment ago. */
     if (began - loop->ticked_at > 1 / loop->options.frame_rate)
         loop->paced_at = loop->ticked_at = began;
-    while (!(sleeper_news(sleeper) & SLEEPER_DONE)) {
+    while (!(sleeper_events(sleeper) & SLEEPER_DONE)) {
         const double now = clock_now();
         if (now >= time_next_tick(loop))
             run_tick(loop, now);
@@ -49,9 +49,9 @@ bobbin_result bobbin_loop_run(bobbin_loop *loop, bobbin_task task) {
     if (status)
         return bobbin_fail(status);
     if (handle_is_stale(task))
-        return bobbin_fail(refuse_stale(task, caller));
+        return bobbin_fail(fail_stale(task, caller));
     if (task.record && task_of(task)->kind == KIND_GROUP)
-        scope_close(task);
+        group_close(task);
     struct wait wait;
     wait_begin(&wait, NULL, NULL);
     if (task.record && task_subscribe(task, &wait.waiter, 0)) {
@@ -67,15 +67,15 @@ int bobbin_loop_fd(bobbin_loop *loop) {
     const int status = loop_check_thread(loop, caller);
     if (status)
         return status;
-    if (mailbox_doorbell(&loop->mailbox) < 0) {
-        const int doorbell = doorbell_open();
-        if (doorbell < 0)
-            return refuse(loop->pool, BOBBIN_NO_MEMORY, caller, strerror(errno));
-        mailbox_set_doorbell(&loop->mailbox, doorbell);
+    if (mailbox_wakeup(&loop->mailbox) < 0) {
+        const int wakeup = wakeup_open();
+        if (wakeup < 0)
+            return fail_call(loop->pool, BOBBIN_NO_MEMORY, caller, strerror(errno));
+        mailbox_set_wakeup(&loop->mailbox, wakeup);
         delivery_sort(loop, mailbox_take(&loop->mailbox, false));
         delivery_ring_if_work(loop);
     }
-    return mailbox_doorbell(&loop->mailbox);
+    return mailbox_wakeup(&loop->mailbox);
 }
 
 double bobbin_loop_timeout(const bobbin_loop *loop) {

@@ -1,9 +1,9 @@
 /* The three ways to start a coroutine. */
+#include "group/group.h"
+#include "job/create.h"
 #include "loop/coroutine.h"
 #include "loop/delivery.h"
 #include "loop/time.h"
-#include "task/create.h"
-#include "task/scope.h"
 
 static uint8_t stack_log2_for(size_t size) {
     if (!size)
@@ -22,7 +22,7 @@ static bobbin_task coroutine_launch_at_once(bobbin_loop *loop, struct task *task
     /* If its inputs have not ended, it comes later, as a post does. */
     const bool may_come_later = task->edges != NULL;
     if (may_come_later)
-        fetch_add(&loop->keepers, 1);
+        fetch_add(&loop->references, 1);
     struct start_at_once start = {.task = task};
     struct start_at_once *outer = loop->starting;
     loop->starting = &start;
@@ -31,9 +31,9 @@ static bobbin_task coroutine_launch_at_once(bobbin_loop *loop, struct task *task
     if (!start.is_ready)
         return handle;
     if (may_come_later)
-        loop_let_go(loop);
-    if (start.verdict) {
-        coroutine_end_task(loop, task, bobbin_fail(start.verdict));
+        loop_release(loop);
+    if (start.input_status) {
+        coroutine_end_task(loop, task, bobbin_fail(start.input_status));
         return handle;
     }
     const double delay = task->coroutine.delay;
@@ -46,34 +46,34 @@ static OUT_OF_LINE bobbin_task coroutine_make(bobbin_loop *loop, struct task_req
                                               bool at_once) {
     request->kind = KIND_COROUTINE;
     request->pool = loop ? loop->pool : NULL;
-    request->objection = loop ? NULL : "the loop is NULL";
-    bobbin_task refusal;
-    struct task *task = task_create(request, &refusal);
+    request->error = loop ? NULL : "the loop is NULL";
+    bobbin_task failure;
+    struct task *task = task_create(request, &failure);
     if (!task || !loop)
-        return refusal;
+        return failure;
     const bobbin_options *options = request->options;
     task->coroutine.host = &loop->host;
     task->coroutine.delay = options ? options->delay : 0;
     task->stack_log2 = stack_log2_for(options ? options->stack_size : 0);
     /* Above a hidden group, all were marked for its coroutine, and may be changing. */
     for (struct task *scope = task_parent(task);
-         scope && !(load_relaxed(&scope->marks) & SCOPE_HAS_COROUTINES);
+         scope && !(load_relaxed(&scope->marks) & GROUP_HAS_COROUTINES);
          scope = scope->traits & TRAIT_HIDDEN ? NULL : task_parent(scope))
-        fetch_or(&scope->marks, SCOPE_HAS_COROUTINES);
+        fetch_or(&scope->marks, GROUP_HAS_COROUTINES);
     if (at_once)
         return coroutine_launch_at_once(loop, task, options);
-    fetch_add(&loop->keepers, 1);
+    fetch_add(&loop->references, 1);
     return task_launch(task, options);
 }
 
 bobbin_task bobbin_start(bobbin_loop *loop, bobbin_fn fn, void *arg,
                          const bobbin_options *options) {
     const bool at_once = loop && bobbin_on_loop_thread(loop) && !loop->closing;
-    if (at_once && fn && !options && current_activity->kind == ACTIVITY_PLAIN) {
-        struct task *task = store_take(task_runner_in(loop->pool), STORE_RECORD);
+    if (at_once && fn && !options && current_context->kind == CONTEXT_PLAIN) {
+        struct task *task = store_take(task_thread_in(loop->pool), STORE_RECORD);
         if (LIKELY(task)) {
             record_fill(task, KIND_COROUTINE, fn, arg, NULL);
-            task->born_ms = clock_coarse_ms();
+            task->created_ms = clock_coarse_ms();
             task->coroutine.host = &loop->host;
             const bobbin_task handle = record_publish(task, PHASE_RUNNING | STATE_REFERENCE);
             coroutine_start_now(loop, task, 0);

@@ -6,7 +6,7 @@
 
 void stopping_schedule(struct coroutine *coroutine) {
     if (!coroutine->in_stops.next)
-        ring_append(&coroutine->loop->stops, &coroutine->in_stops);
+        list_append(&coroutine->loop->stops, &coroutine->in_stops);
     store_relaxed(&coroutine->loop->has_stops, 1);
 }
 
@@ -19,7 +19,7 @@ void stopping_request(struct coroutine *coroutine) {
 /* False if a wake is on its way, which needs the stack. */
 static bool stopping_withdraw(struct coroutine *coroutine) {
     if (coroutine->turn.next)
-        ring_remove(&coroutine->turn);
+        list_remove(&coroutine->turn);
     if (coroutine->alarm.place)
         heap_remove(coroutine->alarm_heap, &coroutine->alarm);
     struct wait *wait = coroutine->wait;
@@ -33,7 +33,7 @@ static void stopping_let_go(struct coroutine *coroutine) {
     children_cancel(coroutine);
     if (wait && wait->abandon)
         wait->abandon(wait, coroutine->wait_is_queued && coroutine->woken);
-    coroutine->children_wait.activity = &coroutine->activity;
+    coroutine->children_wait.context = &coroutine->context;
     coroutine->children_wait.waiter.wake = deliver_wake;
 }
 
@@ -53,7 +53,7 @@ static void stopping_advance(struct coroutine *coroutine) {
 
 static void stopping_skip(bobbin_loop *loop, struct task *task) {
     task->coroutine.in_posts.previous = NULL;
-    loop_let_go(loop);
+    loop_release(loop);
     coroutine_end_task(loop, task, bobbin_fail(BOBBIN_CANCELLED));
 }
 
@@ -63,11 +63,12 @@ void stopping_unwind(bobbin_loop *loop) {
         if (load_relaxed(&loop->has_stops))
             exchange(&loop->has_stops, 0);
         delivery_collect(loop);
-        if (!ring_is_empty(&loop->stops))
-            stopping_advance(CONTAINER_OF(ring_shift(&loop->stops), struct coroutine, in_stops));
-        else if (!ring_is_empty(&loop->skipped))
-            stopping_skip(
-                loop, CONTAINER_OF(ring_shift(&loop->skipped), struct task, coroutine.in_posts));
+        if (!list_is_empty(&loop->stops))
+            stopping_advance(
+                CONTAINER_OF(list_pop_front(&loop->stops), struct coroutine, in_stops));
+        else if (!list_is_empty(&loop->skipped))
+            stopping_skip(loop, CONTAINER_OF(list_pop_front(&loop->skipped), struct task,
+                                             coroutine.in_posts));
         else
             return;
     }

@@ -9,7 +9,7 @@ DEFINE_SHARED THREAD_LOCAL bobbin_loop *thread_loops;
 
 static bool thread_has_stops(void) {
     for (const bobbin_loop *loop = thread_loops; loop; loop = loop->next_on_thread)
-        if (!ring_is_empty(&loop->stops) || !ring_is_empty(&loop->skipped))
+        if (!list_is_empty(&loop->stops) || !list_is_empty(&loop->skipped))
             return true;
     return false;
 }
@@ -48,7 +48,7 @@ void thread_adopt(bobbin_loop *loop) {
         .wake = deliver_wake,
         .checkpoint = waits_checkpoint,
         .suspend = waits_suspend,
-        .scope = children_scope,
+        .scope = children_group,
         .unwind_stopped = thread_unwind_stopped,
         .has_coroutines = thread_has_coroutines,
         .is_needed_by = thread_is_needed_by,
@@ -70,25 +70,26 @@ void thread_disown(bobbin_loop *loop) {
         own_loops = NULL;
 }
 
-struct mail_vigil {
-    struct vigil vigil;
+struct mail_thread_wait {
+    struct thread_wait thread_wait;
     const bobbin_loop *loop;
 };
 
 /* Mail is looked for while spinning too, since a job's end usually comes as mail. */
-static bool thread_spots_mail(struct vigil *vigil) {
-    if (!mailbox_looks_empty(&CONTAINER_OF(vigil, struct mail_vigil, vigil)->loop->mailbox))
-        sleeper_mark(vigil->sleeper, SLEEPER_POKED);
+static bool thread_spots_mail(struct thread_wait *thread_wait) {
+    if (!mailbox_looks_empty(
+            &CONTAINER_OF(thread_wait, struct mail_thread_wait, thread_wait)->loop->mailbox))
+        sleeper_mark(thread_wait->sleeper, SLEEPER_INTERRUPTED);
     return false;
 }
 
 void thread_sleep(const bobbin_loop *loop, struct sleeper *sleeper, double deadline) {
-    struct mail_vigil waiting = {{.scheduler = &loop->pool->scheduler,
-                                  .sleeper = sleeper,
-                                  .deadline = deadline,
-                                  .help = thread_spots_mail,
-                                  .before_sleep = wait_watches_mail,
-                                  .after_sleep = wait_unwatches_mail},
-                                 loop};
-    fetch_sub(&sleeper->word, vigil_keep(&waiting.vigil) & SLEEPER_POKED);
+    struct mail_thread_wait waiting = {{.scheduler = &loop->pool->scheduler,
+                                        .sleeper = sleeper,
+                                        .deadline = deadline,
+                                        .help = thread_spots_mail,
+                                        .before_sleep = wait_watches_mail,
+                                        .after_sleep = wait_unwatches_mail},
+                                       loop};
+    fetch_sub(&sleeper->word, thread_wait_run(&waiting.thread_wait) & SLEEPER_INTERRUPTED);
 }

@@ -30,10 +30,10 @@ static void time_publish(bobbin_loop *loop) {
 bobbin_time bobbin_loop_time(const bobbin_loop *loop) {
     bobbin_time time = {0};
     if (!loop) {
-        refuse(NULL, BOBBIN_INVALID, "bobbin_loop_time", "the loop is NULL");
+        fail_call(NULL, BOBBIN_INVALID, "bobbin_loop_time", "the loop is NULL");
         return time;
     }
-    for (unsigned turns = 0;; back_off(&turns)) {
+    for (unsigned turns = 0;; spin_wait(&turns)) {
         const uint64_t version = load_acquire(&loop->time_version);
         time = (bobbin_time){.frame = load_relaxed(&loop->published[0]),
                              .time = bits_double(load_relaxed(&loop->published[1])),
@@ -49,8 +49,8 @@ bobbin_time bobbin_loop_time(const bobbin_loop *loop) {
 
 int bobbin_loop_set_time_scale(bobbin_loop *loop, double scale) {
     if (!loop || !(scale >= 0 && scale < NEVER))
-        return refuse(loop ? loop->pool : NULL, BOBBIN_INVALID, "bobbin_loop_set_time_scale",
-                      loop ? "the scale must be finite, and 0 or more" : "the loop is NULL");
+        return fail_call(loop ? loop->pool : NULL, BOBBIN_INVALID, "bobbin_loop_set_time_scale",
+                         loop ? "the scale must be finite, and 0 or more" : "the loop is NULL");
     store_relaxed(&loop->scale, double_bits(scale));
     if (!loop_is_mine(loop) && !exchange(&loop->nudge_is_sent, 1))
         mailbox_send(&loop->mailbox, &loop->nudge, MAIL_NUDGE);
@@ -59,7 +59,7 @@ int bobbin_loop_set_time_scale(bobbin_loop *loop, double scale) {
 
 static void time_collect(bobbin_loop *loop, size_t clock, double now) {
     for (struct heap_node *node; (node = heap_take_due(&loop->alarms[clock], now));)
-        ring_append(&loop->due.unsorted, &CONTAINER_OF(node, struct coroutine, alarm)->turn);
+        list_append(&loop->due.unsorted, &CONTAINER_OF(node, struct coroutine, alarm)->turn);
 }
 
 void time_advance(bobbin_loop *loop, double delta) {
@@ -82,7 +82,7 @@ void time_advance(bobbin_loop *loop, double delta) {
 /* A loop that sleeps while nothing is due has clocks that lag, and its next tick makes up for that.
  * The time before a wait began must not count towards it. */
 static double time_lag(const bobbin_loop *loop) {
-    if (loop->in_frame || (!loop->is_paced && mailbox_doorbell(&loop->mailbox) < 0))
+    if (loop->in_frame || (!loop->is_paced && mailbox_wakeup(&loop->mailbox) < 0))
         return 0;
     const double lag = clock_now() - loop->ticked_at;
     return loop->is_paced || lag > 1 / loop->options.frame_rate ? lag : 0;
@@ -100,8 +100,8 @@ double time_deadline(const bobbin_loop *loop, size_t clock, double span) {
 static bool loop_wants_every_frame(const bobbin_loop *loop) {
     const bobbin_loop_options *options = &loop->options;
     return options->on_update || options->on_late_update || options->on_fixed_update ||
-           !ring_is_empty(&loop->next_frame) || !ring_is_empty(&loop->polled) ||
-           !ring_is_empty(&loop->fixed_waits) || !ring_is_empty(&loop->end_waits) ||
+           !list_is_empty(&loop->next_frame) || !list_is_empty(&loop->polled) ||
+           !list_is_empty(&loop->fixed_waits) || !list_is_empty(&loop->end_waits) ||
            loop->alarms[CLOCK_FRAMES].count || !batch_is_empty(&loop->due) ||
            !batch_is_empty(&loop->updating) || (loop->left_work && !batch_is_empty(&loop->ready));
 }

@@ -8,22 +8,22 @@
 static struct coroutine *coroutine_that_waits(const char *caller) {
     if (wait_check_allowed(NULL, caller))
         return NULL;
-    if (current_activity->kind == ACTIVITY_COROUTINE)
-        return coroutine_of(current_activity);
-    refuse(NULL, BOBBIN_WRONG_THREAD, caller, "called outside a coroutine");
+    if (current_context->kind == CONTEXT_COROUTINE)
+        return coroutine_of(current_context);
+    fail_call(NULL, BOBBIN_WRONG_THREAD, caller, "called outside a coroutine");
     return NULL;
 }
 
-HOT_INLINE void coroutine_queue(struct coroutine *coroutine, struct ring *ring) {
+HOT_INLINE void coroutine_queue(struct coroutine *coroutine, struct list *list) {
     coroutine->order = ++coroutine->loop->waits_begun;
-    ring_append(ring, &coroutine->turn);
+    list_append(list, &coroutine->turn);
 }
 
 HOT_INLINE void coroutine_queue_for_next_frame(struct coroutine *coroutine) {
     bobbin_loop *loop = coroutine->loop;
     coroutine_queue(coroutine, &loop->next_frame);
-    loop->footprints[loop->footprints_written++ & loop->footprint_mask] =
-        (struct footprint){(const char *)coroutine, __builtin_dwarf_cfa()};
+    loop->prefetch_hints[loop->prefetch_hints_written++ & loop->prefetch_hint_mask] =
+        (struct prefetch_hint){(const char *)coroutine, __builtin_dwarf_cfa()};
 }
 
 static int coroutine_yield(struct coroutine *coroutine) {
@@ -38,15 +38,15 @@ static OUT_OF_LINE int yield_in_full(void) {
 }
 
 int bobbin_yield(void) {
-    struct activity *activity = current_activity;
-    if (UNLIKELY(activity->kind != ACTIVITY_COROUTINE || running_generator))
+    struct exec_context *context = current_context;
+    if (UNLIKELY(context->kind != CONTEXT_COROUTINE || running_generator))
         return yield_in_full();
-    struct coroutine *coroutine = coroutine_of(activity);
+    struct coroutine *coroutine = coroutine_of(context);
     bobbin_loop *loop = coroutine->loop;
     coroutine_queue_for_next_frame(coroutine);
     /* Whoever resumes a coroutine answers false, which is BOBBIN_OK. */
-    return context_hand_over_int(&coroutine->context, coroutine_successor(loop),
-                                 loop->errno_location, false);
+    return fiber_hand_over_int(&coroutine->fiber, coroutine_successor(loop), loop->errno_location,
+                               false);
 }
 
 /* Does not return if the coroutine is to stop. Its mail may still be on its way. */
@@ -59,7 +59,7 @@ static void coroutine_check_stop(struct coroutine *coroutine) {
 }
 
 void waits_checkpoint(struct wait *wait) {
-    struct coroutine *coroutine = coroutine_of(current_activity);
+    struct coroutine *coroutine = coroutine_of(current_context);
     if (UNLIKELY(running_generator) && generator_is_ending(running_generator))
         return;
     coroutine->wait = wait;
@@ -77,7 +77,7 @@ static bool coroutine_set_alarm(struct coroutine *coroutine, size_t clock, doubl
 }
 
 int waits_suspend(struct wait *wait, double seconds) {
-    struct coroutine *coroutine = coroutine_of(current_activity);
+    struct coroutine *coroutine = coroutine_of(current_context);
     bobbin_loop *loop = coroutine->loop;
     coroutine->wait = wait;
     coroutine->wait_is_queued = true;
@@ -105,7 +105,7 @@ int waits_suspend(struct wait *wait, double seconds) {
 static int coroutine_sleep(struct coroutine *coroutine, size_t clock, double deadline,
                            const char *caller) {
     if (!coroutine_set_alarm(coroutine, clock, deadline))
-        return refuse_no_memory(coroutine->loop->pool, caller);
+        return fail_no_memory(coroutine->loop->pool, caller);
     coroutine_suspend(coroutine);
     return BOBBIN_OK;
 }
@@ -122,7 +122,7 @@ static int wait_on_clock(size_t clock, double span, const char *caller) {
     if (!coroutine)
         return BOBBIN_WRONG_THREAD;
     if (isnan(span))
-        return refuse(coroutine->loop->pool, BOBBIN_INVALID, caller, "the time is not a number");
+        return fail_call(coroutine->loop->pool, BOBBIN_INVALID, caller, "the time is not a number");
     if (span <= (clock == CLOCK_FRAMES ? 1 : 0))
         return coroutine_yield(coroutine);
     return coroutine_sleep(coroutine, clock, time_deadline(coroutine->loop, clock, span), caller);
@@ -166,12 +166,12 @@ int bobbin_wait_end_of_frame(void) {
 }
 
 bool coroutine_poll_predicate(struct coroutine *coroutine) {
-    struct activity *outer = current_activity;
-    coroutine->activity.kind = ACTIVITY_CLEANUP;
-    current_activity = &coroutine->activity;
+    struct exec_context *outer = current_context;
+    coroutine->context.kind = CONTEXT_CLEANUP;
+    current_context = &coroutine->context;
     const bool is_over = coroutine->until(coroutine->until_arg) == coroutine->until_value;
-    current_activity = outer;
-    coroutine->activity.kind = ACTIVITY_COROUTINE;
+    current_context = outer;
+    coroutine->context.kind = CONTEXT_COROUTINE;
     if (is_over)
         coroutine->until = NULL;
     return is_over;
@@ -183,7 +183,7 @@ static int wait_for_predicate(bool (*predicate)(void *arg), void *arg, bool valu
     if (!coroutine)
         return BOBBIN_WRONG_THREAD;
     if (!predicate)
-        return refuse(coroutine->loop->pool, BOBBIN_INVALID, caller, "the predicate is NULL");
+        return fail_call(coroutine->loop->pool, BOBBIN_INVALID, caller, "the predicate is NULL");
     coroutine_check_stop(coroutine);
     coroutine->until = predicate;
     coroutine->until_arg = arg;

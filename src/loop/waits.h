@@ -4,7 +4,7 @@
 
 #include "loop/state.h"
 
-/* The hooks of task/wait.h. */
+/* The hooks of wait/wait.h. */
 INTERNAL void waits_checkpoint(struct wait *wait);
 INTERNAL int waits_suspend(struct wait *wait, double seconds);
 /* Calls its predicate where that cannot wait, with no switch. True if the wait is over. */

@@ -1,7 +1,7 @@
 #include "parallel/call.h"
 
-#include "task/create.h"
-#include "task/wait.h"
+#include "job/create.h"
+#include "wait/wait.h"
 
 struct parallel_job {
     int (*run)(void *call);
@@ -14,17 +14,17 @@ static bobbin_result parallel_job_run(void *arg) {
     return bobbin_ok_int(job->run(job->call));
 }
 
-int parallel_refuse(bobbin_pool *pool, const char *caller, const char *why) {
-    return refuse(pool, BOBBIN_INVALID, caller, why);
+int parallel_fail(bobbin_pool *pool, const char *caller, const char *why) {
+    return fail_call(pool, BOBBIN_INVALID, caller, why);
 }
 
 int parallel_call(bobbin_pool *pool, const char *caller, int (*run)(void *call), void *call) {
     if (UNLIKELY(!pool))
-        return parallel_refuse(NULL, caller, "the pool is NULL");
-    const struct activity *activity = current_activity;
-    if (LIKELY(activity->kind != ACTIVITY_COROUTINE))
-        return activity->kind == ACTIVITY_JOB && activity_is_cancelled(activity) ? BOBBIN_CANCELLED
-                                                                                 : run(call);
+        return parallel_fail(NULL, caller, "the pool is NULL");
+    const struct exec_context *context = current_context;
+    if (LIKELY(context->kind != CONTEXT_COROUTINE))
+        return context->kind == CONTEXT_JOB && context_is_cancelled(context) ? BOBBIN_CANCELLED
+                                                                             : run(call);
     const int status = wait_check_allowed(pool, caller);
     if (status)
         return status;

@@ -11,6 +11,6 @@
 INTERNAL int parallel_call(bobbin_pool *pool, const char *caller, int (*run)(void *call),
                            void *call);
 /* Reports misuse, and returns BOBBIN_INVALID. */
-INTERNAL RARE int parallel_refuse(bobbin_pool *pool, const char *caller, const char *why);
+INTERNAL RARE int parallel_fail(bobbin_pool *pool, const char *caller, const char *why);
 
 #endif

@@ -14,17 +14,17 @@ struct parallel_loop {
     bobbin_range_fn body;
     void *arg;
     size_t count, grain, largest_chunk, first_chunk;
-    const struct activity *job; /* whose cancel stops it, or NULL */
+    const struct exec_context *job; /* whose cancel stops it, or NULL */
     atomic_u32 status;
     OWN_CACHE_LINE atomic_u64 thieves_spent_ns;
-    atomic_u64 dearest_ps; /* an item, in the dearest long chunk; racing writers may lose one */
+    atomic_u64 costliest_ps; /* an item, in the dearest long chunk; racing writers may lose one */
     atomic_u64 lanes_taken[(MOST_WORKERS + 1) / 64];
 };
 
 /* One thread's part in a loop. */
 struct lane {
     struct parallel_loop *loop;
-    struct runner *runner;
+    struct thread_state *thread;
     unsigned number;
     bool is_in_body;
     size_t chunk;
@@ -46,7 +46,7 @@ static void loop_fail(struct parallel_loop *loop, int status) {
 }
 
 static bool loop_is_over(struct parallel_loop *loop) {
-    if (loop->job && UNLIKELY(activity_is_cancelled(loop->job)))
+    if (loop->job && UNLIKELY(context_is_cancelled(loop->job)))
         loop_fail(loop, BOBBIN_CANCELLED);
     return load_relaxed(&loop->status) != BOBBIN_OK;
 }
@@ -59,8 +59,8 @@ static size_t items_in(double ns, double ns_per_item, size_t most) {
 static void lane_run_chunk(struct lane *lane, size_t begin, size_t end) {
     struct parallel_loop *loop = lane->loop;
     /* Two swaps a chunk cost less than a thief's having to ask, or to pry. */
-    if (lane->runner)
-        forks_share_owner(&lane->runner->forks);
+    if (lane->thread)
+        forks_share_owner(&lane->thread->forks);
     const uint64_t began = clock_rough_ns();
     lane->is_in_body = true;
     const int status = loop->body(loop->arg, begin, end, lane->number);
@@ -70,8 +70,8 @@ static void lane_run_chunk(struct lane *lane, size_t begin, size_t end) {
         loop_fail(loop, status);
     lane->spent_ns += spent;
     if (spent > (uint64_t)2 * SHORTEST_CHUNK_NS &&
-        spent * 1000 / (end - begin) > load_relaxed(&loop->dearest_ps))
-        store_relaxed(&loop->dearest_ps, spent * 1000 / (end - begin));
+        spent * 1000 / (end - begin) > load_relaxed(&loop->costliest_ps))
+        store_relaxed(&loop->costliest_ps, spent * 1000 / (end - begin));
     /* It grows by steps, for a few cheap items say little about the next many. */
     const size_t chunk =
         items_in(CHUNK_NS, (double)spent / (double)(end - begin), loop->largest_chunk);
@@ -88,7 +88,7 @@ static size_t range_middle(size_t begin, size_t end, size_t grain) {
 
 static void lane_run(struct lane *lane, size_t begin, size_t end) {
     struct parallel_loop *loop = lane->loop;
-    struct runner *runner = lane->runner;
+    struct thread_state *thread = lane->thread;
     while (!loop_is_over(loop)) {
         const size_t size = end - begin;
         if (size / 2 < loop->grain || size - size / 4 <= lane->chunk) {
@@ -96,11 +96,11 @@ static void lane_run(struct lane *lane, size_t begin, size_t end) {
             return;
         }
         struct range back = {loop, range_middle(begin, end, loop->grain), end, false};
-        const uint32_t depth = runner ? load_relaxed(&runner->forks.depth) : FORK_SLOTS;
+        const uint32_t depth = thread ? load_relaxed(&thread->forks.depth) : FORK_SLOTS;
         if (depth < FORK_SLOTS)
-            fork_offer(runner, depth, range_run_stolen, &back, current_activity);
+            fork_offer(thread, depth, range_run_stolen, &back, current_context);
         lane_run(lane, begin, back.begin);
-        if (depth < FORK_SLOTS && !fork_take_back(runner, depth) && !back.is_left)
+        if (depth < FORK_SLOTS && !fork_take_back(thread, depth) && !back.is_left)
             return;
         begin = back.begin;
     }
@@ -119,7 +119,7 @@ static bool loop_take_lane(struct parallel_loop *loop, unsigned *number) {
 }
 
 static void lane_run_as_new(struct lane *lane, size_t begin, size_t end) {
-    lane->runner = runner_in(&lane->loop->pool->scheduler);
+    lane->thread = thread_state_in(&lane->loop->pool->scheduler);
     lane->chunk = lane->loop->first_chunk;
     lane->outer = own_lane;
     own_lane = lane;
@@ -145,7 +145,7 @@ static void range_run_stolen(void *arg) {
     }
 }
 
-int loop_share(const struct loop_call *call, double *ns_per_item, float *dearest_ns) {
+int loop_share(const struct loop_call *call, double *ns_per_item, float *costliest_ns) {
     const size_t lanes = call->pool->scheduler.workers + 1;
     struct parallel_loop loop;
     loop.pool = call->pool;
@@ -156,21 +156,21 @@ int loop_share(const struct loop_call *call, double *ns_per_item, float *dearest
     loop.largest_chunk = call->count / lanes / CHUNKS_PER_LANE;
     loop.first_chunk = 1;
     if (*ns_per_item > 0) {
-        const size_t shortest =
-            items_in(SHORTEST_CHUNK_NS, *dearest_ns > 2 * *ns_per_item ? *dearest_ns : *ns_per_item,
-                     call->count / 2);
+        const size_t shortest = items_in(
+            SHORTEST_CHUNK_NS, *costliest_ns > 2 * *ns_per_item ? *costliest_ns : *ns_per_item,
+            call->count / 2);
         loop.largest_chunk = shortest > loop.largest_chunk ? shortest : loop.largest_chunk;
         loop.first_chunk = items_in(CHUNK_NS, *ns_per_item, loop.largest_chunk);
     }
     store_relaxed(&loop.thieves_spent_ns, 0);
-    store_relaxed(&loop.dearest_ps, 0);
-    loop.job = current_activity->kind == ACTIVITY_JOB ? current_activity : NULL;
+    store_relaxed(&loop.costliest_ps, 0);
+    loop.job = current_context->kind == CONTEXT_JOB ? current_context : NULL;
     store_relaxed(&loop.status, BOBBIN_OK);
     for (size_t word = 0; word * 64 < lanes; word++)
         store_relaxed(&loop.lanes_taken[word], word == 0);
     struct lane lane = {.loop = &loop};
     lane_run_as_new(&lane, 0, call->count);
-    *dearest_ns = (float)load_relaxed(&loop.dearest_ps) / 1000;
+    *costliest_ns = (float)load_relaxed(&loop.costliest_ps) / 1000;
     /* A loop that was cut short says nothing of what its items cost. */
     *ns_per_item =
         load_relaxed(&loop.status)

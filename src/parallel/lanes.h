@@ -17,6 +17,6 @@ struct loop_call {
 
 /* The mean and the highest cost of an item go in as guesses, or 0, and come out as measured. */
 INTERNAL OUT_OF_LINE int loop_share(const struct loop_call *call, double *ns_per_item,
-                                    float *dearest_ns);
+                                    float *costliest_ns);
 
 #endif

@@ -227,10 +227,10 @@ static int pipeline_call(void *call) {
 
 int bobbin_pipeline(bobbin_pool *pool, const bobbin_stages *stages, void *arg) {
     if (!stages || !stages->read || !stages->transform || !stages->write)
-        return parallel_refuse(pool, __func__, "read, transform and write must all be given");
+        return parallel_fail(pool, __func__, "read, transform and write must all be given");
     for (size_t i = 0; i < sizeof stages->reserved / sizeof *stages->reserved; i++)
         if (stages->reserved[i] != 0)
-            return parallel_refuse(pool, __func__, "the reserved fields must be zero");
+            return parallel_fail(pool, __func__, "the reserved fields must be zero");
 
     struct pipeline line = {
         .pool = pool,

@@ -120,9 +120,9 @@ int bobbin_reduce(bobbin_pool *pool, size_t count, size_t grain, void *total, si
                   void (*fold)(void *arg, size_t begin, size_t end, void *partial),
                   void (*merge)(void *arg, void *left, const void *right), void *arg) {
     if (!fold || !merge)
-        return parallel_refuse(pool, __func__, "fold and merge must not be NULL");
+        return parallel_fail(pool, __func__, "fold and merge must not be NULL");
     if (!total || size == 0)
-        return parallel_refuse(pool, __func__, "the total is NULL or has no size");
+        return parallel_fail(pool, __func__, "the total is NULL or has no size");
 
     const size_t chunks = reduce_chunk_count(count, grain);
     struct reduction reduction = {

@@ -208,13 +208,13 @@ static int sort_call(void *call) {
 int bobbin_sort(bobbin_pool *pool, void *items, size_t count, size_t size,
                 int (*compare)(const void *a, const void *b, void *arg), void *arg) {
     if (!compare)
-        return parallel_refuse(pool, __func__, "compare is NULL");
+        return parallel_fail(pool, __func__, "compare is NULL");
     if (!items && count > 0)
-        return parallel_refuse(pool, __func__, "items is NULL");
+        return parallel_fail(pool, __func__, "items is NULL");
     if (size == 0)
-        return parallel_refuse(pool, __func__, "the item size is 0");
+        return parallel_fail(pool, __func__, "the item size is 0");
     if (count > (size_t)PTRDIFF_MAX / size)
-        return parallel_refuse(pool, __func__, "count times size is more than an array can hold");
+        return parallel_fail(pool, __func__, "count times size is more than an array can hold");
 
     struct sorter sorter = {pool, {compare, arg, size}, sort_kernel_for(size), items, count};
     return parallel_call(pool, __func__, sort_call, &sorter);

@@ -1,12 +1,12 @@
 /* Creates and destroys a pool. */
 #include "base/cpu_count.h"
 #include "base/memory.h"
+#include "group/cancel.h"
 #include "inspect/trace_file.h"
 #include "inspect/tracing.h"
-#include "sched/roster.h"
-#include "task/cancel.h"
-#include "task/ending.h"
-#include "task/job.h"
+#include "job/job.h"
+#include "sched/registry.h"
+#include "task/complete.h"
 
 #include <bobbin/version.h>
 #include <errno.h>
@@ -64,14 +64,14 @@ static void pool_shut_down(bobbin_pool *pool) {
         pool->dispose = pool_dispose_with_records;
     else
         store_each_record(pool, pool_dispose_record, NULL);
-    pool_let_go(pool);
+    pool_release(pool);
 }
 
 static void pool_report(void *pool, int status, const char *message) {
-    struct activity callback;
+    struct exec_context callback;
     callback_begin(&callback);
     report(&((const bobbin_pool *)pool)->users_reporter, status, "%s", message);
-    activity_end(&callback);
+    context_end(&callback);
 }
 
 static void pool_configure(bobbin_pool *pool, const bobbin_pool_options *options) {
@@ -85,14 +85,14 @@ static void pool_configure(bobbin_pool *pool, const bobbin_pool_options *options
     const unsigned spares = options->spare_threads ? options->spare_threads : DEFAULT_SPARE_THREADS;
     scheduler->thread_cap = scheduler->workers + (spares < MOST_THREADS ? spares : MOST_THREADS);
     const size_t stack_size = options->stack_size ? options->stack_size : DEFAULT_THREAD_STACK;
-    scheduler->crew = (struct crew){
+    scheduler->threads = (struct thread_set){
         .stack_size = stack_size > SMALLEST_THREAD_STACK ? stack_size : SMALLEST_THREAD_STACK,
         .on_start = options->on_thread_start,
         .on_stop = options->on_thread_stop,
         .user = options->user};
-    store_relaxed(&pool->keepers, 1);
+    store_relaxed(&pool->references, 1);
     pool->dispose = pool_dispose;
-    timers_init(&pool->timers, &scheduler->crew);
+    timers_init(&pool->timers, &scheduler->threads);
     blocking_init(&pool->blocking, scheduler,
                   options->blocking_threads ? options->blocking_threads : DEFAULT_BLOCKING_THREADS);
 }
@@ -109,7 +109,7 @@ bobbin_pool *bobbin_pool_create(const bobbin_pool_options *options) {
     options = options ? options : &defaults;
     const struct reporter reporter = {options->on_error, options->user};
     if (!words_are_zero(options->reserved))
-        return pool_not_created(&reporter, EINVAL, RESERVED_OBJECTION);
+        return pool_not_created(&reporter, EINVAL, RESERVED_ERROR);
     if (options->workers > MOST_WORKERS)
         return pool_not_created(&reporter, EINVAL, "a pool has at most 4095 workers");
     bobbin_pool *pool = memory_allocate_lines(sizeof *pool);
@@ -134,11 +134,11 @@ struct winding_up {
 
 static void pool_wind_up_task(void *task, void *argument) {
     struct winding_up *winding = argument;
-    winding->found_any |= task_wind_up(task, winding->forcibly);
+    winding->found_any |= task_shut_down(task, winding->forcibly);
 }
 
 static uint64_t pool_jobs_run(const bobbin_pool *pool) {
-    return roster_total(&pool->scheduler, COUNT_JOBS);
+    return registry_total(&pool->scheduler, COUNT_JOBS);
 }
 
 /* Running jobs may go on making promises, delays and groups, so this goes round until none is left.
@@ -148,30 +148,30 @@ static void pool_wind_up(bobbin_pool *pool) {
     exchange(&pool->closing, 1);
     scheduler_drain(scheduler);
     for (unsigned rounds = 0;; rounds++) {
-        const uint32_t lull = scheduler_lull(scheduler);
+        const uint32_t quiescence = scheduler_quiescence(scheduler);
         const uint64_t jobs_run = pool_jobs_run(pool);
         const bool is_blocking = !blocking_is_quiet(&pool->blocking);
-        const enum bustle bustle = scheduler_bustle(scheduler);
-        struct winding_up winding = {.forcibly = bustle != BUSTLE_RUNNING &&
+        const enum pool_state pool_state = scheduler_state(scheduler);
+        struct winding_up winding = {.forcibly = pool_state != POOL_RUNNING &&
                                                  (!is_blocking || rounds > PATIENT_ROUNDS)};
         store_each_record(pool, pool_wind_up_task, &winding);
         /* A job that ran during the scan may have left a task where the scan had been. */
-        if (bustle == BUSTLE_NONE && !is_blocking && !winding.found_any &&
-            blocking_is_quiet(&pool->blocking) && scheduler_bustle(scheduler) == BUSTLE_NONE &&
+        if (pool_state == POOL_IDLE && !is_blocking && !winding.found_any &&
+            blocking_is_quiet(&pool->blocking) && scheduler_state(scheduler) == POOL_IDLE &&
             pool_jobs_run(pool) == jobs_run)
             return;
-        scheduler_await_lull(scheduler, lull);
+        scheduler_await_quiescence(scheduler, quiescence);
     }
 }
 
 static const char *pool_objects_to_destroy(const bobbin_pool *pool) {
-    for (const struct activity *activity = current_activity; activity; activity = activity->outer)
-        if (activity_pool(activity) == pool)
+    for (const struct exec_context *context = current_context; context; context = context->outer)
+        if (context_pool(context) == pool)
             return "called from one of the pool's own tasks";
-    if (crew_has_caller(&pool->scheduler.crew))
+    if (thread_set_has_caller(&pool->scheduler.threads))
         return "called from one of the pool's own threads";
-    const struct runner *runner = runner_if_any((struct scheduler *)&pool->scheduler);
-    if (runner && (load_relaxed(&runner->visits) || load_relaxed(&runner->forks.depth)))
+    const struct thread_state *thread = thread_state_if_any((struct scheduler *)&pool->scheduler);
+    if (thread && (load_relaxed(&thread->calls_in_flight) || load_relaxed(&thread->forks.depth)))
         return "called from one of the pool's own callbacks";
     return NULL;
 }
@@ -179,14 +179,14 @@ static const char *pool_objects_to_destroy(const bobbin_pool *pool) {
 void bobbin_pool_destroy(bobbin_pool *pool) {
     if (!pool)
         return;
-    const char *objection = pool_objects_to_destroy(pool);
-    if (objection) {
-        refuse(pool, BOBBIN_DEADLOCK, "bobbin_pool_destroy", objection);
+    const char *error = pool_objects_to_destroy(pool);
+    if (error) {
+        fail_call(pool, BOBBIN_DEADLOCK, "bobbin_pool_destroy", error);
         return;
     }
     if (load_acquire(&pool->loops)) {
-        refuse(pool, BOBBIN_INVALID, "bobbin_pool_destroy",
-               "a loop still uses the pool: destroy that first");
+        fail_call(pool, BOBBIN_INVALID, "bobbin_pool_destroy",
+                  "a loop still uses the pool: destroy that first");
         return;
     }
     pool_wind_up(pool);

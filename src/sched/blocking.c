@@ -6,7 +6,7 @@ void blocking_init(struct blocking_pool *pool, struct scheduler *scheduler, unsi
     pool->scheduler = scheduler;
     pool->cap = cap;
     pthread_mutex_init(&pool->lock, NULL);
-    ring_init(&pool->queue);
+    list_init(&pool->queue);
 }
 
 static void blocking_wake_one(struct blocking_pool *pool) {
@@ -19,11 +19,12 @@ static void blocking_main(void *subject) {
     pthread_mutex_lock(&pool->lock);
     for (bool wanted = true; pool->queued || (wanted && !pool->stopping);) {
         if (pool->queued) {
-            struct errand *errand = CONTAINER_OF(ring_shift(&pool->queue), struct errand, ring);
+            struct intrusive_job *intrusive_job =
+                CONTAINER_OF(list_pop_front(&pool->queue), struct intrusive_job, list);
             pool->queued--;
             pool->idle--;
             pthread_mutex_unlock(&pool->lock);
-            pool->scheduler->client->run_errand(errand);
+            pool->scheduler->client->run_intrusive_job(intrusive_job);
             pthread_mutex_lock(&pool->lock);
             pool->idle++;
             wanted = true;
@@ -39,29 +40,30 @@ static void blocking_main(void *subject) {
     pthread_mutex_unlock(&pool->lock);
 }
 
-int blocking_submit(struct blocking_pool *pool, struct errand *errand) {
+int blocking_submit(struct blocking_pool *pool, struct intrusive_job *intrusive_job) {
     int error = 0;
     pthread_mutex_lock(&pool->lock);
     if (pool->queued < pool->idle) {
         blocking_wake_one(pool);
     } else if (pool->threads < pool->cap) {
-        error = crew_start(&pool->scheduler->crew, "io", pool->threads, blocking_main, pool);
+        error =
+            thread_set_start(&pool->scheduler->threads, "io", pool->threads, blocking_main, pool);
         pool->threads += !error;
         pool->idle += !error;
     }
     if (!error) {
-        ring_append(&pool->queue, &errand->ring);
+        list_append(&pool->queue, &intrusive_job->list);
         pool->queued++;
     }
     pthread_mutex_unlock(&pool->lock);
     return error;
 }
 
-bool blocking_withdraw(struct blocking_pool *pool, struct errand *errand) {
+bool blocking_withdraw(struct blocking_pool *pool, struct intrusive_job *intrusive_job) {
     pthread_mutex_lock(&pool->lock);
-    const bool queued = errand->ring.next != NULL;
+    const bool queued = intrusive_job->list.next != NULL;
     if (queued) {
-        ring_remove(&errand->ring);
+        list_remove(&intrusive_job->list);
         pool->queued--;
     }
     pthread_mutex_unlock(&pool->lock);

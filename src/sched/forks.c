@@ -1,13 +1,13 @@
 #include "sched/forks.h"
 
-static bool border_move(struct forks *forks, uint64_t *border, uint32_t top, uint32_t split,
-                        uint32_t limit) {
-    const uint64_t changes = (*border >> 3 * BORDER_BITS) + 1;
+static bool indices_move(struct forks *forks, uint64_t *indices, uint32_t top, uint32_t split,
+                         uint32_t limit) {
+    const uint64_t changes = (*indices >> 3 * INDEX_BITS) + 1;
     const uint64_t moved =
-        ((changes << BORDER_BITS | top) << BORDER_BITS | split) << BORDER_BITS | limit;
-    if (!compare_swap(&forks->border, border, moved))
+        ((changes << INDEX_BITS | top) << INDEX_BITS | split) << INDEX_BITS | limit;
+    if (!compare_swap(&forks->indices, indices, moved))
         return false;
-    *border = moved;
+    *indices = moved;
     return true;
 }
 
@@ -16,10 +16,11 @@ static uint32_t lesser(uint32_t a, uint32_t b) {
 }
 
 bool forks_reclaim_owner(struct forks *forks, uint32_t depth) {
-    uint64_t border = load_acquire(&forks->border);
-    while (border_top(border) <= depth)
-        if (border_move(forks, &border, border_top(border), lesser(border_split(border), depth),
-                        lesser(border_limit(border), depth)))
+    uint64_t indices = load_acquire(&forks->indices);
+    while (indices_top(indices) <= depth)
+        if (indices_move(forks, &indices, indices_top(indices),
+                         lesser(indices_split(indices), depth),
+                         lesser(indices_limit(indices), depth)))
             return true;
     store_release(&forks->depth, depth + 1);
     return false;
@@ -30,38 +31,38 @@ void forks_retire_owner(struct forks *forks, uint32_t depth) {
     store_relaxed(&fork->thief, NULL);
     store_relaxed(&fork->done.word, 0);
     store_release(&forks->depth, depth);
-    uint64_t border = load_relaxed(&forks->border);
-    while (!border_move(forks, &border, depth, depth, depth)) {
+    uint64_t indices = load_relaxed(&forks->indices);
+    while (!indices_move(forks, &indices, depth, depth, depth)) {
     }
 }
 
 void forks_share_owner(struct forks *forks) {
     const uint32_t depth = load_relaxed(&forks->depth);
-    uint64_t border = load_relaxed(&forks->border);
-    while (border_split(border) < depth &&
-           !border_move(forks, &border, border_top(border), depth, depth)) {
+    uint64_t indices = load_relaxed(&forks->indices);
+    while (indices_split(indices) < depth &&
+           !indices_move(forks, &indices, indices_top(indices), depth, depth)) {
     }
 }
 
-struct fork *forks_steal(struct forks *forks, uint64_t border) {
-    const uint32_t top = border_top(border);
+struct fork *forks_steal(struct forks *forks, uint64_t indices) {
+    const uint32_t top = indices_top(indices);
     const bool taken =
-        top < border_split(border) &&
-        border_move(forks, &border, top + 1, border_split(border), border_limit(border));
+        top < indices_split(indices) &&
+        indices_move(forks, &indices, top + 1, indices_split(indices), indices_limit(indices));
     return taken ? &forks->slots[top] : NULL;
 }
 
-void forks_pry(struct forks *forks, uint64_t border) {
-    const uint32_t top = border_top(border);
-    const uint32_t split = border_split(border);
+void forks_force_publish(struct forks *forks, uint64_t indices) {
+    const uint32_t top = indices_top(indices);
+    const uint32_t split = indices_split(indices);
     /* A pry that is under way is joined, not begun again: two thieves would spoil each other's. */
-    const bool is_begun = border_limit(border) > split;
-    const uint32_t limit = is_begun ? border_limit(border) : load_acquire(&forks->depth);
-    if (limit <= split || (!is_begun && !border_move(forks, &border, top, split, limit)))
+    const bool is_begun = indices_limit(indices) > split;
+    const uint32_t limit = is_begun ? indices_limit(indices) : load_acquire(&forks->depth);
+    if (limit <= split || (!is_begun && !indices_move(forks, &indices, top, split, limit)))
         return;
     /* Pairs with the light fence in forks_pop_owner. */
     barrier_heavy();
     const uint32_t pending = lesser(limit, load_acquire(&forks->depth));
     const uint32_t opened = pending > split ? pending : split;
-    border_move(forks, &border, top, opened, opened);
+    indices_move(forks, &indices, top, opened, opened);
 }

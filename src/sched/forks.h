@@ -7,7 +7,7 @@
  * The owner moves `split` up when asked to. If it stays in a long leaf, a thief pries the deque
  * open: it raises `limit`, and after a heavy barrier the owner has either seen that or shown its
  * own depth.
- * Invariant: the owner pops a fork below `limit` only by a swap on `border`. */
+ * Invariant: the owner pops a fork below `limit` only by a swap on `indices`. */
 #ifndef BOBBIN_SCHED_FORKS_H
 #define BOBBIN_SCHED_FORKS_H
 
@@ -32,22 +32,22 @@ struct fork {
 struct forks {
     OWN_CACHE_LINE atomic_u32 depth;
     atomic_u32 request; /* non-zero: at its next fork the owner must share and announce */
-    atomic_u64 border;  /* limit, split and top, 10 bits each, under a count of changes */
+    atomic_u64 indices; /* limit, split and top, 10 bits each, under a count of changes */
     struct fork slots[FORK_SLOTS];
 };
 
-enum { BORDER_BITS = 10, BORDER_MASK = (1 << BORDER_BITS) - 1 };
+enum { INDEX_BITS = 10, INDEX_MASK = (1 << INDEX_BITS) - 1 };
 
-HOT_INLINE uint32_t border_limit(uint64_t border) {
-    return (uint32_t)border & BORDER_MASK;
+HOT_INLINE uint32_t indices_limit(uint64_t indices) {
+    return (uint32_t)indices & INDEX_MASK;
 }
 
-HOT_INLINE uint32_t border_split(uint64_t border) {
-    return border_limit(border >> BORDER_BITS);
+HOT_INLINE uint32_t indices_split(uint64_t indices) {
+    return indices_limit(indices >> INDEX_BITS);
 }
 
-HOT_INLINE uint32_t border_top(uint64_t border) {
-    return border_limit(border >> 2 * BORDER_BITS);
+HOT_INLINE uint32_t indices_top(uint64_t indices) {
+    return indices_limit(indices >> 2 * INDEX_BITS);
 }
 
 /* `depth` is the present one, below FORK_SLOTS. True if a request stands. */
@@ -66,9 +66,10 @@ HOT_INLINE bool forks_push_owner(struct forks *forks, uint32_t depth, void (*run
 /* Pops the fork at `depth`. False if it may be public: forks_reclaim_owner then decides. */
 HOT_INLINE bool forks_pop_owner(struct forks *forks, uint32_t depth) {
     store_release(&forks->depth, depth);
-    /* Pairs with the barrier in forks_pry: either it sees this depth, or we see its limit. */
+    /* Pairs with the barrier in forks_force_publish: either it sees this depth, or we see its
+     * limit. */
     fence_light();
-    return depth >= border_limit(load_acquire(&forks->border));
+    return depth >= indices_limit(load_acquire(&forks->indices));
 }
 
 /* True if the fork is the owner's to run. Otherwise it was stolen and keeps its slot: wait for its
@@ -79,12 +80,12 @@ INTERNAL void forks_retire_owner(struct forks *forks, uint32_t depth);
 INTERNAL void forks_share_owner(struct forks *forks);
 
 /* Takes the oldest public fork, if the border is still as the caller read it. */
-INTERNAL struct fork *forks_steal(struct forks *forks, uint64_t border);
+INTERNAL struct fork *forks_steal(struct forks *forks, uint64_t indices);
 /* Makes public the forks that the owner has not shared, if the border is still as read. */
-INTERNAL void forks_pry(struct forks *forks, uint64_t border);
+INTERNAL void forks_force_publish(struct forks *forks, uint64_t indices);
 
 static inline bool forks_look_empty(const struct forks *forks) {
-    const uint32_t top = border_top(load_acquire(&forks->border));
+    const uint32_t top = indices_top(load_acquire(&forks->indices));
     return load_acquire(&forks->depth) <= top;
 }
 

@@ -158,7 +158,7 @@ bool inbox_holds_owner(struct inbox *inbox, const struct work_filter *filter) {
                      (first != inbox->open && inbox_segment_holds(inbox->open, filter)));
 }
 
-enum take inbox_take(struct inbox *inbox, const struct work_filter *filter, uint64_t luck,
+enum take inbox_take(struct inbox *inbox, const struct work_filter *filter, uint64_t rng,
                      struct inbox_segment **source, struct work *work) {
     uint64_t head;
     uint64_t cursor;
@@ -176,6 +176,6 @@ enum take inbox_take(struct inbox *inbox, const struct work_filter *filter, uint
         later = INBOX_SPREAD;
     if (!later)
         return TAKE_LOST;
-    *source = inbox_segment_at(inbox, head + (1 + luck % later) * INBOX_SEGMENT);
+    *source = inbox_segment_at(inbox, head + (1 + rng % later) * INBOX_SEGMENT);
     return *source && inbox_take_next(*source, filter, work) == TAKE_GOT ? TAKE_GOT : TAKE_LOST;
 }

@@ -49,8 +49,8 @@ INTERNAL bool inbox_looks_empty(struct inbox *inbox);
 /* Whether the filter accepts an item in the first or the last segment. */
 INTERNAL bool inbox_holds_owner(struct inbox *inbox, const struct work_filter *filter);
 /* Takes the oldest item, or after a collision a later one. *source gets its segment, from which
- * inbox_take_next can go on. `luck` is any number that differs between takers. */
-INTERNAL enum take inbox_take(struct inbox *inbox, const struct work_filter *filter, uint64_t luck,
+ * inbox_take_next can go on. `rng` is any number that differs between takers. */
+INTERNAL enum take inbox_take(struct inbox *inbox, const struct work_filter *filter, uint64_t rng,
                               struct inbox_segment **source, struct work *work);
 
 /* False if there is no memory. */

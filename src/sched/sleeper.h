@@ -5,9 +5,9 @@
 #include "base/futex.h"
 
 enum sleeper_flag {
-    SLEEPER_DONE = 1,   /* what it waits for has happened */
-    SLEEPER_POKED = 2,  /* something else needs its thread */
-    SLEEPER_ASLEEP = 4, /* set by the sleeper: the kernel must be told */
+    SLEEPER_DONE = 1,        /* what it waits for has happened */
+    SLEEPER_INTERRUPTED = 2, /* something else needs its thread */
+    SLEEPER_ASLEEP = 4,      /* set by the sleeper: the kernel must be told */
 };
 
 struct sleeper {
@@ -24,9 +24,9 @@ static inline void sleeper_signal(struct sleeper *sleeper) {
         futex_wake(&sleeper->word);
 }
 
-/* SLEEPER_DONE, SLEEPER_POKED, both or neither. */
-static inline uint32_t sleeper_news(const struct sleeper *sleeper) {
-    return load_acquire(&sleeper->word) & (SLEEPER_DONE | SLEEPER_POKED);
+/* SLEEPER_DONE, SLEEPER_INTERRUPTED, both or neither. */
+static inline uint32_t sleeper_events(const struct sleeper *sleeper) {
+    return load_acquire(&sleeper->word) & (SLEEPER_DONE | SLEEPER_INTERRUPTED);
 }
 
 /* Sleeps until there is news, for at most `seconds`. It may return early. */

@@ -4,7 +4,8 @@
 
 #include "sched/scheduler.h"
 
-/* Starts a thread that the census already counts as searching. Returns 0 or an errno value. */
+/* Starts a thread that the worker counts already counts as searching. Returns 0 or an errno value.
+ */
 INTERNAL int worker_start(struct scheduler *scheduler);
 
 #endif

@@ -3,7 +3,7 @@
 #include "sync/channel.h"
 
 #include "base/clock.h"
-#include "task/hooks.h"
+#include "group/cancel_callback.h"
 
 enum { CHANNEL_SPIN_NS = 10000, CHANNEL_PAUSE_NS = 300 };
 
@@ -58,7 +58,7 @@ HOT_INLINE int channel_try(bobbin_channel *channel, enum ring_end end, void *ite
 
 /* Tries until it is done, or the channel is truly full or empty: a copy under way is waited out. */
 static int channel_try_firmly(bobbin_channel *channel, enum ring_end end, void *item) {
-    for (unsigned turns = 0;; back_off(&turns)) {
+    for (unsigned turns = 0;; spin_wait(&turns)) {
         const int status = channel_try(channel, end, item);
         uint64_t other;
         if (status != BOBBIN_PENDING)
@@ -122,22 +122,22 @@ static void channel_wait_cancelled(void *arg) {
 }
 
 /* A job's cancel ends its sends and receives. A coroutine's stops it instead. */
-HOT_INLINE bool channel_caller_is_cancelled(const struct activity *activity) {
-    return activity->kind == ACTIVITY_JOB && activity_is_cancelled(activity);
+HOT_INLINE bool channel_caller_is_cancelled(const struct exec_context *context) {
+    return context->kind == CONTEXT_JOB && context_is_cancelled(context);
 }
 
 static int channel_sleep_until_done(struct channel_wait *waiting, void *item) {
     bobbin_channel *channel = waiting->channel;
     const struct wait_terms terms = {
         channel->pool, NEVER,
-        (void *)(uintptr_t)(waiting->end == END_SEND ? STUCK_IN_SEND : STUCK_IN_RECEIVE), NULL};
+        (void *)(uintptr_t)(waiting->end == END_SEND ? WAITS_FOR_SEND : WAITS_FOR_RECEIVE), NULL};
     for (;;) {
-        if (wait_tends_loops(current_activity))
+        if (wait_services_loops(current_context))
             own_loops->unwind_stopped();
         const bool queued = channel_enqueue(waiting);
         if (queued)
             wait_block(&waiting->queued.wait, &terms);
-        if (channel_caller_is_cancelled(current_activity)) {
+        if (channel_caller_is_cancelled(current_context)) {
             if (queued)
                 channel_wait_abandoned(&waiting->queued.wait, true);
             return BOBBIN_CANCELLED;
@@ -152,9 +152,9 @@ static int channel_sleep_until_done(struct channel_wait *waiting, void *item) {
 
 static OUT_OF_LINE int channel_wait(bobbin_channel *channel, enum ring_end end, void *item,
                                     const char *caller) {
-    const enum activity_kind kind = current_activity->kind;
+    const enum context_kind kind = current_context->kind;
     int status = BOBBIN_PENDING;
-    if (kind != ACTIVITY_COROUTINE && channel->pool->scheduler.cpus > 1)
+    if (kind != CONTEXT_COROUTINE && channel->pool->scheduler.cpus > 1)
         status = channel_spin(channel, end, item);
     if (status == BOBBIN_PENDING)
         status = channel_try_firmly(channel, end, item);
@@ -163,11 +163,11 @@ static OUT_OF_LINE int channel_wait(bobbin_channel *channel, enum ring_end end, 
     struct channel_wait waiting = {
         .queued.queue = &channel->queues[end], .channel = channel, .end = end};
     wait_begin(&waiting.queued.wait, queue_withdraw, channel_wait_abandoned);
-    if (kind != ACTIVITY_JOB)
+    if (kind != CONTEXT_JOB)
         return channel_sleep_until_done(&waiting, item);
-    struct task *job = activity_record();
+    struct task *job = context_record();
     if (!job)
-        return refuse_no_memory(channel->pool, caller);
+        return fail_no_memory(channel->pool, caller);
     struct hook hook = {.fn = channel_wait_cancelled, .arg = &waiting};
     hook_attach(handle_of(job), &hook, IF_LIVE);
     status = channel_sleep_until_done(&waiting, item);
@@ -177,9 +177,9 @@ static OUT_OF_LINE int channel_wait(bobbin_channel *channel, enum ring_end end, 
 
 HOT_INLINE int channel_check(const bobbin_channel *channel, const void *item, const char *caller) {
     if (UNLIKELY(!channel))
-        return refuse(NULL, BOBBIN_INVALID, caller, "the channel is NULL");
+        return fail_call(NULL, BOBBIN_INVALID, caller, "the channel is NULL");
     if (UNLIKELY(!item && channel->ring.item_size))
-        return refuse(channel->pool, BOBBIN_INVALID, caller, "the item is NULL");
+        return fail_call(channel->pool, BOBBIN_INVALID, caller, "the item is NULL");
     return BOBBIN_OK;
 }
 
@@ -188,7 +188,7 @@ HOT_INLINE int channel_transfer(bobbin_channel *channel, enum ring_end end, void
     if (channel_check(channel, item, caller))
         return BOBBIN_INVALID;
     wait_checkpoint(NULL);
-    if (UNLIKELY(channel_caller_is_cancelled(current_activity)))
+    if (UNLIKELY(channel_caller_is_cancelled(current_context)))
         return BOBBIN_CANCELLED;
     const int status = channel_try(channel, end, item);
     return LIKELY(status != BOBBIN_PENDING) ? status : channel_wait(channel, end, item, caller);

@@ -2,8 +2,8 @@
 #ifndef BOBBIN_SYNC_CHANNEL_H
 #define BOBBIN_SYNC_CHANNEL_H
 
+#include "sync/buffer.h"
 #include "sync/queue.h"
-#include "sync/ring.h"
 
 #include <bobbin/sync.h>
 

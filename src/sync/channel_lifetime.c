@@ -6,14 +6,14 @@
 bobbin_channel *bobbin_channel_create(bobbin_pool *pool, size_t item_size, size_t capacity) {
     static const char caller[] = "bobbin_channel_create";
     if (!pool || !capacity)
-        return refuse_creation(pool, BOBBIN_INVALID, caller,
-                               pool ? "the capacity must be 1 or more" : "the pool is NULL");
+        return fail_creation(pool, BOBBIN_INVALID, caller,
+                             pool ? "the capacity must be 1 or more" : "the pool is NULL");
     const size_t cell_size = (item_size / 8 + 1 + (item_size % 8 != 0)) * sizeof(atomic_u64);
     bobbin_channel *channel = item_size < SIZE_MAX / 16 && capacity < SIZE_MAX / 16 / cell_size
                                   ? memory_allocate_lines(sizeof *channel + capacity * cell_size)
                                   : NULL;
     if (!channel)
-        return refuse_creation(pool, BOBBIN_NO_MEMORY, caller, "out of memory");
+        return fail_creation(pool, BOBBIN_NO_MEMORY, caller, "out of memory");
     struct item_ring *ring = &channel->ring;
     *ring = (struct item_ring){.cells = (unsigned char *)(channel + 1),
                                .item_size = item_size,
@@ -42,8 +42,8 @@ void bobbin_channel_destroy(bobbin_channel *channel) {
     const bool is_in_use = load_acquire(&channel->suspended);
     pthread_mutex_unlock(&channel->lock);
     if (is_in_use) {
-        refuse(channel->pool, BOBBIN_INVALID, "bobbin_channel_destroy",
-               "somebody waits on the channel, so it is left as it is");
+        fail_call(channel->pool, BOBBIN_INVALID, "bobbin_channel_destroy",
+                  "somebody waits on the channel, so it is left as it is");
         return;
     }
     pthread_mutex_destroy(&channel->lock);

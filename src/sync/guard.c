@@ -30,9 +30,9 @@ struct bobbin_guard {
 };
 
 /* A coroutine and its clean-ups are one owner. Whatever else runs on a thread is another. */
-HOT_INLINE uint64_t guard_caller(const struct activity *activity) {
-    return activity->kind >= ACTIVITY_CLEANUP && loop_is_mine(coroutine_of(activity)->loop)
-               ? (uintptr_t)activity
+HOT_INLINE uint64_t guard_caller(const struct exec_context *context) {
+    return context->kind >= CONTEXT_CLEANUP && loop_is_mine(coroutine_of(context)->loop)
+               ? (uintptr_t)context
                : (uintptr_t)&thread_loops;
 }
 
@@ -63,14 +63,14 @@ HOT_INLINE void guard_let_go(bobbin_guard *guard, uint64_t word) {
 
 static void guard_release_hold(struct hold *hold) {
     bobbin_guard *guard = CONTAINER_OF(hold, bobbin_guard, hold);
-    chain_remove(&hold->link);
+    hlist_remove(&hold->link);
     store_relaxed(&guard->holding_thread, NULL);
     guard_let_go(guard, load_relaxed(&guard->word));
 }
 
 HOT_INLINE void *guard_taken(bobbin_guard *guard, uint64_t caller) {
     if (caller != (uintptr_t)&thread_loops) {
-        chain_push(&coroutine_of(current_activity)->holds, &guard->hold.link);
+        hlist_push(&coroutine_of(current_context)->holds, &guard->hold.link);
         store_relaxed(&guard->holding_thread, &thread_loops);
     }
     return guard->data;
@@ -107,7 +107,7 @@ static bool guard_spin(bobbin_guard *guard, uint64_t caller, unsigned missed) {
     while (!(taken = guard_try(guard, caller, insists)) &&
            load_relaxed(&guard->holding_thread) != &thread_loops &&
            clock_rough_ns() - began < limit)
-        back_off(&turns);
+        spin_wait(&turns);
     if (insists) {
         const uint64_t word = fetch_sub(&guard->word, (uint64_t)GUARD_STAND_BACK);
         if (!guard_owner(word) && (word & GUARD_WAITERS))
@@ -137,15 +137,16 @@ static void guard_wait_abandoned(struct wait *wait, bool was_woken) {
     fetch_sub(&guard->suspended, 1U);
 }
 
-static const char *guard_objection(const bobbin_guard *guard, uint64_t caller) {
+static const char *guard_error(const bobbin_guard *guard, uint64_t caller) {
     const uint64_t owner = guard_owner(load_relaxed(&guard->word));
     if (owner == caller)
         return "the caller already holds the guard";
-    if (current_activity->kind == ACTIVITY_COROUTINE)
+    if (current_context->kind == CONTEXT_COROUTINE)
         return NULL;
     if (owner == (uintptr_t)&thread_loops)
         return "this thread already holds the guard";
-    if (load_relaxed(&guard->holding_thread) == &thread_loops && wait_tends_loops(current_activity))
+    if (load_relaxed(&guard->holding_thread) == &thread_loops &&
+        wait_services_loops(current_context))
         own_loops->unwind_stopped();
     return load_relaxed(&guard->holding_thread) == &thread_loops
                ? "a coroutine of this thread holds the guard, and cannot run while the caller waits"
@@ -153,21 +154,21 @@ static const char *guard_objection(const bobbin_guard *guard, uint64_t caller) {
 }
 
 static OUT_OF_LINE void *guard_lock_in_full(bobbin_guard *guard, uint64_t caller) {
-    const bool suspends = current_activity->kind == ACTIVITY_COROUTINE;
+    const bool suspends = current_context->kind == CONTEXT_COROUTINE;
     struct queued_wait waiting = {.queue = &guard->queue};
     wait_begin(&waiting.wait, queue_withdraw, guard_wait_abandoned);
-    const struct wait_terms terms = {guard->pool, NEVER, (void *)STUCK_IN_GUARD, NULL};
+    const struct wait_terms terms = {guard->pool, NEVER, (void *)WAITS_FOR_GUARD, NULL};
     for (unsigned missed = 0;; missed += suspends) {
-        const char *objection = guard_objection(guard, caller);
-        if (objection) {
-            refuse(guard->pool, BOBBIN_DEADLOCK, "bobbin_lock", objection);
+        const char *error = guard_error(guard, caller);
+        if (error) {
+            fail_call(guard->pool, BOBBIN_DEADLOCK, "bobbin_lock", error);
             return NULL;
         }
         if (guard_spin(guard, caller, missed))
             return guard_taken(guard, caller);
         if (suspends && wait_check_allowed(guard->pool, "bobbin_lock"))
             return NULL;
-        if (wait_tends_loops(current_activity))
+        if (wait_services_loops(current_context))
             own_loops->unwind_stopped();
         if (guard_enqueue(guard, &waiting)) {
             fetch_add(&guard->suspended, 1);
@@ -178,7 +179,7 @@ static OUT_OF_LINE void *guard_lock_in_full(bobbin_guard *guard, uint64_t caller
 }
 
 static RARE void *guard_is_null(const char *caller) {
-    refuse(NULL, BOBBIN_INVALID, caller, "the guard is NULL");
+    fail_call(NULL, BOBBIN_INVALID, caller, "the guard is NULL");
     return NULL;
 }
 
@@ -186,7 +187,7 @@ void *bobbin_lock(bobbin_guard *guard) {
     if (UNLIKELY(!guard))
         return guard_is_null("bobbin_lock");
     wait_checkpoint(NULL);
-    const uint64_t caller = guard_caller(current_activity);
+    const uint64_t caller = guard_caller(current_context);
     uint64_t word = 0;
     return LIKELY(compare_swap(&guard->word, &word, caller)) ? guard_taken(guard, caller)
                                                              : guard_lock_in_full(guard, caller);
@@ -195,23 +196,23 @@ void *bobbin_lock(bobbin_guard *guard) {
 void *bobbin_try_lock(bobbin_guard *guard) {
     if (UNLIKELY(!guard))
         return guard_is_null("bobbin_try_lock");
-    const uint64_t caller = guard_caller(current_activity);
+    const uint64_t caller = guard_caller(current_context);
     return guard_try(guard, caller, false) ? guard_taken(guard, caller) : NULL;
 }
 
 int bobbin_unlock(bobbin_guard *guard) {
     if (UNLIKELY(!guard))
-        return refuse(NULL, BOBBIN_INVALID, "bobbin_unlock", "the guard is NULL");
-    const uint64_t caller = guard_caller(current_activity);
+        return fail_call(NULL, BOBBIN_INVALID, "bobbin_unlock", "the guard is NULL");
+    const uint64_t caller = guard_caller(current_context);
     uint64_t word = caller;
     const bool is_thread = caller == (uintptr_t)&thread_loops;
     if (is_thread && LIKELY(compare_swap(&guard->word, &word, 0)))
         return BOBBIN_OK;
     word = load_relaxed(&guard->word);
     if (guard_owner(word) != caller)
-        return refuse(guard->pool, guard_owner(word) ? BOBBIN_WRONG_THREAD : BOBBIN_INVALID,
-                      "bobbin_unlock",
-                      guard_owner(word) ? "another holds the guard" : "the guard is not locked");
+        return fail_call(guard->pool, guard_owner(word) ? BOBBIN_WRONG_THREAD : BOBBIN_INVALID,
+                         "bobbin_unlock",
+                         guard_owner(word) ? "another holds the guard" : "the guard is not locked");
     if (is_thread)
         guard_let_go(guard, word);
     else
@@ -222,10 +223,10 @@ int bobbin_unlock(bobbin_guard *guard) {
 bobbin_guard *bobbin_guard_create(bobbin_pool *pool, const void *initial, size_t size) {
     static const char caller[] = "bobbin_guard_create";
     if (!pool)
-        return refuse_creation(NULL, BOBBIN_INVALID, caller, "the pool is NULL");
+        return fail_creation(NULL, BOBBIN_INVALID, caller, "the pool is NULL");
     bobbin_guard *guard = size < SIZE_MAX / 2 ? memory_allocate_lines(sizeof *guard + size) : NULL;
     if (!guard)
-        return refuse_creation(pool, BOBBIN_NO_MEMORY, caller, "out of memory");
+        return fail_creation(pool, BOBBIN_NO_MEMORY, caller, "out of memory");
     guard->pool = pool;
     guard->hold.release = guard_release_hold;
     pthread_mutex_init(&guard->lock, NULL);
@@ -244,8 +245,8 @@ void bobbin_guard_destroy(bobbin_guard *guard) {
         guard_owner(load_acquire(&guard->word)) || load_acquire(&guard->suspended);
     pthread_mutex_unlock(&guard->lock);
     if (is_in_use) {
-        refuse(guard->pool, BOBBIN_INVALID, "bobbin_guard_destroy",
-               "the guard is held or waited for, so it is left as it is");
+        fail_call(guard->pool, BOBBIN_INVALID, "bobbin_guard_destroy",
+                  "the guard is held or waited for, so it is left as it is");
         return;
     }
     pthread_mutex_destroy(&guard->lock);

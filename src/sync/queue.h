@@ -4,19 +4,19 @@
 #ifndef BOBBIN_SYNC_QUEUE_H
 #define BOBBIN_SYNC_QUEUE_H
 
-#include "task/wait.h"
+#include "wait/wait.h"
 
 #include <pthread.h>
 
 struct wait_queue {
-    struct ring threads, coroutines;
+    struct list threads, coroutines;
     pthread_mutex_t *lock;
     bool spans_loops; /* then all coroutines are woken, since one loop may not be ticking */
 };
 
 struct queued_wait {
     struct wait wait;
-    struct ring in_queue;
+    struct list in_queue;
     struct wait_queue *queue;
     struct queued_wait *next_woken;
 };

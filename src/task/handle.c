@@ -1,8 +1,8 @@
 #include "task/handle.h"
 
-#include "task/cancel.h"
-#include "task/ending.h"
-#include "task/scope.h"
+#include "group/cancel.h"
+#include "group/group.h"
+#include "task/complete.h"
 
 bobbin_result handle_peek(bobbin_task handle, uint64_t flags, bool *stale) {
     struct task *task = task_of(handle);
@@ -64,7 +64,7 @@ static void handle_abandon(bobbin_task handle) {
     if (task_of(handle)->kind == KIND_PROMISE)
         task_cancel(handle, 0);
     else if (task_of(handle)->kind == KIND_GROUP)
-        scope_close(handle);
+        group_close(handle);
 }
 
 /* A caller who has seen the task end expects its drop or report to be over when the release is. */
@@ -86,7 +86,7 @@ bool handle_release(bobbin_task handle) {
             abandoned = true;
             state = load_acquire(&task->state);
         } else if (is_last && release_must_dispose(task, state)) {
-            back_off(&turns);
+            spin_wait(&turns);
             state = load_acquire(&task->state);
         } else if (compare_swap(&task->state, &state, state - STATE_REFERENCE)) {
             handle_dispose_if_last(task, state - STATE_REFERENCE);
@@ -98,7 +98,7 @@ bool handle_release(bobbin_task handle) {
 
 void bobbin_release(bobbin_task task) {
     if (!handle_release(task))
-        refuse_stale(task, "bobbin_release");
+        fail_stale(task, "bobbin_release");
 }
 
 bobbin_task bobbin_retain(bobbin_task task) {
@@ -108,11 +108,11 @@ bobbin_task bobbin_retain(bobbin_task task) {
     uint64_t state = load_relaxed(word);
     do {
         if (!state_is_held(state, task.generation))
-            return handle_ended(refuse_stale(task, "bobbin_retain"));
+            return handle_ended(fail_stale(task, "bobbin_retain"));
         /* The last few are for the library, which takes one now and then for a moment. */
         if ((state & STATE_REFERENCES) > STATE_REFERENCES - 65536 * STATE_REFERENCE)
-            return handle_ended(refuse(pool_of(task.record), BOBBIN_NO_MEMORY, "bobbin_retain",
-                                       "the task already has four million references"));
+            return handle_ended(fail_call(pool_of(task.record), BOBBIN_NO_MEMORY, "bobbin_retain",
+                                          "the task already has four million references"));
     } while (!compare_swap(word, &state, state + STATE_REFERENCE));
     return task;
 }
@@ -121,7 +121,7 @@ static bobbin_result peek_for(bobbin_task task, const char *caller) {
     bool stale;
     const bobbin_result result = handle_peek(task, 0, &stale);
     if (stale)
-        refuse_stale(task, caller);
+        fail_stale(task, caller);
     return result;
 }
 

@@ -1,6 +1,6 @@
 #include "task/lock.h"
 
-#include "task/ending.h"
+#include "task/complete.h"
 
 uint64_t task_lock(bobbin_task handle, enum lock_terms terms, uint64_t flags) {
     struct task *task = task_of(handle);
@@ -9,9 +9,9 @@ uint64_t task_lock(bobbin_task handle, enum lock_terms terms, uint64_t flags) {
         if (!(terms == IF_LIVE ? state_is_live(state, handle.generation)
                                : state_is_held(state, handle.generation)))
             return 0;
-        const uint64_t locked = state | STATE_LOCKED | STATE_TENDED | flags;
+        const uint64_t locked = state | STATE_LOCKED | STATE_WAS_LOCKED | flags;
         if (state & STATE_LOCKED) {
-            back_off(&turns);
+            spin_wait(&turns);
             state = load_acquire(&task->state);
         } else if (compare_swap(&task->state, &state, locked)) {
             return locked;
@@ -34,7 +34,7 @@ void task_unlock(struct task *task, uint64_t locked_state) {
 bool task_subscribe(bobbin_task handle, struct waiter *waiter, uint64_t flags) {
     const uint64_t locked = task_lock(handle, IF_LIVE, flags);
     if (locked) {
-        chain_push(&task_of(handle)->waiters, &waiter->link);
+        hlist_push(&task_of(handle)->waiters, &waiter->link);
         task_unlock(task_of(handle), locked);
     }
     return locked != 0;
@@ -46,7 +46,7 @@ bool task_unsubscribe(bobbin_task handle, struct waiter *waiter) {
         return false;
     const bool was_on = waiter->link.from != NULL;
     if (was_on)
-        chain_remove(&waiter->link);
+        hlist_remove(&waiter->link);
     task_unlock(task_of(handle), locked);
     return was_on;
 }

@@ -9,15 +9,15 @@
 
 /* Tasks that are to end next. Ending one can end others, without bound, so they queue here instead
  * of recursing. */
-struct cascade {
+struct completion_list {
     struct task *first, *last;
 };
 
 /* A sleeping thread, a suspended coroutine or an edge to another task. It is woken once, with the
  * result, so it never needs the record again. */
 struct waiter {
-    struct link link;
-    void (*wake)(struct waiter *waiter, bobbin_result result, struct cascade *cascade);
+    struct hlist_node link;
+    void (*wake)(struct waiter *waiter, bobbin_result result, struct completion_list *completions);
 };
 
 enum lock_terms { IF_LIVE, IF_HELD };

@@ -23,7 +23,7 @@ enum state_flag {
     STATE_CANCELLED = 1 << 2,
     STATE_TIMED_OUT = 1 << 3,
     STATE_LOCKED = 1 << 4,       /* see task/lock.h */
-    STATE_TENDED = 1 << 5,       /* it has been locked, so its lists may have members */
+    STATE_WAS_LOCKED = 1 << 5,   /* it has been locked, so its lists may have members */
     STATE_LINKED = 1 << 6,       /* it has put itself where its parent's cancel will reach it */
     STATE_LENT = 1 << 7,         /* bobbin_self gave out a handle, good until it ends */
     STATE_TAKEN = 1 << 8,        /* its value is no longer drop_result's */
@@ -45,8 +45,8 @@ enum task_kind {
 
 /* Fixed before anyone else sees the task. A plain job has none. */
 enum trait {
-    TRAIT_BELONGINGS = 1 << 0, /* it may have drops, edges, timers or a copy */
-    TRAIT_THEN = 1 << 1,       /* its body is `then`, and its first edge is `previous` */
+    TRAIT_ATTACHMENTS = 1 << 0, /* it may have drops, edges, timers or a copy */
+    TRAIT_THEN = 1 << 1,        /* its body is `then`, and its first edge is `previous` */
     TRAIT_BLOCKING = 1 << 2,
     TRAIT_UNSKIPPABLE = 1 << 3,
     TRAIT_HIDDEN = 1 << 4, /* a group that holds a coroutine's children */
@@ -56,7 +56,7 @@ enum trait {
 };
 
 /* What a task may be stuck in, besides a wait for another task. */
-enum stuck_in { STUCK_IN_GUARD = 1, STUCK_IN_SEND, STUCK_IN_RECEIVE };
+enum wait_kind { WAITS_FOR_GUARD = 1, WAITS_FOR_SEND, WAITS_FOR_RECEIVE };
 
 struct task {
     /* A plain job touches this cache line alone. */
@@ -65,44 +65,44 @@ struct task {
     union {
         bobbin_fn fn;
         bobbin_then_fn then;
-        struct task *next_to_end; /* once it is in a cascade, and so will never run */
+        struct task *next_to_end; /* once it is in a completion list, and so will never run */
     };
     atomic_ptr parent; /* a group, which cannot end before this task has */
     atomic_u64 value;
     atomic_u32 status;
     uint8_t kind;
     union {
-        uint8_t urgency;
+        uint8_t priority;
         uint8_t stack_log2; /* a coroutine's; 0 for the loop's default */
     };
     uint16_t traits;
     const char *name;
-    uint32_t born_ms; /* on clock_coarse_ms; 0 for a plain job that a job submitted */
+    uint32_t created_ms; /* on clock_coarse_ms; 0 for a plain job that a job submitted */
     union {
         atomic_u32 unmet; /* edges that have yet to fire, and whoever is working on them */
-        atomic_u32 marks; /* a group's: enum scope_mark */
+        atomic_u32 marks; /* a group's: enum group_mark */
     };
 
     /* The rest is all zero in a free record. */
-    OWN_CACHE_LINE struct link *waiters; /* under the lock */
+    OWN_CACHE_LINE struct hlist_node *waiters; /* under the lock */
     struct edge *edges;
     bobbin_callback drop_arg, drop_result;
-    struct link in_parent;                  /* under the parent's lock */
-    struct link *armed_hooks, *spent_hooks; /* under the lock */
+    struct hlist_node in_parent;                  /* under the parent's lock */
+    struct hlist_node *armed_hooks, *spent_hooks; /* under the lock */
     struct task_timers *timers;
-    atomic_ptr stuck_on; /* for the dump: NULL, the task that its body awaits, or enum stuck_in */
+    atomic_ptr waits_for; /* for the dump: NULL, the task that its body awaits, or enum wait_kind */
     union {
         struct {
-            struct errand errand;
+            struct intrusive_job intrusive_job;
             size_t count, grain; /* these three are bobbin_submit_for's */
             bobbin_range_fn body;
             atomic_ptr awaited; /* the task that its body sleeps on, with no time limit */
         } job;
         struct {
-            atomic_u64 members;          /* see task/scope.h */
-            struct link *children;       /* under the lock */
+            atomic_u64 members;          /* see group/group.h */
+            struct hlist_node *children; /* under the lock */
             struct task *cancelled_from; /* the way back up, for the one thread that cancels it */
-            char *culprit;               /* a cell: the name of the member that failed first */
+            char *first_failed;          /* a cell: the name of the member that failed first */
         } group;
         struct {
             atomic_ptr decider; /* the edge that fired first, or the task itself if cancelled */
@@ -114,7 +114,7 @@ struct task {
             struct mail stop_mail;
             union {
                 struct mail start_mail;
-                struct ring in_posts;
+                struct list in_posts;
             };
             union {
                 double delay;              /* until it runs */
@@ -175,7 +175,8 @@ static inline bobbin_result handle_result(bobbin_task handle) {
 /* In the low bits of `parent`. */
 enum parent_tag {
     PARENT_IS_FOREIGN = 1,
-    PARENT_MAY_CHANGE = 2, /* under the task's lock; the old one may then end. See task/ascent.h */
+    PARENT_MAY_CHANGE =
+        2, /* under the task's lock; the old one may then end. See group/ancestors.h */
     PARENT_TAGS = 3,
 };
 
@@ -212,13 +213,13 @@ HOT_INLINE bool status_is_failure(int status) {
     return status != BOBBIN_OK && status != BOBBIN_CANCELLED;
 }
 
-HOT_INLINE bool task_is_flagged(const struct task *task) {
+HOT_INLINE bool task_has_cancel_flag(const struct task *task) {
     return task && (load_acquire(&task->state) & STATE_CANCELLED);
 }
 
 /* A cancel flags every group below it, so one step up is enough. For a task that has not ended. */
 HOT_INLINE bool task_is_cancelled(const struct task *task) {
-    return task_is_flagged(task) || task_is_flagged(task_parent(task));
+    return task_has_cancel_flag(task) || task_has_cancel_flag(task_parent(task));
 }
 
 /* Moves the task on if it is in phase `from` with none of the flags in `unless`. */

@@ -3,7 +3,7 @@
 #define BOBBIN_TASK_STORE_H
 
 #include "sched/blocking.h"
-#include "sched/guest.h"
+#include "sched/external.h"
 #include "task/record.h"
 #include "task/timers.h"
 
@@ -14,7 +14,7 @@ struct bobbin_pool {
     OWN_CACHE_LINE atomic_u32 closing; /* its destroy has begun: every task reads as cancelled */
     OWN_CACHE_LINE atomic_u32 loops;
     /* Its memory outlives its destroy while tasks of other pools have edges to its records. */
-    atomic_u64 keepers;
+    atomic_u64 references;
     atomic_u64 foreign_owners; /* those of the edges that hold a reference */
     void (*dispose)(bobbin_pool *pool);
     struct reporter users_reporter; /* the scheduler's calls it, from outside any task */
@@ -28,40 +28,41 @@ enum { CELL_SIZE = CACHE_LINE, BLOCK_SIZE_IN_SLAB = 4 * CACHE_LINE };
 /* What a thread remembers of the parallel loops that it ran with a body. */
 struct loop_memory {
     bobbin_range_fn body;
-    float ns_per_item, dearest_ns;
+    float ns_per_item, costliest_ns;
     uint16_t tiny_streak, streak_needed;
 };
 
 enum { LOOP_MEMORIES = 32 };
 
-/* A runner, with what this layer keeps behind it. */
-struct task_runner {
-    struct runner runner;
+/* A thread state, with what this layer keeps behind it. */
+struct task_thread {
+    struct thread_state base;
     /* Members of one group that have ended here, and that the group still counts. */
-    struct task *credit_scope;
-    uint64_t credits;
+    struct task *deferred_group;
+    uint64_t deferred_decrements;
     /* How many jobs it has spawned into one group since it last began to run one. */
-    const struct task *flood_scope;
+    const struct task *flood_group;
     uint64_t flood_since, flood;
     struct slab_cache caches[STORE_CLASSES];
     struct loop_memory loop_memories[LOOP_MEMORIES];
 };
 
-INTERNAL void store_prepare(struct runner *runner);
-INTERNAL void store_dispose(struct runner *runner);
+INTERNAL void store_prepare(struct thread_state *thread);
+INTERNAL void store_dispose(struct thread_state *thread);
 /* Calls `visit` on every record of the pool, free or not. */
 INTERNAL void store_each_record(const bobbin_pool *pool, void (*visit)(void *task, void *argument),
                                 void *argument);
 /* `pool` may be NULL. */
-INTERNAL void pool_let_go(bobbin_pool *pool);
+INTERNAL void pool_release(bobbin_pool *pool);
 
 /* Reports "<caller>: <why>" to the pool, which may be NULL, and returns `status`. */
-INTERNAL RARE int refuse(const bobbin_pool *pool, int status, const char *caller, const char *why);
+INTERNAL RARE int fail_call(const bobbin_pool *pool, int status, const char *caller,
+                            const char *why);
 /* The same for a call that makes an object: sets errno, and returns NULL. */
-INTERNAL RARE void *refuse_creation(const bobbin_pool *pool, int status, const char *caller,
-                                    const char *why);
-INTERNAL RARE int refuse_stale(bobbin_task handle, const char *caller);
-INTERNAL RARE int refuse_no_memory(const bobbin_pool *pool, const char *caller);
+INTERNAL RARE void *fail_creation(const bobbin_pool *pool, int status, const char *caller,
+                                  const char *why);
+INTERNAL RARE int fail_stale(bobbin_task handle, const char *caller);
+INTERNAL RARE int fail_no_memory(const bobbin_pool *pool, const char *caller);
 
 /* Of a record, a cell or a block. */
 HOT_INLINE bobbin_pool *pool_of(const void *object) {
@@ -69,26 +70,27 @@ HOT_INLINE bobbin_pool *pool_of(const void *object) {
 }
 
 /* For a walk from one record to another, which cannot go meanwhile. If that is in another pool, the
- * pool is kept and returned, for pool_let_go. Otherwise NULL. */
-static inline bobbin_pool *pool_keep_if_foreign(const void *from, const void *to) {
+ * pool is kept and returned, for pool_release. Otherwise NULL. */
+static inline bobbin_pool *pool_retain_if_foreign(const void *from, const void *to) {
     if (LIKELY(pool_of(to) == pool_of(from)))
         return NULL;
-    fetch_add(&pool_of(to)->keepers, 1);
+    fetch_add(&pool_of(to)->references, 1);
     return pool_of(to);
 }
 
 /* NULL if there is no memory. */
-HOT_INLINE struct task_runner *task_runner_in(bobbin_pool *pool) {
-    return (struct task_runner *)runner_in(&pool->scheduler);
+HOT_INLINE struct task_thread *task_thread_in(bobbin_pool *pool) {
+    return (struct task_thread *)thread_state_in(&pool->scheduler);
 }
 
-HOT_INLINE void *store_take(struct task_runner *runner, enum store_class which) {
-    return runner ? slab_allocate(&runner->caches[which]) : NULL;
+HOT_INLINE void *store_take(struct task_thread *thread, enum store_class which) {
+    return thread ? slab_allocate(&thread->caches[which]) : NULL;
 }
 
 static inline void store_give(void *object, enum store_class which) {
-    struct task_runner *runner = (struct task_runner *)runner_if_any(&pool_of(object)->scheduler);
-    struct slab_cache *own = runner ? &runner->caches[which] : NULL;
+    struct task_thread *thread =
+        (struct task_thread *)thread_state_if_any(&pool_of(object)->scheduler);
+    struct slab_cache *own = thread ? &thread->caches[which] : NULL;
     const bool is_home = own && slab_of(object)->home == own;
     slab_free(own, object);
     if (is_home)
@@ -102,10 +104,10 @@ HOT_INLINE void record_fill(struct task *task, enum task_kind kind, bobbin_fn fn
     task->fn = fn;
     store_relaxed(&task->parent, (void *)parent_tagged(task, parent));
     task->kind = (uint8_t)kind;
-    task->urgency = URGENCY_NORMAL;
+    task->priority = PRIORITY_NORMAL;
     task->traits = 0;
     task->name = NULL;
-    task->born_ms = 0;
+    task->created_ms = 0;
 }
 
 static inline void record_free_timers(const struct task *task) {

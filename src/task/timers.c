@@ -2,8 +2,8 @@
 
 #include "task/record.h"
 
-void timers_init(struct timers *timers, struct crew *crew) {
-    timers->crew = crew;
+void timers_init(struct timers *timers, struct thread_set *threads) {
+    timers->threads = threads;
     pthread_mutex_init(&timers->lock, NULL);
 }
 
@@ -39,7 +39,8 @@ static void timers_wake(struct timers *timers) {
 bool timers_reserve(struct timers *timers) {
     pthread_mutex_lock(&timers->lock);
     if (!timers->has_thread)
-        timers->has_thread = crew_start(timers->crew, "timer", 0, timers_main, timers) == 0;
+        timers->has_thread =
+            thread_set_start(timers->threads, "timer", 0, timers_main, timers) == 0;
     const bool has_room =
         timers->has_thread && heap_reserve(&timers->heap, load_relaxed(&timers->reserved) + 2);
     if (has_room)

@@ -20,7 +20,7 @@ struct task_timers {
 };
 
 struct timers {
-    struct crew *crew;
+    struct thread_set *threads;
     pthread_mutex_t lock;
     struct heap heap;
     atomic_u64 reserved;
@@ -29,7 +29,7 @@ struct timers {
     atomic_u32 changes; /* the thread's futex */
 };
 
-INTERNAL void timers_init(struct timers *timers, struct crew *crew);
+INTERNAL void timers_init(struct timers *timers, struct thread_set *threads);
 /* Makes sure that one task's two timers can be started. False if there is no memory or no thread.
  */
 INTERNAL bool timers_reserve(struct timers *timers);

@@ -1,5 +1,5 @@
 /* What a switch keeps: registers, alignment, errno and the floating-point control state. */
-#include "fiber/context.h"
+#include "fiber/fiber.h"
 #include "support/test.h"
 
 #include <fenv.h>
@@ -11,30 +11,30 @@
 
 static struct stack_pool pool;
 static struct stack stack;
-static struct context home, away;
+static struct fiber home, away;
 static void (*away_body)(void);
 
 static void go_away(void) {
-    context_switch(&home, &away);
+    fiber_switch(&home, &away);
 }
 
 static void go_home(void) {
-    context_switch(&away, &home);
+    fiber_switch(&away, &home);
 }
 
-static void enter(struct context *context) {
+static void enter(struct fiber *fiber) {
     away_body();
-    context_switch(context, &home);
+    fiber_switch(fiber, &home);
 }
 
 static void prepare(void (*body)(void), size_t bytes_kept_at_top) {
     away_body = body;
     assert_null(stack_take(&pool, STACK_DEFAULT_SIZE, &stack));
-    context_prepare(&away, &stack, stack.top - bytes_kept_at_top, enter);
+    fiber_prepare(&away, &stack, stack.top - bytes_kept_at_top, enter);
 }
 
 static void discard(void) {
-    context_discard(&away, &stack);
+    fiber_discard(&away, &stack);
     stack_give(&pool, stack);
     stack_pool_destroy(&pool);
 }
@@ -47,7 +47,7 @@ static void discard(void) {
 
 /* Keeps more values alive across a switch than either ABI has callee-saved registers. Inlined, the
  * switch also meets values in scratch registers, which it must declare as lost. */
-HOT_INLINE int values_lost_across(struct context *from, struct context *to, int64_t first) {
+HOT_INLINE int values_lost_across(struct fiber *from, struct fiber *to, int64_t first) {
     volatile int64_t integers[12];
     volatile double reals[12];
     for (int n = 0; n < 12; n++) {
@@ -55,7 +55,7 @@ HOT_INLINE int values_lost_across(struct context *from, struct context *to, int6
         reals[n] = (double)(first - n);
     }
     TWELVE(LOAD)
-    context_switch(from, to);
+    fiber_switch(from, to);
     int wrong = 0;
     TWELVE(COMPARE)
     return wrong;
@@ -236,9 +236,9 @@ static void stop_with_live_locals(void) {
 TEST(the_stack_of_an_unfinished_context_is_free_to_use) {
     prepare(stop_with_live_locals, 0);
     go_away();
-    context_discard(&away, &stack);
+    fiber_discard(&away, &stack);
     memset(stack.base, 0, (size_t)(stack.top - stack.base));
-    context_prepare(&away, &stack, stack.top, enter);
+    fiber_prepare(&away, &stack, stack.top, enter);
     go_away();
     assert_story("inside inside");
     discard();

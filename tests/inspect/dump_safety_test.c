@@ -45,7 +45,7 @@ TEST(the_dump_needs_no_lock_and_no_heap_and_changes_nothing) {
     bobbin_task task = bobbin_promise(world.pool, WITH(.name = "locked"));
     const uint64_t locked = task_lock(task, IF_LIVE, 0);
     pthread_mutex_t *locks[] = {&world.pool->blocking.lock, &world.pool->timers.lock,
-                                &world.pool->scheduler.crew.lock};
+                                &world.pool->scheduler.threads.lock};
     for (size_t index = 0; index < COUNT_OF(locks); index++)
         pthread_mutex_lock(locks[index]);
     testing_fail(FAULT_ALLOCATION, 1, true);
@@ -93,9 +93,9 @@ static bobbin_result churn(void *stop) {
 TEST(the_dump_shows_no_freed_name_while_tasks_come_and_go) {
     struct latch stop = {0};
     bobbin_task churners[] = {launch(AS_THREAD, churn, &stop), launch(AS_JOB, churn, &stop)};
-    for (size_t sightings = 0; sightings < 5 + scaled(1000);) {
+    for (size_t entries = 0; entries < 5 + scaled(1000);) {
         const char *text = dump();
-        for (const char *at = text; (at = strchr(at, '"')); at += 7, sightings++)
+        for (const char *at = text; (at = strchr(at, '"')); at += 7, entries++)
             assert_memory_equal(at, "\"churn\"", 7);
     }
     latch_raise(&stop);

@@ -29,7 +29,7 @@ TEST(the_dump_shows_live_tasks_as_a_tree_with_what_each_waits_for) {
 TEST(the_dump_gives_ages_and_puts_the_oldest_first) {
     bobbin_task young = bobbin_promise(world.pool, WITH(.name = "young"));
     bobbin_task old = bobbin_promise(world.pool, WITH(.name = "old"));
-    task_of(old)->born_ms -= 3600 * 1000;
+    task_of(old)->created_ms -= 3600 * 1000;
     assert_dump("^#1 promise \"old\", 36[0-9]{2}\\.[0-9]{2} s old.*\n#2 promise \"young\"");
     bobbin_release(young);
     bobbin_release(old);

@@ -19,13 +19,13 @@ static void count_run(void *argument) {
 static void *steal_until_over(void *argument) {
     struct scene *scene = argument;
     for (unsigned tries = 0; tries < 16 && !tally_read(&scene->is_over); tries++) {
-        const uint64_t border = load_relaxed(&scene->forks.border);
-        struct fork *fork = forks_steal(&scene->forks, border);
+        const uint64_t indices = load_relaxed(&scene->forks.indices);
+        struct fork *fork = forks_steal(&scene->forks, indices);
         if (fork) {
             fork->run(fork->arg);
             sleeper_signal(&fork->done);
-        } else if (border_top(border) == border_split(border)) {
-            forks_pry(&scene->forks, border);
+        } else if (indices_top(indices) == indices_split(indices)) {
+            forks_force_publish(&scene->forks, indices);
         }
     }
     return NULL;
@@ -42,7 +42,7 @@ static void fork_and_join(struct scene *scene, uint32_t depth) {
     if (forks_pop_owner(forks, depth) || forks_reclaim_owner(forks, depth)) {
         count_run(runs);
     } else {
-        while (!sleeper_news(&forks->slots[depth].done))
+        while (!sleeper_events(&forks->slots[depth].done))
             sleeper_sleep(&forks->slots[depth].done, NEVER);
         forks_retire_owner(forks, depth);
     }
@@ -65,24 +65,24 @@ MODEL(each_fork_runs_once, 50000) {
 
 /* A pry takes two swaps with a barrier between. If each thief began its own, the second swaps could
  * all fail. */
-static void *pry_twice(void *argument) {
+static void *force_publish_twice(void *argument) {
     struct scene *scene = argument;
     for (unsigned tries = 0; tries < 2; tries++) {
-        forks_pry(&scene->forks, fetch_add(&scene->forks.border, 0));
-        const struct fork *fork = forks_steal(&scene->forks, fetch_add(&scene->forks.border, 0));
+        forks_force_publish(&scene->forks, fetch_add(&scene->forks.indices, 0));
+        const struct fork *fork = forks_steal(&scene->forks, fetch_add(&scene->forks.indices, 0));
         if (fork)
             fork->run(fork->arg);
     }
-    require(border_split(fetch_add(&scene->forks.border, 0)) == 1);
+    require(indices_split(fetch_add(&scene->forks.indices, 0)) == 1);
     return NULL;
 }
 
-MODEL(two_thieves_do_not_spoil_each_others_pry, 5000) {
+MODEL(two_thieves_do_not_spoil_each_others_force_publish, 5000) {
     settings.has_membarrier = true;
     struct scene scene = {0};
     forks_push_owner(&scene.forks, 0, count_run, &scene.runs[0], NULL);
-    const pthread_t other = thread_start(pry_twice, &scene);
-    pry_twice(&scene);
+    const pthread_t other = thread_start(force_publish_twice, &scene);
+    force_publish_twice(&scene);
     thread_join(other);
     require(scene.runs[0] == 1);
 }

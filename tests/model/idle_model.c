@@ -80,7 +80,7 @@ MODEL(a_fork_does_not_stay_behind_a_long_leaf, 4000) {
     share_with_a_second_worker(fork_twice_then_meet);
 }
 
-MODEL(a_guest_shares_its_forks, 4000) {
+MODEL(a_external_shares_its_forks, 4000) {
     struct scene scene = {.pool = stage_pool(1), .meeting.size = 2};
     if (!one_in(4))
         bobbin_release(bobbin_submit(scene.pool, dawdle_as_job, NULL, NULL));
@@ -127,7 +127,7 @@ static void *submit_and_leave(void *argument) {
     return NULL;
 }
 
-/* Their runners are made, left with work in them, and taken over. */
+/* Their thread states are made, left with work in them, and taken over. */
 MODEL(work_outlives_the_thread_that_submitted_it, 3000) {
     struct scene scene = {.pool = stage_pool(1), .meeting.size = 1};
     const pthread_t first = thread_start(submit_and_leave, &scene);
@@ -139,7 +139,7 @@ MODEL(work_outlives_the_thread_that_submitted_it, 3000) {
     bobbin_pool_destroy(scene.pool);
 }
 
-/* With no memory for a queue, a job that has a record goes as an errand. */
+/* With no memory for a queue, a job that has a record goes as an intrusive job. */
 MODEL(jobs_run_when_no_queue_can_grow, 2000) {
     struct scene scene = {.pool = stage_pool(2), .meeting.size = 1};
     bobbin_release(bobbin_resolved(scene.pool, bobbin_ok()));

@@ -4,19 +4,19 @@
 
 static char awaited, unrelated;
 
-static void offer(struct runner *runner, void *subject) {
-    const uint32_t depth = load_relaxed(&runner->forks.depth);
-    forks_push_owner(&runner->forks, depth, NULL, subject, NULL);
-    forks_share_owner(&runner->forks);
+static void offer(struct thread_state *thread, void *subject) {
+    const uint32_t depth = load_relaxed(&thread->forks.depth);
+    forks_push_owner(&thread->forks, depth, NULL, subject, NULL);
+    forks_share_owner(&thread->forks);
 }
 
-static void take_back(struct runner *runner) {
-    const uint32_t depth = load_relaxed(&runner->forks.depth) - 1;
-    if (forks_pop_owner(&runner->forks, depth) || forks_reclaim_owner(&runner->forks, depth))
+static void take_back(struct thread_state *thread) {
+    const uint32_t depth = load_relaxed(&thread->forks.depth) - 1;
+    if (forks_pop_owner(&thread->forks, depth) || forks_reclaim_owner(&thread->forks, depth))
         return;
-    while (!sleeper_news(&runner->forks.slots[depth].done))
+    while (!sleeper_events(&thread->forks.slots[depth].done))
         spin_pause();
-    forks_retire_owner(&runner->forks, depth);
+    forks_retire_owner(&thread->forks, depth);
 }
 
 static void check_kinship(const struct find *find) {
@@ -30,12 +30,12 @@ static bool is_awaited(const struct work_filter *filter, const struct work *work
 }
 
 static void *change_subjects(void *argument) {
-    struct runner *runner = ((struct rig *)argument)->other;
+    struct thread_state *thread = ((struct rig *)argument)->other;
     for (unsigned turn = 0; turn < 2; turn++) {
-        store_relaxed(&runner->subject, turn ? &unrelated : &awaited);
-        offer(runner, load_relaxed(&runner->subject));
+        store_relaxed(&thread->subject, turn ? &unrelated : &awaited);
+        offer(thread, load_relaxed(&thread->subject));
         dawdle();
-        take_back(runner);
+        take_back(thread);
     }
     return NULL;
 }
@@ -66,7 +66,7 @@ static void *steal_between_other_forks(void *argument) {
     if (forks_first)
         offer(rig->other, &unrelated);
     struct forks *forks = &rig->own->forks;
-    find_run(rig->other, &(struct find){.fork = forks_steal(forks, load_relaxed(&forks->border))});
+    find_run(rig->other, &(struct find){.fork = forks_steal(forks, load_relaxed(&forks->indices))});
     if (!forks_first)
         offer(rig->other, &unrelated);
     return NULL;

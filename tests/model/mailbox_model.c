@@ -1,8 +1,8 @@
 /* A loop's mailbox: two senders, and an owner that sleeps or polls its descriptor between takes,
  * and frees the sleeper and the mailbox as early as it may. */
 #include "base/clock.h"
-#include "base/doorbell.h"
 #include "base/memory.h"
+#include "base/wakeup.h"
 #include "loop/mailbox.h"
 #include "model/model.h"
 
@@ -56,23 +56,23 @@ MODEL(mail_wakes_its_loop, 20000) {
         senders[index] = (struct sender){.mailbox = mailbox, .index = index};
         threads[index] = thread_start(send_all, &senders[index]);
     }
-    int doorbell = -1;
+    int wakeup = -1;
     unsigned next[SENDERS] = {0};
     for (unsigned left = SENDERS * LETTERS_EACH; (left -= read_mail(mailbox, next));) {
         const bool sleeps = one_in(2);
         if (sleeps)
             sleep_until_mail(mailbox);
-        if (doorbell >= 0 && (!sleeps || one_in(2))) {
-            kernel_poll(doorbell);
-            doorbell_silence(doorbell);
-        } else if (doorbell < 0 && one_in(3)) {
-            mailbox_set_doorbell(mailbox, doorbell = doorbell_open());
+        if (wakeup >= 0 && (!sleeps || one_in(2))) {
+            kernel_poll(wakeup);
+            wakeup_clear(wakeup);
+        } else if (wakeup < 0 && one_in(3)) {
+            mailbox_set_wakeup(mailbox, wakeup = wakeup_open());
         }
     }
     require(!mailbox_take(mailbox, true));
     mailbox_wait_for_alerts(mailbox);
-    if (doorbell >= 0)
-        doorbell_close(doorbell);
+    if (wakeup >= 0)
+        wakeup_close(wakeup);
     free(mailbox);
     for (unsigned index = 0; index < SENDERS; index++)
         thread_join(threads[index]);

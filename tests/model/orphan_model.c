@@ -1,7 +1,7 @@
 /* A job outlives the coroutine that submitted it, and that one's ancestors, on one loop or two. So
  * its hidden group moves and those above are reused, while the job looks up through them. */
+#include "group/group.h"
 #include "model/stage.h"
-#include "task/scope.h"
 
 enum { FAILURE = 7 };
 
@@ -28,7 +28,7 @@ static bobbin_result leave_an_orphan(void *argument) {
     bobbin_yield();
     /* On the far loop, it may return at the very moment when its parent has. */
     if (scene->far_loop && one_in(2))
-        while (!(load_relaxed(&current_activity->scope->marks) & SCOPE_RETIRED))
+        while (!(load_relaxed(&current_context->parent->marks) & GROUP_OWNER_RETURNED))
             spin_pause();
     return bobbin_ok();
 }

@@ -1,16 +1,16 @@
 #include "model/rig.h"
 
-static void leave_runner(struct runner *runner) {
-    (void)runner;
+static void leave_runner(struct thread_state *thread) {
+    (void)thread;
 }
 
-static void run_fork(struct runner *runner, const struct fork *fork) {
-    (void)runner;
+static void run_fork(struct thread_state *thread, const struct fork *fork) {
+    (void)thread;
     fork->run(fork->arg);
 }
 
-void rig_start(struct rig *rig, uint32_t workers, uint64_t census) {
-    static const struct scheduler_client client = {.runner_size = sizeof(struct runner),
+void rig_start(struct rig *rig, uint32_t workers, uint64_t counts) {
+    static const struct scheduler_client client = {.thread_state_size = sizeof(struct thread_state),
                                                    .prepare = leave_runner,
                                                    .dispose = leave_runner,
                                                    .run_fork = run_fork};
@@ -21,9 +21,9 @@ void rig_start(struct rig *rig, uint32_t workers, uint64_t census) {
     scheduler->workers = workers;
     if (scheduler->has_barrier)
         scheduler->announce_below = workers;
-    store_relaxed(&scheduler->census, census);
-    rig->own = roster_enlist(scheduler, true);
-    rig->other = roster_enlist(scheduler, true);
+    store_relaxed(&scheduler->worker_counts, counts);
+    rig->own = registry_register(scheduler, true);
+    rig->other = registry_register(scheduler, true);
 }
 
 void rig_stop(struct rig *rig) {

@@ -1,22 +1,23 @@
-/* A scheduler with no threads of its own, whose census a model sets by hand. A model then makes two
- * or three of a worker's calls against each other, and so meets a narrow race in a few runs. */
+/* A scheduler with no threads of its own, whose worker counts a model sets by hand. A model then
+ * makes two or three of a worker's calls against each other, and so meets a narrow race in a few
+ * runs. */
 #ifndef BOBBIN_MODEL_RIG_H
 #define BOBBIN_MODEL_RIG_H
 
 #include "model/model.h"
 #include "sched/idle.h"
-#include "sched/roster.h"
+#include "sched/registry.h"
 #include "sched/search.h"
 
 struct rig {
     struct scheduler scheduler;
-    struct runner *own, *other; /* for the model's thread, and for the one that it starts */
+    struct thread_state *own, *other; /* for the model's thread, and for the one that it starts */
     struct tally progress;
     unsigned plain;
 };
 
 /* Timed sleeps never end in it, so that polling cannot make up for a lost wake-up. */
-void rig_start(struct rig *rig, uint32_t workers, uint64_t census);
+void rig_start(struct rig *rig, uint32_t workers, uint64_t counts);
 void rig_stop(struct rig *rig);
 
 #endif

@@ -1,28 +1,28 @@
-/* The roster is read without a lock, by every kind of reader, while it grows. */
+/* The registry is read without a lock, by every kind of reader, while it grows. */
 #include "model/rig.h"
 
 enum { FIRST_CAPACITY = 16 };
 
 static void *enlist_and_park(void *argument) {
     struct rig *rig = argument;
-    roster_enlist(&rig->scheduler, true);
-    store_relaxed(&roster_enlist(&rig->scheduler, true)->parking, PARKED);
+    registry_register(&rig->scheduler, true);
+    store_relaxed(&registry_register(&rig->scheduler, true)->parking, PARKED);
     return NULL;
 }
 
 MODEL(a_new_runner_is_seen_whole, 4000) {
     struct rig rig;
     struct scheduler *scheduler = &rig.scheduler;
-    rig_start(&rig, 1, CENSUS_THREAD + CENSUS_IDLE);
+    rig_start(&rig, 1, COUNTS_THREAD + COUNTS_IDLE);
     if (one_in(8))
-        while (roster_enlist(scheduler, true)->index + 1 < FIRST_CAPACITY) {
+        while (registry_register(scheduler, true)->index + 1 < FIRST_CAPACITY) {
         }
     const pthread_t thread = thread_start(enlist_and_park, &rig);
     dawdle();
     struct find find;
     const unsigned reader = engine_random(6);
     if (reader == 0)
-        roster_has_work(scheduler);
+        registry_has_work(scheduler);
     else if (reader == 1)
         search_once(rig.own, NULL, &find);
     else if (reader == 2)

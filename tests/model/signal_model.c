@@ -8,7 +8,7 @@ MODEL(timed_sleeps_end_under_constant_signals, 20) {
     bobbin_pool *pool = stage_pool(1);
     const bobbin_task promise = bobbin_promise(pool, NULL);
     settings.interrupts_every_sleep = true;
-    back_off(&(unsigned){UINT_MAX});
+    spin_wait(&(unsigned){UINT_MAX});
     require(!bobbin_wait_for(promise, 1e-3));
     settings.interrupts_every_sleep = false;
     bobbin_release(promise);

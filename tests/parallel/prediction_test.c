@@ -22,7 +22,7 @@ static size_t calls_in_a_loop(void) {
 
 TEST(a_loop_that_was_wrongly_taken_for_tiny_is_shared_again_and_trusted_half_as_soon) {
     calls_in_a_loop();
-    struct loop_memory *memory = task_runner_in(world.pool)->loop_memories;
+    struct loop_memory *memory = task_thread_in(world.pool)->loop_memories;
     while (memory->body != count_call)
         memory++;
     const uint16_t needed = memory->streak_needed;

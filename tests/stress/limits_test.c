@@ -1,6 +1,6 @@
 /* The limits that docs/guarantees.md states, each reached, and what a fork leaves usable. */
+#include "group/group.h"
 #include "support/test.h"
-#include "task/scope.h"
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -126,7 +126,7 @@ TEST(a_group_refuses_members_beyond_a_billion_rather_than_wrapping) {
 
     end_promise(last, BOBBIN_OK);
     assert_ok(bobbin_spawn(full, tell_word, "admitted"));
-    scope_leave(task_of(full), all_but_one);
+    group_leave(task_of(full), all_but_one);
     assert_ends(full, BOBBIN_OK);
     assert_story("admitted");
 }

@@ -1,0 +1,189 @@
+#include "depend/combine.h"
+
+#include "base/clock.h"
+#include "depend/edges.h"
+#include "group/cancel.h"
+#include "task/complete.h"
+#include "task/context.h"
+#include "task/handle.h"
+
+static bobbin_result combination_result(const struct task *task) {
+    const void *decider = load_acquire(&task->combination.decider);
+    if (decider == task)
+        return bobbin_fail(BOBBIN_CANCELLED);
+    if (task->kind == KIND_ALL)
+        return bobbin_fail(edges_status(task->edges));
+    int64_t index = 0;
+    for (const struct edge *edge = task->edges; edge != decider; edge = edge->next)
+        index++;
+    return bobbin_ok_int(index);
+}
+
+static void combination_count_down(struct task *task, uint32_t count,
+                                   struct completion_list *completions) {
+    if (fetch_sub(&task->unmet, count) == count)
+        completions_add(completions, task, combination_result(task));
+}
+
+static void combination_unpin(struct task *task, uint32_t withdrawn) {
+    struct completion_list completions = {NULL, NULL};
+    combination_count_down(task, 1 + withdrawn, &completions);
+    completions_run(&completions);
+}
+
+/* Cancelling one race's inputs can decide other races, without bound. Those wait their turn in the
+ * outermost call, unless a user's callback lies between, which may need them to end. */
+static void race_cancel_inputs(struct task *task) {
+    static THREAD_LOCAL struct decided_races {
+        struct task *newest;
+        const struct exec_context *context;
+    } * pending;
+    struct decided_races *outer = pending;
+    struct decided_races own = {NULL, current_context};
+    struct decided_races *races = outer && outer->context == current_context ? outer : &own;
+    fetch_add(&task->unmet, 1);
+    task->next_to_end = races->newest;
+    races->newest = task;
+    if (races == outer)
+        return;
+    pending = &own;
+    while (own.newest) {
+        struct task *wound_down = NULL;
+        for (struct task *race; (race = own.newest);) {
+            own.newest = race->next_to_end;
+            bool has_losers_left = false;
+            for (const struct edge *edge = race->edges; edge; edge = edge->next) {
+                if (edge_status(edge) == BOBBIN_PENDING)
+                    task_cancel(edge->input, 0);
+                has_losers_left |= edge_status(edge) == BOBBIN_PENDING;
+            }
+            if (has_losers_left) {
+                race->next_to_end = wound_down;
+                wound_down = race;
+            } else {
+                combination_unpin(race, 0);
+            }
+        }
+        for (struct task *race; (race = wound_down);) {
+            wound_down = race->next_to_end;
+            store_relaxed(&race->combination.is_wound_down, 1);
+            combination_unpin(race, 0);
+        }
+    }
+    pending = outer;
+}
+
+/* Returns how many edges will now never fire. Doing it twice is harmless. */
+static uint32_t combination_withdraw(struct task *task) {
+    uint32_t withdrawn = 0;
+    for (struct edge *edge = task->edges; edge; edge = edge->next)
+        if (edge->input.record && edge_status(edge) == BOBBIN_PENDING)
+            withdrawn += task_unsubscribe(edge->input, &edge->waiter);
+    return withdrawn;
+}
+
+/* For the one who decided it: a race cancels its inputs, and the others leave theirs. */
+static uint32_t combination_wind_down(struct task *task) {
+    if (task->kind != KIND_RACE)
+        return combination_withdraw(task);
+    race_cancel_inputs(task);
+    return 0;
+}
+
+static bool combination_decide(struct task *task, void *decider) {
+    void *nobody = NULL;
+    return compare_swap(&task->combination.decider, &nobody, decider);
+}
+
+static void combination_edge_fires(struct waiter *waiter, bobbin_result result,
+                                   struct completion_list *completions) {
+    struct edge *edge = CONTAINER_OF(waiter, struct edge, waiter);
+    struct task *task = edge->task;
+    store_relaxed(&edge->status, (uint32_t)result.status);
+    const bool decides = task->kind != KIND_ALL && combination_decide(task, edge);
+    combination_count_down(task, 1 + (decides ? combination_wind_down(task) : 0), completions);
+}
+
+bool combination_pin(struct task *task) {
+    uint32_t unmet = load_relaxed(&task->unmet);
+    while (unmet && !compare_swap(&task->unmet, &unmet, unmet + 1)) {
+    }
+    return unmet != 0;
+}
+
+void combination_cancel(struct task *task) {
+    combination_unpin(task, combination_decide(task, task) ? combination_wind_down(task) : 0);
+}
+
+static void combination_launch(struct task *task) {
+    const uint64_t flags = task->kind == KIND_ALL ? STATE_FAILURE_SEEN : 0;
+    uint32_t met = 0;
+    bool decided = false;
+    for (struct edge *edge = task->edges; edge; edge = edge->next) {
+        edge->waiter.wake = combination_edge_fires;
+        if (edge_subscribe(edge, flags))
+            continue;
+        met++;
+        decided |= task->kind != KIND_ALL && combination_decide(task, edge);
+    }
+    /* Whoever decided it may have come before some of these edges were on their inputs. */
+    if (decided || (task->kind != KIND_RACE && load_acquire(&task->combination.decider)))
+        met += combination_wind_down(task);
+    combination_unpin(task, met);
+}
+
+static bobbin_task combination_create(bobbin_pool *pool, enum task_kind kind,
+                                      const bobbin_task *tasks, size_t count, const char *caller) {
+    struct task_thread *thread = task_thread_in(pool);
+    struct task *task = count < INT32_MAX ? store_take(thread, STORE_RECORD) : NULL;
+    if (!task)
+        return handle_ended(fail_no_memory(pool, caller));
+    record_fill(task, kind, NULL, NULL, NULL);
+    task->created_ms = clock_coarse_ms();
+    struct edge **end = &task->edges;
+    for (size_t index = 0; index < count; index++) {
+        if (!edges_append(thread, task, &end, tasks[index])) {
+            edges_free(task->edges);
+            task->edges = NULL;
+            store_give(task, STORE_RECORD);
+            return handle_ended(fail_no_memory(pool, caller));
+        }
+    }
+    store_relaxed(&task->unmet, (uint32_t)count + 1);
+    const bobbin_task handle =
+        record_publish(task, PHASE_WAITING | STATE_WAS_LOCKED | STATE_REFERENCE);
+    combination_launch(task);
+    return handle;
+}
+
+static bobbin_task combine(enum task_kind kind, const bobbin_task *tasks, size_t count,
+                           const char *caller) {
+    if (count ? !tasks : kind != KIND_ALL)
+        return handle_ended(fail_call(NULL, BOBBIN_INVALID, caller,
+                                      count ? "the array is NULL" : "there are no tasks"));
+    bobbin_pool *pool = NULL;
+    int input_status = BOBBIN_OK;
+    for (size_t index = 0; index < count; index++) {
+        if (handle_is_stale(tasks[index]))
+            return handle_ended(fail_stale(tasks[index], caller));
+        if (!pool && tasks[index].record)
+            pool = pool_of(tasks[index].record);
+        if (!pool && !input_status)
+            input_status = handle_result(tasks[index]).status;
+    }
+    if (pool)
+        return combination_create(pool, kind, tasks, count, caller);
+    return handle_ended(kind == KIND_ALL ? input_status : BOBBIN_OK);
+}
+
+bobbin_task bobbin_all(const bobbin_task *tasks, size_t count) {
+    return combine(KIND_ALL, tasks, count, "bobbin_all");
+}
+
+bobbin_task bobbin_any(const bobbin_task *tasks, size_t count) {
+    return combine(KIND_ANY, tasks, count, "bobbin_any");
+}
+
+bobbin_task bobbin_race(const bobbin_task *tasks, size_t count) {
+    return combine(KIND_RACE, tasks, count, "bobbin_race");
+}

@@ -1,0 +1,100 @@
+/* Switches between stacks on one thread. Each context keeps its callee-saved registers, its
+ * floating-point control state and its errno. */
+#ifndef BOBBIN_FIBER_FIBER_H
+#define BOBBIN_FIBER_FIBER_H
+
+#include "fiber/machine.h"
+#include "fiber/sanitizer.h"
+#include "fiber/stack.h"
+
+#include <errno.h>
+
+/* A suspended point of execution, on whichever stack was in use when it was saved. One that is only
+ * ever saved into needs no preparing. */
+struct fiber {
+    union {
+        void *stack_pointer;
+        struct machine_state machine;
+    };
+    int saved_errno;
+#ifdef SANITIZED_FIBERS
+    struct sanitizer_fiber own;       /* the stack that it was prepared on */
+    struct sanitizer_fiber *saved_on; /* the stack that it will resume on */
+    void (*entry)(struct fiber *fiber);
+#endif
+};
+
+/* Makes a context that calls `entry` on `stack`, below `top`. `entry` must not return. It starts
+ * with the caller's floating-point control state, and must not move until it is discarded. */
+static inline void fiber_prepare(struct fiber *fiber, const struct stack *stack, char *top,
+                                 void (*entry)(struct fiber *fiber)) {
+    fiber->saved_errno = 0;
+    top -= (uintptr_t)top % 16;
+#ifdef SANITIZED_FIBERS
+    fiber->entry = entry;
+    sanitizer_prepare(fiber, stack, top);
+#else
+    bobbin_machine_prepare(&fiber->machine, stack->base, top, (machine_entry)entry);
+#endif
+}
+
+HOT_INLINE void fiber_trade_errno(struct fiber *from, const struct fiber *to, int *location) {
+    from->saved_errno = *location;
+    *location = to->saved_errno;
+}
+
+/* Saves the caller in `from` and resumes `to`, which is another. Returns when something resumes
+ * `from`. */
+HOT_INLINE void fiber_switch(struct fiber *from, struct fiber *to) {
+    fiber_trade_errno(from, to, &errno);
+#ifdef SANITIZED_FIBERS
+    sanitizer_swap(from, to, false);
+#else
+    machine_switch(&from->machine, &to->machine);
+#endif
+}
+
+/* A switch to make as a tail call. The one that suspended `to` returns `answer`, straight to its
+ * caller's caller, so no return is left to mispredict. `errno_location` is this thread's &errno. */
+HOT_INLINE bool fiber_hand_over(struct fiber *from, struct fiber *to, int *errno_location,
+                                bool answer) {
+    fiber_trade_errno(from, to, errno_location);
+#ifdef SANITIZED_FIBERS
+    return sanitizer_swap(from, to, answer);
+#else
+    return bobbin_machine_swap(&from->machine, &to->machine, answer);
+#endif
+}
+
+/* The same for a caller that returns an int. */
+HOT_INLINE int fiber_hand_over_int(struct fiber *from, struct fiber *to, int *errno_location,
+                                   bool answer) {
+    fiber_trade_errno(from, to, errno_location);
+#ifdef SANITIZED_FIBERS
+    return sanitizer_swap(from, to, answer);
+#else
+    return bobbin_machine_swap_int(&from->machine, &to->machine, answer);
+#endif
+}
+
+/* Ends a prepared context, finished or not, from another stack and before its own is given back.
+ * The locals on its stack die here, so clean-ups that use them come first. */
+static inline void fiber_discard(struct fiber *fiber, const struct stack *stack) {
+#ifdef SANITIZED_FIBERS
+    sanitizer_discard(&fiber->own, stack);
+#else
+    (void)fiber;
+    (void)stack;
+#endif
+}
+
+/* Starts to load what resuming `fiber` will touch first. It reads stack_pointer, so it pays to
+ * prefetch the context itself a turn earlier. */
+HOT_INLINE void fiber_prefetch(const struct fiber *fiber) {
+    const char *frames = fiber->stack_pointer;
+    __builtin_prefetch(&fiber->saved_errno, 1);
+    __builtin_prefetch(frames, 1);
+    __builtin_prefetch(frames + CACHE_LINE, 1);
+}
+
+#endif

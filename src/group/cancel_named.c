@@ -1,0 +1,94 @@
+/* Stops the coroutines of a group by name. */
+#include "group/cancel.h"
+#include "group/group.h"
+
+#include <string.h>
+
+/* Under its parent's lock, so the record is not yet free. */
+static bool child_is_named(const struct task *child, const char *name) {
+    return child->kind == KIND_COROUTINE &&
+           state_phase(load_acquire(&child->state)) != PHASE_DONE &&
+           (!name || (child->name && strcmp(child->name, name) == 0));
+}
+
+/* Pins the first retired scope from `link` on. */
+static struct task *group_pin_retired(struct hlist_node *link) {
+    for (; link; link = link->next) {
+        struct task *child = CONTAINER_OF(link, struct task, in_parent);
+        if ((child->traits & TRAIT_HIDDEN) &&
+            (load_acquire(&child->marks) & GROUP_OWNER_RETURNED) && group_pin(child, 0))
+            return child;
+    }
+    return NULL;
+}
+
+/* Cancels among a pinned group's own members, adding to `count`. Returns its first retired scope,
+ * pinned. */
+static struct task *cancel_named_members(struct task *group, const char *name, size_t *count) {
+    struct hlist_node *chosen = NULL;
+    const uint64_t locked = task_lock_pinned(group);
+    for (struct hlist_node *link = group->group.children, *next; link; link = next) {
+        next = link->next;
+        if (child_is_named(CONTAINER_OF(link, struct task, in_parent), name)) {
+            hlist_remove(link);
+            hlist_push(&chosen, link);
+        }
+    }
+    struct task *retired = group_pin_retired(group->group.children);
+    task_unlock(group, locked);
+
+    bobbin_pool *kept = NULL;
+    for (bobbin_task child; (child = group_take_child(group, &chosen, &kept)).record;) {
+        *count += task_cancel(child, 0);
+        pool_release(kept);
+    }
+    return retired;
+}
+
+/* Trades the pin on a retired scope for one on the next in its parent, if there is one. A cancel of
+ * the parent may have unlinked it, and then sees to the rest itself. */
+static struct task *group_step_aside(struct task *scope, struct task *parent) {
+    const uint64_t locked = task_lock_pinned(parent);
+    struct task *next = scope->in_parent.from ? group_pin_retired(scope->in_parent.next) : NULL;
+    task_unlock(parent, locked);
+    group_leave(scope, 1);
+    return next;
+}
+
+/* The group is pinned. The children of a coroutine that has returned count as the group's own, and
+ * their scopes can nest without bound. A retired scope never changes parent, so that is the way
+ * back up; every scope on the way stays pinned. */
+static size_t cancel_named_in(struct task *group, const char *name) {
+    size_t count = 0;
+    for (struct task *scope = group, *next; scope; scope = next) {
+        next = cancel_named_members(scope, name, &count);
+        while (!next && scope != group) {
+            struct task *parent = task_parent(scope);
+            next = group_step_aside(scope, parent);
+            scope = parent;
+        }
+    }
+    return count;
+}
+
+size_t bobbin_cancel_named(bobbin_task group, const char *name) {
+    static const char caller[] = "bobbin_cancel_named";
+    struct task *task = task_of(group);
+    if (!task)
+        return 0;
+    const uint64_t locked = task_lock(group, IF_HELD, 0);
+    if (!locked) {
+        fail_stale(group, caller);
+        return 0;
+    }
+    const bool is_group = task->kind == KIND_GROUP;
+    const bool pinned = is_group && group_pin(task, 0);
+    task_unlock(task, locked);
+    if (!is_group)
+        fail_call(pool_of(task), BOBBIN_INVALID, caller, "the handle is not a group");
+    if (!pinned)
+        return 0;
+    const size_t count = cancel_named_in(task, name);
+    group_leave(task, 1);
+    return count;
+}

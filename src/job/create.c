@@ -1,0 +1,211 @@
+#include "job/create.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "depend/edges.h"
+#include "group/group.h"
+#include "task/handle.h"
+#include "wait/wait.h"
+
+#include <string.h>
+
+static const bobbin_options default_options;
+
+static bool request_has_body(const struct task_request *request) {
+    return request->kind == KIND_JOB || request->kind == KIND_COROUTINE;
+}
+
+static const char *options_error(const struct task_request *request,
+                                 const bobbin_options *options) {
+    if (!words_are_zero(options->reserved))
+        return RESERVED_ERROR;
+    if (isnan(options->delay) || isnan(options->timeout))
+        return "the delay or the timeout is not a number";
+    if ((unsigned)options->priority > BOBBIN_LOW)
+        return "there is no such priority";
+    if (options->after_count && !options->after)
+        return "after_count is set, but after is NULL";
+    if (!request_has_body(request))
+        return options->after_count || options->delay > 0 || options->copy || options->blocking
+                   ? "after, delay, copy and blocking are for a task with a body"
+                   : NULL;
+    if (options->copy && !request->arg)
+        return "copy is set, but arg is NULL";
+    if (options->blocking && request->kind == KIND_COROUTINE)
+        return "a coroutine cannot be blocking";
+    return NULL;
+}
+
+static int request_check(const struct task_request *request, const bobbin_options *options) {
+    const char *error = request->error;
+    if (!error && !request->pool)
+        error = "the pool is NULL";
+    if (!error && request_has_body(request) && !request->fn && !request->then)
+        error = "the function is NULL";
+    if (!error && options != &default_options)
+        error = options_error(request, options);
+    if (error)
+        return fail_call(request->pool, BOBBIN_INVALID, request->caller, error);
+    if (handle_is_stale(request->previous))
+        return fail_stale(request->previous, request->caller);
+    for (size_t index = 0; index < options->after_count; index++)
+        if (handle_is_stale(options->after[index]))
+            return fail_stale(options->after[index], request->caller);
+    return BOBBIN_OK;
+}
+
+static bool task_copy_arg(struct task_thread *thread, struct task *task, size_t size) {
+    const enum trait place = size <= CELL_SIZE            ? TRAIT_COPY_IN_CELL
+                             : size <= BLOCK_SIZE_IN_SLAB ? TRAIT_COPY_IN_BLOCK
+                                                          : TRAIT_COPY_ON_HEAP;
+    void *copy = place == TRAIT_COPY_ON_HEAP
+                     ? memory_allocate_lines(size)
+                     : store_take(thread, place == TRAIT_COPY_IN_CELL ? STORE_CELL : STORE_BLOCK);
+    if (!copy)
+        return false;
+    task->arg = memcpy(copy, task->arg, size);
+    task->traits |= (uint16_t)place;
+    return true;
+}
+
+static bool task_add_edges(struct task_thread *thread, struct task *task,
+                           const struct task_request *request, const bobbin_options *options) {
+    struct edge **end = &task->edges;
+    uint32_t count = 0;
+    if (task->traits & TRAIT_THEN) {
+        struct edge *edge = edges_append(thread, task, &end, request->previous);
+        if (!edge)
+            return false;
+        edge_set_owning(edge, true);
+        count++;
+    }
+    for (size_t index = 0; index < options->after_count; index++, count++) {
+        struct edge *edge =
+            count < INT32_MAX ? edges_append(thread, task, &end, options->after[index]) : NULL;
+        if (!edge)
+            return false;
+        edge_set_owning(edge, options->take_after);
+    }
+    store_relaxed(&task->unmet, count + 1);
+    return true;
+}
+
+static bool task_add_attachments(struct task_thread *thread, struct task *task,
+                                 const struct task_request *request,
+                                 const bobbin_options *options) {
+    const bool has_timer = options->timeout > 0 || (options->delay > 0 && task->kind == KIND_JOB);
+    const bool has_edges = options->after_count || (task->traits & TRAIT_THEN);
+    if (!has_timer && !has_edges && !options->drop_arg && !options->drop_result && !options->copy)
+        return true;
+    task->traits |= TRAIT_ATTACHMENTS;
+    task->drop_arg = options->drop_arg;
+    task->drop_result = options->drop_result;
+    if (has_timer) {
+        if (!timers_reserve(&request->pool->timers))
+            return false;
+        if (!(task->timers = store_take(thread, STORE_CELL))) {
+            timers_unreserve(&request->pool->timers);
+            return false;
+        }
+        *task->timers = (struct task_timers){.delay_seconds = options->delay};
+    }
+    return (!has_edges || task_add_edges(thread, task, request, options)) &&
+           (!options->copy || task_copy_arg(thread, task, options->copy));
+}
+
+/* Counts the task into its parent. BOBBIN_CANCELLED if it was meant for a cancelled group. */
+static int task_find_parent(struct task_thread *thread, const struct task_request *request,
+                            const bobbin_options *options, struct task **parent) {
+    if (options->detached)
+        return BOBBIN_OK;
+    /* A group that could not be made passes its error on, as any failed call does. */
+    if (!options->group.record && handle_result(options->group).status)
+        return handle_result(options->group).status;
+    if (options->group.record) {
+        const int status = group_admit(thread, options->group, request->caller);
+        *parent = status == BOBBIN_OK ? task_of(options->group) : NULL;
+        return status;
+    }
+    *parent = current_context->parent;
+    if (current_context->kind == CONTEXT_COROUTINE && !(*parent = own_loops->scope()))
+        return fail_no_memory(request->pool, request->caller);
+    if (*parent)
+        group_enter(thread, *parent);
+    return BOBBIN_OK;
+}
+
+static RARE void task_unmake(struct task *task) {
+    edges_free(task->edges);
+    record_free_timers(task);
+    struct task *parent = task_parent(task);
+    record_clear(task);
+    store_give(task, STORE_RECORD);
+    if (parent)
+        group_leave(parent, 1);
+}
+
+static RARE struct task *request_failed(const struct task_request *request,
+                                        const bobbin_options *options, int status,
+                                        bobbin_task *failure) {
+    if (options->drop_arg)
+        callback_run(options->drop_arg, request->arg);
+    handle_release(request->previous);
+    for (size_t index = 0; options->take_after && options->after && index < options->after_count;
+         index++)
+        handle_release(options->after[index]);
+    *failure = handle_ended(status);
+    return NULL;
+}
+
+static enum priority priority_of(bobbin_priority priority) {
+    return priority == BOBBIN_NORMAL ? PRIORITY_NORMAL
+           : priority == BOBBIN_HIGH ? PRIORITY_HIGH
+                                     : PRIORITY_LOW;
+}
+
+struct task *task_create(const struct task_request *request, bobbin_task *failure) {
+    const bobbin_options *options = request->options ? request->options : &default_options;
+    int status = request_check(request, options);
+    if (UNLIKELY(status))
+        return request_failed(request, options, status, failure);
+    struct task_thread *thread = task_thread_in(request->pool);
+    struct task *task = store_take(thread, STORE_RECORD);
+    if (UNLIKELY(!task))
+        return request_failed(request, options, fail_no_memory(request->pool, request->caller),
+                              failure);
+    struct task *parent = NULL;
+    status = task_find_parent(thread, request, options, &parent);
+    record_fill(task, request->kind, request->fn, request->arg, parent);
+    task->name = options->name;
+    task->created_ms = clock_coarse_ms();
+    task->traits = request->traits | (options->blocking ? TRAIT_BLOCKING : 0);
+    if (request->then)
+        task->then = request->then;
+    if (request->kind == KIND_JOB)
+        task->priority = (uint8_t)priority_of(options->priority);
+    /* It is made all the same, since it may not end before its inputs. task_launch reads this. */
+    store_relaxed(&task->status, (uint32_t)status);
+    if (status == BOBBIN_CANCELLED)
+        status = BOBBIN_OK;
+    if (!status && !task_add_attachments(thread, task, request, options))
+        status = fail_no_memory(request->pool, request->caller);
+    if (LIKELY(!status))
+        return task;
+    task_unmake(task);
+    return request_failed(request, options, status, failure);
+}
+
+bobbin_task task_make(const struct task_request *request) {
+    bobbin_task failure;
+    struct task *task = task_create(request, &failure);
+    return task ? task_launch(task, request->options) : failure;
+}
+
+bobbin_result task_call_then(struct task *task) {
+    struct edge *edge = task->edges;
+    bobbin_result previous;
+    if (!handle_take(edge->input, &previous))
+        previous = bobbin_fail(fail_stale(edge->input, "bobbin_then"));
+    edge_set_owning(edge, false);
+    return task->then(task->arg, previous);
+}

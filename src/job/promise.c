@@ -1,0 +1,47 @@
+/* The tasks that have no body: promises and groups. */
+#include "job/create.h"
+#include "task/complete.h"
+#include "task/handle.h"
+
+bobbin_task bobbin_group(bobbin_pool *pool, const bobbin_options *options) {
+    return task_make(&(struct task_request){
+        .caller = "bobbin_group", .pool = pool, .kind = KIND_GROUP, .options = options});
+}
+
+bobbin_task bobbin_promise(bobbin_pool *pool, const bobbin_options *options) {
+    return task_make(&(struct task_request){
+        .caller = "bobbin_promise", .pool = pool, .kind = KIND_PROMISE, .options = options});
+}
+
+#define PENDING_ERROR "a task cannot end as BOBBIN_PENDING"
+
+int bobbin_resolve(bobbin_task promise, bobbin_result result) {
+    static const char caller[] = "bobbin_resolve";
+    struct task *task = task_of(promise);
+    if (!task)
+        return promise.generation ? BOBBIN_CLOSED
+                                  : fail_call(NULL, BOBBIN_INVALID, caller, "the handle is none");
+    if (handle_is_stale(promise))
+        return fail_stale(promise, caller);
+    if (task->kind != KIND_PROMISE || result.status == BOBBIN_PENDING)
+        return fail_call(pool_of(task), BOBBIN_INVALID, caller,
+                         task->kind == KIND_PROMISE ? PENDING_ERROR
+                                                    : "the handle is not a promise");
+    if (!task_advance(promise, PHASE_WAITING, PHASE_RUNNING, 0))
+        return BOBBIN_CLOSED;
+    task_end(task, result);
+    return BOBBIN_OK;
+}
+
+bobbin_task bobbin_resolved(bobbin_pool *pool, bobbin_result result) {
+    static const char caller[] = "bobbin_resolved";
+    if (!pool || result.status == BOBBIN_PENDING)
+        return handle_ended(
+            fail_call(pool, BOBBIN_INVALID, caller, pool ? PENDING_ERROR : "the pool is NULL"));
+    struct task *task = store_take(task_thread_in(pool), STORE_RECORD);
+    if (!task)
+        return handle_ended(fail_no_memory(pool, caller));
+    record_fill(task, KIND_PROMISE, NULL, NULL, NULL);
+    task_store_result(task, result);
+    return record_publish(task, PHASE_DONE | STATE_REFERENCE);
+}

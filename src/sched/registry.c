@@ -1,0 +1,155 @@
+#include "sched/registry.h"
+
+#include "base/memory.h"
+#include "base/testing.h"
+
+#include <errno.h>
+
+static bool registry_make_room(struct scheduler *scheduler, uint32_t made) {
+    struct registry *older = load_relaxed(&scheduler->registry);
+    if (older && made < older->capacity)
+        return true;
+    const uint32_t capacity = older ? 2 * older->capacity : 16;
+    struct registry *registry =
+        memory_allocate_lines(sizeof *registry + capacity * sizeof(atomic_ptr));
+    if (!registry)
+        return false;
+    *registry = (struct registry){older, capacity, (atomic_ptr *)(void *)(registry + 1)};
+    for (uint32_t index = 0; older && index < made; index++)
+        store_relaxed(&registry->states[index], load_relaxed(&older->states[index]));
+    store_release(&scheduler->registry, registry);
+    return true;
+}
+
+static struct thread_state *registry_add(struct scheduler *scheduler) {
+    const uint32_t index = load_relaxed(&scheduler->states_made);
+    if (!registry_make_room(scheduler, index))
+        return NULL;
+    struct thread_state *thread = memory_allocate_lines(scheduler->client->thread_state_size);
+    if (!thread)
+        return NULL;
+    thread->scheduler = scheduler;
+    thread->index = index;
+    thread->rng = (index + 1) * UINT64_C(0x9E3779B97F4A7C15);
+    for (size_t priority = 0; priority < PRIORITIES; priority++) {
+        deque_init(&thread->deques[priority], counter_origin());
+        inbox_init(&thread->inboxes[priority], counter_origin());
+    }
+    /* Chance decides when a thread first pushes, and a warm pool should not allocate then. */
+    if (!deque_make_room(&thread->deques[PRIORITY_NORMAL])) {
+        free(thread);
+        return NULL;
+    }
+    store_relaxed(&thread->forks.indices, counter_origin() << 3 * INDEX_BITS);
+    scheduler->client->prepare(thread);
+    struct registry *registry = load_relaxed(&scheduler->registry);
+    store_relaxed(&registry->states[index], thread);
+    store_release(&scheduler->states_made, index + 1);
+    return thread;
+}
+
+struct thread_state *registry_register(struct scheduler *scheduler, bool is_worker) {
+    const int saved_errno = errno;
+    pthread_mutex_lock(&scheduler->registry_lock);
+    struct thread_state *thread = NULL;
+    for (uint32_t index = 0; !thread && index < load_relaxed(&scheduler->states_made); index++)
+        if (registry_at(scheduler, index)->is_vacant)
+            thread = registry_at(scheduler, index);
+    if (!thread)
+        thread = registry_add(scheduler);
+    if (thread) {
+        thread->is_vacant = false;
+        thread->is_worker = is_worker;
+        /* Workers that parked earlier could not leave their request here. */
+        store_relaxed(&thread->forks.request, 1);
+        if (thread->index >= load_relaxed(&scheduler->state_count))
+            store_release(&scheduler->state_count, thread->index + 1);
+    }
+    pthread_mutex_unlock(&scheduler->registry_lock);
+    errno = saved_errno;
+    return thread;
+}
+
+/* Every job gets at least half of the pool's stack size, whichever thread runs it. */
+void thread_state_occupy(struct thread_state *thread) {
+    uintptr_t low;
+    uintptr_t high;
+    const size_t reserve = thread->scheduler->threads.stack_size / 2;
+    const bool roomy = thread_stack_bounds(&low, &high) && high - low > reserve;
+    thread->roomy_from = low + reserve;
+    thread->roomy_size = roomy ? high - low - reserve : 0;
+}
+
+static bool thread_state_has_work_of(struct thread_state *thread, enum priority priority) {
+    return !deque_looks_empty(&thread->deques[priority]) ||
+           !inbox_looks_empty(&thread->inboxes[priority]);
+}
+
+static bool thread_state_is_spent(struct thread_state *thread) {
+    return thread->is_vacant && !thread_state_has_work_of(thread, PRIORITY_NORMAL) &&
+           !thread_state_has_work_of(thread, PRIORITY_HIGH) &&
+           !thread_state_has_work_of(thread, PRIORITY_LOW);
+}
+
+void thread_state_vacate(struct thread_state *thread) {
+    struct scheduler *scheduler = thread->scheduler;
+    pthread_mutex_lock(&scheduler->registry_lock);
+    thread->is_vacant = true;
+    /* Searches get short again after a burst of threads. */
+    uint32_t count = load_relaxed(&scheduler->state_count);
+    while (count > 1 && thread_state_is_spent(registry_at(scheduler, count - 1)))
+        count--;
+    store_release(&scheduler->state_count, count);
+    pthread_mutex_unlock(&scheduler->registry_lock);
+}
+
+bool registry_has_work_of(struct scheduler *scheduler, enum priority priority) {
+    const uint32_t count = load_acquire(&scheduler->state_count);
+    for (uint32_t index = 0; index < count; index++) {
+        struct thread_state *thread = registry_at(scheduler, index);
+        if (thread_state_has_work_of(thread, priority) ||
+            (priority == PRIORITY_NORMAL && !forks_look_empty(&thread->forks)))
+            return true;
+    }
+    return false;
+}
+
+/* The flag may be down while a thread that is clearing it stalls, so it is not trusted here. */
+static bool registry_flags_work(struct scheduler *scheduler, enum priority priority) {
+    if (load_relaxed(&scheduler->may_have[priority]) == NEVER_HAD ||
+        !registry_has_work_of(scheduler, priority))
+        return false;
+    store_relaxed(&scheduler->may_have[priority], MAY_HAVE);
+    return true;
+}
+
+bool registry_has_work(struct scheduler *scheduler) {
+    return load_relaxed(&scheduler->intrusive_jobs) ||
+           registry_has_work_of(scheduler, PRIORITY_NORMAL) ||
+           registry_flags_work(scheduler, PRIORITY_HIGH) ||
+           registry_flags_work(scheduler, PRIORITY_LOW);
+}
+
+uint64_t registry_total(const struct scheduler *scheduler, enum thread_counter counter) {
+    uint64_t total = 0;
+    for (uint32_t index = load_acquire(&scheduler->states_made); index--;)
+        total += load_relaxed(&registry_at(scheduler, index)->counters[counter]);
+    return total;
+}
+
+void registry_destroy(struct scheduler *scheduler) {
+    for (uint32_t index = 0; index < load_relaxed(&scheduler->states_made); index++) {
+        struct thread_state *thread = registry_at(scheduler, index);
+        scheduler->client->dispose(thread);
+        for (size_t priority = 0; priority < PRIORITIES; priority++) {
+            deque_destroy(&thread->deques[priority]);
+            inbox_destroy(&thread->inboxes[priority]);
+        }
+        free(thread);
+    }
+    for (struct registry *registry = load_relaxed(&scheduler->registry); registry;) {
+        struct registry *older = registry->older;
+        free(registry);
+        registry = older;
+    }
+}
