@@ -1,4 +1,4 @@
-/* What every parallel algorithm does first. */
+/* The entry path that all parallel algorithms share. */
 #ifndef BOBBIN_PARALLEL_CALL_H
 #define BOBBIN_PARALLEL_CALL_H
 
@@ -6,8 +6,9 @@
 
 #include <bobbin/parallel.h>
 
-/* Checks the pool and the caller's cancellation, and calls `run`: directly, or from a coroutine in
- * a child job that it awaits. So `run` is never cut short by a stop, and `call` outlives it. */
+/* Checks the pool and the caller's cancellation, and calls run(call). A coroutine makes that call
+ * in a child job and awaits the job. A stopped coroutine is not unwound until its children have
+ * ended, so `run` always returns, and `call` may be on the caller's stack. */
 INTERNAL int parallel_call(bobbin_pool *pool, const char *caller, int (*run)(void *call),
                            void *call);
 /* Reports misuse, and returns BOBBIN_INVALID. */

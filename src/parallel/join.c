@@ -1,4 +1,5 @@
-/* bobbin_join: one half runs now, and the other is offered to idle workers meanwhile. */
+/* bobbin_join: the caller runs the first half, while idle workers may steal the second. */
+#include "base/assert.h"
 #include "job/create.h"
 #include "parallel/call.h"
 #include "parallel/fork.h"
@@ -22,7 +23,8 @@ static bobbin_result join_run_second(void *arg) {
     return bobbin_ok();
 }
 
-/* A job that runs even if it is cancelled. A handle of none if it cannot be made. */
+/* Submits a job that runs even if it is cancelled. If the job cannot be created, the handle has no
+ * record. */
 static bobbin_task join_submit(struct join_halves *halves, bobbin_fn fn) {
     const bobbin_task job = task_make(&(struct task_request){.caller = "bobbin_join",
                                                              .pool = halves->pool,
@@ -33,8 +35,9 @@ static bobbin_task join_submit(struct join_halves *halves, bobbin_fn fn) {
     return job.record ? job : handle_ended(BOBBIN_OK);
 }
 
-/* A coroutine hands both halves to a job. A thread with no fork slot left hands over the second.
- * Whatever cannot be handed over runs here: both always run. */
+/* Joins without a fork. A coroutine runs both halves in one job, and a thread that has no free fork
+ * slot runs the second half in a job. If there can be no job, the caller runs both halves itself.
+ */
 static void join_by_jobs(struct join_halves *halves) {
     const enum context_kind kind = current_context->kind;
     const bool suspends = kind == CONTEXT_COROUTINE;
@@ -49,8 +52,8 @@ static void join_by_jobs(struct join_halves *halves) {
         halves->b(halves->arg_b);
 }
 
-static OUT_OF_LINE void join_in_full(bobbin_pool *pool, bobbin_callback a, void *arg_a,
-                                     bobbin_callback b, void *arg_b) {
+static OUT_OF_LINE void join_slow_path(bobbin_pool *pool, bobbin_callback a, void *arg_a,
+                                       bobbin_callback b, void *arg_b) {
     if (!pool || !a || !b) {
         parallel_fail(pool, "bobbin_join", pool ? "a function is NULL" : "the pool is NULL");
         if (a)
@@ -67,7 +70,8 @@ static OUT_OF_LINE void join_in_full(bobbin_pool *pool, bobbin_callback a, void 
         join_by_jobs(&(struct join_halves){pool, a, b, arg_a, arg_b});
 }
 
-static OUT_OF_LINE void join_contested(struct thread_state *thread, uint32_t depth) {
+/* Finishes a join whose fork was visible to thieves, and so may have been stolen. */
+static OUT_OF_LINE void join_public_fork(struct thread_state *thread, uint32_t depth) {
     const struct fork *fork = &thread->forks.slots[depth];
     if (forks_reclaim_owner(&thread->forks, depth))
         fork->run(fork->arg);
@@ -81,8 +85,8 @@ static OUT_OF_LINE void join_serve_then_run(void *arg_a, bobbin_callback a,
     a(arg_a);
 }
 
-/* Only the thread state is kept across the first half: the rest is read back from the fork's slot.
- */
+/* To save registers, only `thread` and `depth` stay live across the first half. The second half's
+ * function and argument are read back from the fork's slot. */
 void bobbin_join(bobbin_pool *pool, bobbin_callback a, void *arg_a, bobbin_callback b,
                  void *arg_b) {
     struct exec_context *context = current_context;
@@ -91,16 +95,17 @@ void bobbin_join(bobbin_pool *pool, bobbin_callback a, void *arg_a, bobbin_callb
     if (UNLIKELY(!pool) || UNLIKELY(!a) || UNLIKELY(!b) ||
         !thread_state_is_recent(&pool->scheduler) || UNLIKELY(context->kind == CONTEXT_COROUTINE) ||
         UNLIKELY((depth = load_relaxed(&thread->forks.depth)) >= FORK_SLOTS)) {
-        join_in_full(pool, a, arg_a, b, arg_b);
+        join_slow_path(pool, a, arg_a, b, arg_b);
         return;
     }
     if (UNLIKELY(forks_push_owner(&thread->forks, depth, b, arg_b, context)))
         join_serve_then_run(arg_a, a, thread);
     else
         a(arg_a);
+    ASSERT(load_relaxed(&thread->forks.depth) == depth + 1);
     const struct fork *fork = &thread->forks.slots[depth];
     if (LIKELY(forks_pop_owner(&thread->forks, depth)))
         fork->run(fork->arg);
     else
-        join_contested(thread, depth);
+        join_public_fork(thread, depth);
 }

@@ -1,115 +1,131 @@
+/* How the items are shared:
+ *   1. lane_run() halves its range, pushes the back half as a fork, and recurses into the front
+ *      half, until the range is about `lane->chunk` items. So every item that a thread has not
+ * begun can be stolen, and a thief gets the oldest fork, which is the largest.
+ *   2. It times each call of the body, and resizes `lane->chunk` to take about CHUNK_NS.
+ *   3. A thief sets a free bit of `lanes_taken`, runs its range as in step 1, and clears the bit.
+ *      Both steps acquire and release, so data that the body keeps for each lane passes safely from
+ *      thread to thread. If no bit is free, the thief sets `was_declined`, and the fork's owner
+ * runs the range.
+ *   4. The first failure or cancellation is stored in `status`, after which no chunk starts.
+ * The owner runs every fork that was not stolen, so the call finishes even if no worker is free. */
 #include "parallel/lanes.h"
 
+#include "base/assert.h"
 #include "base/clock.h"
 #include "parallel/fork.h"
 
 enum {
     CHUNK_NS = 8000,          /* long enough to hide a fork and two clock readings */
     SHORTEST_CHUNK_NS = 1500, /* about what a steal costs: a finer cut gains nothing */
-    CHUNKS_PER_LANE = 16,     /* at least, so that a dear stretch is never all in one chunk */
+    CHUNKS_PER_LANE = 16,     /* at least, so that a run of expensive items spans several */
 };
 
-struct parallel_loop {
+struct parallel_for {
     bobbin_pool *pool;
     bobbin_range_fn body;
     void *arg;
-    size_t count, grain, largest_chunk, first_chunk;
-    const struct exec_context *job; /* whose cancel stops it, or NULL */
+    size_t grain, largest_chunk, first_chunk;
+    const struct exec_context *job; /* the job whose cancellation stops it, or NULL */
     atomic_u32 status;
     OWN_CACHE_LINE atomic_u64 thieves_spent_ns;
-    atomic_u64 costliest_ps; /* an item, in the dearest long chunk; racing writers may lose one */
+    /* The highest cost of an item, in picoseconds. Racing writers may lose an update. */
+    atomic_u64 highest_ps;
     atomic_u64 lanes_taken[(MOST_WORKERS + 1) / 64];
 };
 
-/* One thread's part in a loop. */
+/* One thread's part in a parallel for. */
 struct lane {
-    struct parallel_loop *loop;
-    struct thread_state *thread;
+    struct parallel_for *shared;
+    struct thread_state *thread; /* NULL if there was no memory: then nothing is forked */
     unsigned number;
     bool is_in_body;
-    size_t chunk;
+    size_t chunk; /* the items to aim for in the next call of the body */
     uint64_t spent_ns;
-    struct lane *outer;
+    struct lane *outer; /* the thread's lane in an enclosing parallel for */
 };
 
 struct range {
-    struct parallel_loop *loop;
+    struct parallel_for *shared;
     size_t begin, end;
-    bool is_left; /* by a thief that found no lane free */
+    bool was_declined; /* a thief stole the range, but found no free lane */
 };
 
-static THREAD_LOCAL struct lane *own_lane;
+static THREAD_LOCAL struct lane *current_lane;
 
-static void loop_fail(struct parallel_loop *loop, int status) {
+static void for_fail(struct parallel_for *shared, int status) {
     uint32_t none = BOBBIN_OK;
-    compare_swap(&loop->status, &none, (uint32_t)status);
+    compare_swap(&shared->status, &none, (uint32_t)status);
 }
 
-static bool loop_is_over(struct parallel_loop *loop) {
-    if (loop->job && UNLIKELY(context_is_cancelled(loop->job)))
-        loop_fail(loop, BOBBIN_CANCELLED);
-    return load_relaxed(&loop->status) != BOBBIN_OK;
+static bool for_has_stopped(struct parallel_for *shared) {
+    if (shared->job && UNLIKELY(context_is_cancelled(shared->job)))
+        for_fail(shared, BOBBIN_CANCELLED);
+    return load_relaxed(&shared->status) != BOBBIN_OK;
 }
 
+/* How many items take `ns`: at least 1, and otherwise at most `most`. */
 static size_t items_in(double ns, double ns_per_item, size_t most) {
     const double items = ns / ns_per_item;
     return items < 1 || !most ? 1 : items < (double)most ? (size_t)items : most;
 }
 
 static void lane_run_chunk(struct lane *lane, size_t begin, size_t end) {
-    struct parallel_loop *loop = lane->loop;
-    /* Two swaps a chunk cost less than a thief's having to ask, or to pry. */
+    struct parallel_for *shared = lane->shared;
+    ASSERT(begin < end && !lane->is_in_body);
+    /* Publishing the forks now takes two compare-and-swaps, which is cheaper than making a thief
+     * request or force-publish them. */
     if (lane->thread)
         forks_share_owner(&lane->thread->forks);
     const uint64_t began = clock_rough_ns();
     lane->is_in_body = true;
-    const int status = loop->body(loop->arg, begin, end, lane->number);
+    const int status = shared->body(shared->arg, begin, end, lane->number);
     lane->is_in_body = false;
     const uint64_t spent = clock_rough_ns() - began + 1;
     if (UNLIKELY(status))
-        loop_fail(loop, status);
+        for_fail(shared, status);
     lane->spent_ns += spent;
     if (spent > (uint64_t)2 * SHORTEST_CHUNK_NS &&
-        spent * 1000 / (end - begin) > load_relaxed(&loop->costliest_ps))
-        store_relaxed(&loop->costliest_ps, spent * 1000 / (end - begin));
-    /* It grows by steps, for a few cheap items say little about the next many. */
+        spent * 1000 / (end - begin) > load_relaxed(&shared->highest_ps))
+        store_relaxed(&shared->highest_ps, spent * 1000 / (end - begin));
+    /* The chunk grows at most eightfold, because a few cheap items say little about the rest. */
     const size_t chunk =
-        items_in(CHUNK_NS, (double)spent / (double)(end - begin), loop->largest_chunk);
+        items_in(CHUNK_NS, (double)spent / (double)(end - begin), shared->largest_chunk);
     lane->chunk = chunk / 8 < lane->chunk ? chunk : lane->chunk * 8;
 }
 
 static void range_run_stolen(void *arg);
 
-/* Halves are cut on multiples of 16 items where they can be, which keeps vector loops whole. */
+/* Splits at a multiple of 16 items where possible, so that a vectorized body has no remainder. */
 static size_t range_middle(size_t begin, size_t end, size_t grain) {
     const size_t half = (end - begin) / 2;
     return begin + (half >= 64 && half - half % 16 >= grain ? half - half % 16 : half);
 }
 
 static void lane_run(struct lane *lane, size_t begin, size_t end) {
-    struct parallel_loop *loop = lane->loop;
+    struct parallel_for *shared = lane->shared;
     struct thread_state *thread = lane->thread;
-    while (!loop_is_over(loop)) {
+    while (!for_has_stopped(shared)) {
         const size_t size = end - begin;
-        if (size / 2 < loop->grain || size - size / 4 <= lane->chunk) {
+        if (size / 2 < shared->grain || size - size / 4 <= lane->chunk) {
             lane_run_chunk(lane, begin, end);
             return;
         }
-        struct range back = {loop, range_middle(begin, end, loop->grain), end, false};
+        struct range back = {shared, range_middle(begin, end, shared->grain), end, false};
         const uint32_t depth = thread ? load_relaxed(&thread->forks.depth) : FORK_SLOTS;
         if (depth < FORK_SLOTS)
-            fork_offer(thread, depth, range_run_stolen, &back, current_context);
+            fork_push(thread, depth, range_run_stolen, &back, current_context);
         lane_run(lane, begin, back.begin);
-        if (depth < FORK_SLOTS && !fork_take_back(thread, depth) && !back.is_left)
+        if (depth < FORK_SLOTS && !fork_pop_or_join(thread, depth) && !back.was_declined)
             return;
         begin = back.begin;
     }
 }
 
-static bool loop_take_lane(struct parallel_loop *loop, unsigned *number) {
-    const unsigned lanes = loop->pool->scheduler.workers + 1;
+static bool lane_acquire(struct parallel_for *shared, unsigned *number) {
+    const unsigned lanes = shared->pool->scheduler.workers + 1;
     for (unsigned first = 0; first < lanes; first += 64) {
-        atomic_u64 *word = &loop->lanes_taken[first / 64];
+        atomic_u64 *word = &shared->lanes_taken[first / 64];
         uint64_t taken = load_relaxed(word);
         while (~taken && (*number = first + (unsigned)__builtin_ctzll(~taken)) < lanes)
             if (compare_swap(word, &taken, taken | (taken + 1)))
@@ -118,63 +134,82 @@ static bool loop_take_lane(struct parallel_loop *loop, unsigned *number) {
     return false;
 }
 
+static void lane_release(struct parallel_for *shared, unsigned number) {
+    const uint64_t bit = UINT64_C(1) << number % 64;
+    ASSERT(load_relaxed(&shared->lanes_taken[number / 64]) & bit);
+    fetch_sub(&shared->lanes_taken[number / 64], bit);
+}
+
 static void lane_run_as_new(struct lane *lane, size_t begin, size_t end) {
-    lane->thread = thread_state_in(&lane->loop->pool->scheduler);
-    lane->chunk = lane->loop->first_chunk;
-    lane->outer = own_lane;
-    own_lane = lane;
+    lane->thread = thread_state_in(&lane->shared->pool->scheduler);
+    lane->chunk = lane->shared->first_chunk;
+    lane->outer = current_lane;
+    current_lane = lane;
     lane_run(lane, begin, end);
-    own_lane = lane->outer;
+    current_lane = lane->outer;
 }
 
 static void range_run_stolen(void *arg) {
     struct range *range = arg;
-    struct parallel_loop *loop = range->loop;
-    struct lane lane = {.loop = loop};
-    __builtin_prefetch(loop);
-    prefetch_to_write(loop->lanes_taken);
-    /* A thread that waits for a thief of its own helps it on the lane that it has. */
-    if (own_lane && own_lane->loop == loop && !own_lane->is_in_body) {
-        lane_run(own_lane, range->begin, range->end);
-    } else if (loop_take_lane(loop, &lane.number)) {
+    struct parallel_for *shared = range->shared;
+    struct lane lane = {.shared = shared};
+    __builtin_prefetch(shared);
+    prefetch_to_write(shared->lanes_taken);
+    /* A thread that is waiting to join a stolen fork may steal part of that range back. It then
+     * uses the lane that it already has, unless it is waiting inside the body. */
+    if (current_lane && current_lane->shared == shared && !current_lane->is_in_body) {
+        lane_run(current_lane, range->begin, range->end);
+    } else if (lane_acquire(shared, &lane.number)) {
         lane_run_as_new(&lane, range->begin, range->end);
-        fetch_add(&loop->thieves_spent_ns, lane.spent_ns);
-        fetch_sub(&loop->lanes_taken[lane.number / 64], UINT64_C(1) << lane.number % 64);
+        fetch_add(&shared->thieves_spent_ns, lane.spent_ns);
+        lane_release(shared, lane.number);
     } else {
-        range->is_left = true;
+        range->was_declined = true;
     }
 }
 
-int loop_share(const struct loop_call *call, double *ns_per_item, float *costliest_ns) {
+static void for_size_chunks(struct parallel_for *shared, size_t count, size_t lanes,
+                            struct item_cost cost) {
+    shared->largest_chunk = count / lanes / CHUNKS_PER_LANE;
+    shared->first_chunk = 1;
+    if (cost.mean_ns <= 0)
+        return;
+    const float cautious_ns = cost.highest_ns > 2 * cost.mean_ns ? cost.highest_ns : cost.mean_ns;
+    const size_t shortest = items_in(SHORTEST_CHUNK_NS, cautious_ns, count / 2);
+    if (shortest > shared->largest_chunk)
+        shared->largest_chunk = shortest;
+    shared->first_chunk = items_in(CHUNK_NS, cost.mean_ns, shared->largest_chunk);
+}
+
+/* Sets the fields one by one, to avoid zeroing the unused words of `lanes_taken`. The caller gets
+ * lane 0. */
+static void for_init(struct parallel_for *shared, const struct for_call *call,
+                     struct item_cost cost) {
     const size_t lanes = call->pool->scheduler.workers + 1;
-    struct parallel_loop loop;
-    loop.pool = call->pool;
-    loop.body = call->body;
-    loop.arg = call->arg;
-    loop.count = call->count;
-    loop.grain = call->grain ? call->grain : 1;
-    loop.largest_chunk = call->count / lanes / CHUNKS_PER_LANE;
-    loop.first_chunk = 1;
-    if (*ns_per_item > 0) {
-        const size_t shortest = items_in(
-            SHORTEST_CHUNK_NS, *costliest_ns > 2 * *ns_per_item ? *costliest_ns : *ns_per_item,
-            call->count / 2);
-        loop.largest_chunk = shortest > loop.largest_chunk ? shortest : loop.largest_chunk;
-        loop.first_chunk = items_in(CHUNK_NS, *ns_per_item, loop.largest_chunk);
-    }
-    store_relaxed(&loop.thieves_spent_ns, 0);
-    store_relaxed(&loop.costliest_ps, 0);
-    loop.job = current_context->kind == CONTEXT_JOB ? current_context : NULL;
-    store_relaxed(&loop.status, BOBBIN_OK);
+    shared->pool = call->pool;
+    shared->body = call->body;
+    shared->arg = call->arg;
+    shared->grain = call->grain ? call->grain : 1;
+    for_size_chunks(shared, call->count, lanes, cost);
+    shared->job = current_context->kind == CONTEXT_JOB ? current_context : NULL;
+    store_relaxed(&shared->status, BOBBIN_OK);
+    store_relaxed(&shared->thieves_spent_ns, 0);
+    store_relaxed(&shared->highest_ps, 0);
     for (size_t word = 0; word * 64 < lanes; word++)
-        store_relaxed(&loop.lanes_taken[word], word == 0);
-    struct lane lane = {.loop = &loop};
+        store_relaxed(&shared->lanes_taken[word], word == 0);
+}
+
+int lanes_run(const struct for_call *call, struct item_cost *cost) {
+    struct parallel_for shared;
+    for_init(&shared, call, *cost);
+    struct lane lane = {.shared = &shared};
     lane_run_as_new(&lane, 0, call->count);
-    *costliest_ns = (float)load_relaxed(&loop.costliest_ps) / 1000;
-    /* A loop that was cut short says nothing of what its items cost. */
-    *ns_per_item =
-        load_relaxed(&loop.status)
-            ? NEVER
-            : (double)(lane.spent_ns + load_relaxed(&loop.thieves_spent_ns)) / (double)call->count;
-    return (int32_t)load_relaxed(&loop.status);
+    ASSERT(load_relaxed(&shared.lanes_taken[0]) == 1);
+
+    const int status = (int32_t)load_relaxed(&shared.status);
+    const uint64_t spent_ns = lane.spent_ns + load_relaxed(&shared.thieves_spent_ns);
+    cost->highest_ns = (float)load_relaxed(&shared.highest_ps) / 1000;
+    /* A call that stopped early did not time every item, so it must not count as a short one. */
+    cost->mean_ns = status ? INFINITY : (float)spent_ns / (float)call->count;
+    return status;
 }

@@ -1,6 +1,5 @@
-/* Shares a loop among threads. A range is halved by forks down to chunks that are sized by measured
- * time, so all that a thread has not begun is always on offer, and a thief takes the largest piece,
- * from the back. The loop ends when its items are done, whether or not any worker came. */
+/* Shares the items of one parallel for among threads. Each thread that takes part has a lane, whose
+ * number is passed to the body. */
 #ifndef BOBBIN_PARALLEL_LANES_H
 #define BOBBIN_PARALLEL_LANES_H
 
@@ -8,15 +7,22 @@
 
 #include <bobbin/parallel.h>
 
-struct loop_call {
+/* The arguments of bobbin_for. */
+struct for_call {
     bobbin_pool *pool;
     size_t count, grain;
     bobbin_range_fn body;
     void *arg;
 };
 
-/* The mean and the highest cost of an item go in as guesses, or 0, and come out as measured. */
-INTERNAL OUT_OF_LINE int loop_share(const struct loop_call *call, double *ns_per_item,
-                                    float *costliest_ns);
+/* The time that one item takes. Zero means unknown. */
+struct item_cost {
+    float mean_ns;
+    float highest_ns; /* the mean within the most expensive chunk that was long enough to time */
+};
+
+/* Runs every item, and returns the status of the parallel for. On entry *cost is an estimate, which
+ * sizes the first chunks. On return it is what this call measured. */
+INTERNAL OUT_OF_LINE int lanes_run(const struct for_call *call, struct item_cost *cost);
 
 #endif

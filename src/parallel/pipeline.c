@@ -1,7 +1,10 @@
-/* Streams items through read, transform and write. The caller and up to one helper job a worker
- * each take whichever stage is ready. A helper with nothing to do ends, so it holds no thread.
- * Invariant: a thread stops looking only while no stage is ready, and one that makes a stage ready
+/* bobbin_pipeline: streams items through read, transform and write. The caller and up to one helper
+ * job for each worker run whichever stage is ready. A helper that finds no ready stage ends, so
+ * that it does not occupy a thread.
+ *
+ * A thread stops looking for stages only when none is ready, and a thread that finishes a stage
  * looks again. So the stream finishes even if no helper ever starts. */
+#include "base/assert.h"
 #include "base/memory.h"
 #include "parallel/call.h"
 
@@ -23,205 +26,217 @@ struct pipeline {
     void *arg;
     bobbin_task group; /* the helpers */
 
-    pthread_mutex_t lock; /* over all below; never held during a stage */
+    pthread_mutex_t lock; /* protects the fields below; never held during a stage */
     struct pipeline_slot *slots;
-    /* Positions in the stream: written <= handed_out <= read <= written + window. */
-    uint64_t written, handed_out, read;
+    /* Positions in the stream: written <= transforms_begun <= read <= written + window. */
+    uint64_t written, transforms_begun, read;
     uint64_t end; /* no stage starts at or after this position */
     int status;   /* why the stream ends there */
     bool reading, writing;
     unsigned running_stages;
     unsigned helpers;
-    bool helper_on_its_way;
+    bool helper_is_starting;
     bool caller_asleep;
-    bobbin_task alarm; /* the promise that the sleeping caller awaits */
+    bobbin_task wakeup; /* the promise that the sleeping caller awaits */
 };
 
-static struct pipeline_slot *pipeline_slot_at(const struct pipeline *line, uint64_t position) {
-    return &line->slots[position % line->stages.window];
+static struct pipeline_slot *pipeline_slot_at(const struct pipeline *pipeline, uint64_t position) {
+    return &pipeline->slots[position % pipeline->stages.window];
 }
 
-/* The earliest position wins, so the outcome is that of a serial loop, whichever failed first. */
-static void pipeline_end_at(struct pipeline *line, uint64_t position, int status) {
-    if (position < line->end) {
-        line->end = position;
-        line->status = status;
+/* Keeps the failure at the earliest position. The status is then the one that serial code would
+ * return, whichever stage failed first in time. */
+static void pipeline_end_at(struct pipeline *pipeline, uint64_t position, int status) {
+    if (position < pipeline->end) {
+        pipeline->end = position;
+        pipeline->status = status;
     }
 }
 
-/* Later stages come first: they free the window, and a lone thread has then written all that it
- * has read before it blocks in the next read. */
-static enum pipeline_stage pipeline_ready_stage(const struct pipeline *line) {
-    if (!line->writing && line->written < line->end && line->written < line->handed_out &&
-        pipeline_slot_at(line, line->written)->transformed)
+/* Prefers later stages, because they free slots of the window. A thread that works alone has then
+ * written every item that it has read before it blocks in the next read. */
+static enum pipeline_stage pipeline_ready_stage(const struct pipeline *pipeline) {
+    if (!pipeline->writing && pipeline->written < pipeline->end &&
+        pipeline->written < pipeline->transforms_begun &&
+        pipeline_slot_at(pipeline, pipeline->written)->transformed)
         return PIPELINE_WRITE;
-    if (line->handed_out < line->end && line->handed_out < line->read)
+    if (pipeline->transforms_begun < pipeline->end && pipeline->transforms_begun < pipeline->read)
         return PIPELINE_TRANSFORM;
-    if (!line->reading && line->read < line->end &&
-        line->read - line->written < line->stages.window)
+    if (!pipeline->reading && pipeline->read < pipeline->end &&
+        pipeline->read - pipeline->written < pipeline->stages.window)
         return PIPELINE_READ;
     return PIPELINE_NOTHING;
 }
 
-static uint64_t pipeline_claim(struct pipeline *line, enum pipeline_stage stage) {
-    line->running_stages++;
+static uint64_t pipeline_claim(struct pipeline *pipeline, enum pipeline_stage stage) {
+    ASSERT(pipeline->written <= pipeline->transforms_begun &&
+           pipeline->transforms_begun <= pipeline->read);
+    ASSERT(pipeline->read - pipeline->written <= pipeline->stages.window);
+    pipeline->running_stages++;
     if (stage == PIPELINE_TRANSFORM)
-        return line->handed_out++;
+        return pipeline->transforms_begun++;
     if (stage == PIPELINE_READ) {
-        line->reading = true;
-        return line->read;
+        pipeline->reading = true;
+        return pipeline->read;
     }
-    line->writing = true;
-    return line->written;
+    pipeline->writing = true;
+    return pipeline->written;
 }
 
-static int pipeline_run_stage(const struct pipeline *line, enum pipeline_stage stage, void **item) {
+static int pipeline_run_stage(const struct pipeline *pipeline, enum pipeline_stage stage,
+                              void **item) {
     if (stage == PIPELINE_READ)
-        return line->stages.read(line->arg, item);
-    return (stage == PIPELINE_WRITE ? line->stages.write : line->stages.transform)(line->arg,
-                                                                                   *item);
+        return pipeline->stages.read(pipeline->arg, item);
+    return (stage == PIPELINE_WRITE ? pipeline->stages.write
+                                    : pipeline->stages.transform)(pipeline->arg, *item);
 }
 
-static void pipeline_finish_stage(struct pipeline *line, enum pipeline_stage stage,
+static void pipeline_finish_stage(struct pipeline *pipeline, enum pipeline_stage stage,
                                   uint64_t position, int status) {
-    line->running_stages--;
+    ASSERT(pipeline->running_stages > 0);
+    pipeline->running_stages--;
     if (status != BOBBIN_OK) {
         const bool exhausted = stage == PIPELINE_READ && status == BOBBIN_CLOSED;
-        pipeline_end_at(line, position, exhausted ? BOBBIN_OK : status);
+        pipeline_end_at(pipeline, position, exhausted ? BOBBIN_OK : status);
     }
     if (stage == PIPELINE_READ) {
-        line->reading = false;
-        line->read += status == BOBBIN_OK;
+        pipeline->reading = false;
+        pipeline->read += status == BOBBIN_OK;
     } else if (stage == PIPELINE_TRANSFORM) {
-        pipeline_slot_at(line, position)->transformed = true;
+        pipeline_slot_at(pipeline, position)->transformed = true;
     } else {
-        *pipeline_slot_at(line, position) = (struct pipeline_slot){NULL, false};
-        line->writing = false;
-        line->written++;
+        *pipeline_slot_at(pipeline, position) = (struct pipeline_slot){NULL, false};
+        pipeline->writing = false;
+        pipeline->written++;
     }
 }
 
-static void pipeline_unlock_and_wake_caller(struct pipeline *line) {
-    const bobbin_task alarm = line->alarm;
-    line->caller_asleep = false;
-    pthread_mutex_unlock(&line->lock);
-    bobbin_resolve(alarm, bobbin_ok());
-    bobbin_release(alarm);
+static void pipeline_unlock_and_wake_caller(struct pipeline *pipeline) {
+    ASSERT(pipeline->caller_asleep);
+    const bobbin_task wakeup = pipeline->wakeup;
+    pipeline->caller_asleep = false;
+    pthread_mutex_unlock(&pipeline->lock);
+    bobbin_resolve(wakeup, bobbin_ok());
+    bobbin_release(wakeup);
 }
 
-static bobbin_result pipeline_help(void *argument);
+static bobbin_result pipeline_run_as_helper(void *argument);
 
-/* Calls in one more thread if there is a stage for it. That one calls the next, so a burst of ready
- * stages wakes no more threads than it can feed. */
-static void pipeline_unlock_and_share(struct pipeline *line) {
-    const bool more = pipeline_ready_stage(line) != PIPELINE_NOTHING;
-    if (more && line->caller_asleep) {
-        pipeline_unlock_and_wake_caller(line);
+/* If another stage is ready, wakes the caller or starts one helper. That thread does the same in
+ * turn, so no more threads wake than there are ready stages. */
+static void pipeline_unlock_and_share(struct pipeline *pipeline) {
+    const bool more = pipeline_ready_stage(pipeline) != PIPELINE_NOTHING;
+    if (more && pipeline->caller_asleep) {
+        pipeline_unlock_and_wake_caller(pipeline);
         return;
     }
-    const bool recruit =
-        more && !line->helper_on_its_way && line->helpers < bobbin_pool_workers(line->pool);
-    if (recruit) {
-        line->helper_on_its_way = true;
-        line->helpers++;
+    const bool adds_helper = more && !pipeline->helper_is_starting &&
+                             pipeline->helpers < bobbin_pool_workers(pipeline->pool);
+    if (adds_helper) {
+        pipeline->helper_is_starting = true;
+        pipeline->helpers++;
     }
-    pthread_mutex_unlock(&line->lock);
-    if (recruit && bobbin_spawn(line->group, pipeline_help, line) != BOBBIN_OK) {
-        pthread_mutex_lock(&line->lock);
-        line->helper_on_its_way = false;
-        line->helpers--;
-        pthread_mutex_unlock(&line->lock);
+    pthread_mutex_unlock(&pipeline->lock);
+    if (adds_helper &&
+        bobbin_spawn(pipeline->group, pipeline_run_as_helper, pipeline) != BOBBIN_OK) {
+        pthread_mutex_lock(&pipeline->lock);
+        pipeline->helper_is_starting = false;
+        pipeline->helpers--;
+        pthread_mutex_unlock(&pipeline->lock);
     }
 }
 
 /* Runs stages until none is ready. The lock is held on entry and on return. */
-static void pipeline_work(struct pipeline *line) {
+static void pipeline_work(struct pipeline *pipeline) {
     for (;;) {
         if (bobbin_cancelled())
-            pipeline_end_at(line, line->written + line->writing, BOBBIN_CANCELLED);
-        const enum pipeline_stage stage = pipeline_ready_stage(line);
+            pipeline_end_at(pipeline, pipeline->written + pipeline->writing, BOBBIN_CANCELLED);
+        const enum pipeline_stage stage = pipeline_ready_stage(pipeline);
         if (stage == PIPELINE_NOTHING)
             return;
-        const uint64_t position = pipeline_claim(line, stage);
-        void **item = &pipeline_slot_at(line, position)->item;
-        pipeline_unlock_and_share(line);
-        const int status = pipeline_run_stage(line, stage, item);
-        pthread_mutex_lock(&line->lock);
-        pipeline_finish_stage(line, stage, position, status);
+        const uint64_t position = pipeline_claim(pipeline, stage);
+        void **item = &pipeline_slot_at(pipeline, position)->item;
+        pipeline_unlock_and_share(pipeline);
+        const int status = pipeline_run_stage(pipeline, stage, item);
+        pthread_mutex_lock(&pipeline->lock);
+        pipeline_finish_stage(pipeline, stage, position, status);
     }
 }
 
-static bobbin_result pipeline_help(void *argument) {
-    struct pipeline *line = argument;
-    pthread_mutex_lock(&line->lock);
-    line->helper_on_its_way = false;
-    pipeline_work(line);
-    line->helpers--;
-    if (line->running_stages == 0 && line->caller_asleep)
-        pipeline_unlock_and_wake_caller(line);
+static bobbin_result pipeline_run_as_helper(void *argument) {
+    struct pipeline *pipeline = argument;
+    pthread_mutex_lock(&pipeline->lock);
+    pipeline->helper_is_starting = false;
+    pipeline_work(pipeline);
+    pipeline->helpers--;
+    if (pipeline->running_stages == 0 && pipeline->caller_asleep)
+        pipeline_unlock_and_wake_caller(pipeline);
     else
-        pthread_mutex_unlock(&line->lock);
+        pthread_mutex_unlock(&pipeline->lock);
     return bobbin_ok();
 }
 
-/* The caller sleeps on a promise rather than a condition variable, so that the pool knows, and
- * lends its place to a spare thread. If it cannot sleep so, it leaves the rest to the helpers. */
-static void pipeline_lead(struct pipeline *line) {
+/* The caller waits on a promise rather than a condition variable, so that a spare thread can use
+ * its concurrency slot meanwhile. If the promise cannot be created or awaited, the helpers finish
+ * the stream. */
+static void pipeline_run_as_caller(struct pipeline *pipeline) {
     const bobbin_options options = {.name = "bobbin_pipeline", .detached = true};
     for (;;) {
-        const bobbin_task alarm = bobbin_promise(line->pool, &options);
-        pthread_mutex_lock(&line->lock);
-        pipeline_work(line);
-        const bool sleeps = line->running_stages > 0 && !bobbin_done(alarm);
+        const bobbin_task wakeup = bobbin_promise(pipeline->pool, &options);
+        pthread_mutex_lock(&pipeline->lock);
+        pipeline_work(pipeline);
+        const bool sleeps = pipeline->running_stages > 0 && !bobbin_done(wakeup);
         if (sleeps) {
-            line->alarm = bobbin_retain(alarm);
-            line->caller_asleep = true;
+            pipeline->wakeup = bobbin_retain(wakeup);
+            pipeline->caller_asleep = true;
         }
-        pthread_mutex_unlock(&line->lock);
+        pthread_mutex_unlock(&pipeline->lock);
         if (!sleeps)
-            bobbin_cancel(alarm);
-        if (bobbin_await(alarm).status != BOBBIN_OK)
+            bobbin_cancel(wakeup);
+        if (bobbin_await(wakeup).status != BOBBIN_OK)
             return;
     }
 }
 
 static void pipeline_cancel_helpers(void *argument) {
-    const struct pipeline *line = argument;
-    bobbin_cancel(line->group);
+    const struct pipeline *pipeline = argument;
+    bobbin_cancel(pipeline->group);
 }
 
-/* A job is no parent, so its own cancellation has to be passed on to the helpers. */
-static int pipeline_stream(struct pipeline *line) {
-    line->group = bobbin_group(line->pool, &(bobbin_options){.name = "bobbin_pipeline"});
-    if (bobbin_done(line->group))
-        return bobbin_await(line->group).status;
+/* A job is not the parent of the tasks that it creates, so a cancel callback passes its
+ * cancellation on to the helpers. */
+static int pipeline_stream(struct pipeline *pipeline) {
+    pipeline->group = bobbin_group(pipeline->pool, &(bobbin_options){.name = "bobbin_pipeline"});
+    if (bobbin_done(pipeline->group))
+        return bobbin_await(pipeline->group).status;
     const bobbin_task self = bobbin_self();
-    const int status = bobbin_on_cancel(self, pipeline_cancel_helpers, line);
+    const int status = bobbin_on_cancel(self, pipeline_cancel_helpers, pipeline);
     if (status == BOBBIN_OK)
-        pipeline_lead(line);
-    bobbin_await(bobbin_retain(line->group));
+        pipeline_run_as_caller(pipeline);
+    bobbin_await(bobbin_retain(pipeline->group));
     if (status == BOBBIN_OK)
-        bobbin_off_cancel(self, pipeline_cancel_helpers, line);
-    bobbin_release(line->group);
-    return status == BOBBIN_OK ? line->status : status;
+        bobbin_off_cancel(self, pipeline_cancel_helpers, pipeline);
+    bobbin_release(pipeline->group);
+    return status == BOBBIN_OK ? pipeline->status : status;
 }
 
 static int pipeline_call(void *call) {
-    struct pipeline *line = call;
-    /* By default, an item in each thread's hands, one waiting for each, and one at either end. */
-    if (line->stages.window == 0)
-        line->stages.window = 2 * ((size_t)bobbin_pool_workers(line->pool) + 1) + 2;
-    if (line->stages.window > PIPELINE_WIDEST_WINDOW)
-        line->stages.window = PIPELINE_WIDEST_WINDOW;
-    line->slots = memory_allocate_lines(line->stages.window * sizeof *line->slots);
-    if (!line->slots)
+    struct pipeline *pipeline = call;
+    /* The default has room for two items for each thread (one in progress and one waiting), one
+     * that is being read and one that is being written. */
+    if (pipeline->stages.window == 0)
+        pipeline->stages.window = 2 * ((size_t)bobbin_pool_workers(pipeline->pool) + 1) + 2;
+    if (pipeline->stages.window > PIPELINE_WIDEST_WINDOW)
+        pipeline->stages.window = PIPELINE_WIDEST_WINDOW;
+    pipeline->slots = memory_allocate_lines(pipeline->stages.window * sizeof *pipeline->slots);
+    if (!pipeline->slots)
         return BOBBIN_NO_MEMORY;
 
-    const int status = pipeline_stream(line);
-    for (uint64_t at = line->written; line->stages.discard && at < line->read; at++)
-        line->stages.discard(line->arg, pipeline_slot_at(line, at)->item);
-    free(line->slots);
-    pthread_mutex_destroy(&line->lock);
+    const int status = pipeline_stream(pipeline);
+    for (uint64_t at = pipeline->written; pipeline->stages.discard && at < pipeline->read; at++)
+        pipeline->stages.discard(pipeline->arg, pipeline_slot_at(pipeline, at)->item);
+    free(pipeline->slots);
+    pthread_mutex_destroy(&pipeline->lock);
     return status;
 }
 
@@ -232,12 +247,12 @@ int bobbin_pipeline(bobbin_pool *pool, const bobbin_stages *stages, void *arg) {
         if (stages->reserved[i] != 0)
             return parallel_fail(pool, __func__, "the reserved fields must be zero");
 
-    struct pipeline line = {
+    struct pipeline pipeline = {
         .pool = pool,
         .stages = *stages,
         .arg = arg,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .end = UINT64_MAX,
     };
-    return parallel_call(pool, __func__, pipeline_call, &line);
+    return parallel_call(pool, __func__, pipeline_call, &pipeline);
 }

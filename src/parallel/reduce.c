@@ -1,6 +1,8 @@
-/* Folds a range in chunks and merges the partial results up a binary tree.
- * Invariant: the chunks and the tree follow from count and grain alone, so who runs what never
- * shows in the result. Only the nodes being worked on hold a partial, which bounds the memory. */
+/* bobbin_reduce: folds a range in chunks, and merges the partial results up a binary tree. The
+ * chunks and the tree depend only on the count and the grain, so the result does not depend on
+ * which thread runs which chunk. Only nodes that are in progress hold a partial result, which
+ * bounds the memory. */
+#include "base/assert.h"
 #include "base/memory.h"
 #include "parallel/call.h"
 
@@ -8,7 +10,7 @@
 #include <string.h>
 
 enum {
-    REDUCE_FEWEST_CHUNKS = 32, /* a few dear items must still spread over the workers */
+    REDUCE_FEWEST_CHUNKS = 32, /* a few expensive items must still spread over the workers */
     REDUCE_MOST_CHUNKS = 4096,
     REDUCE_LOCAL_SIZE = 2 * CACHE_LINE,
 };
@@ -32,13 +34,13 @@ struct reduce_node {
     int status;
 };
 
-/* A partial has cache lines of its own, since a thief may be folding into it. */
+/* Room for a small partial result. It has its own cache lines, because a thief may write to it. */
 struct reduce_partial {
     unsigned char local[REDUCE_LOCAL_SIZE] OWN_CACHE_LINE;
 };
 
-/* With no grain, about a quarter of the root of the count: both the cost of the chunks and the
- * share of the largest one then shrink as the count grows. */
+/* With no grain, this is about a quarter of the square root of the count. The overhead of the
+ * chunks and the share of any one chunk then both shrink as the count grows. */
 static size_t reduce_chunk_count(size_t count, size_t grain) {
     size_t chunks = REDUCE_MOST_CHUNKS;
     if (grain == 0) {
@@ -53,6 +55,7 @@ static size_t reduce_chunk_count(size_t count, size_t grain) {
 }
 
 static size_t reduce_chunk_begin(const struct reduction *reduction, size_t chunk) {
+    ASSERT(chunk <= reduction->chunks);
     const size_t longer = chunk < reduction->longer_chunks ? chunk : reduction->longer_chunks;
     return chunk * reduction->chunk_items + longer;
 }
@@ -82,7 +85,8 @@ static int reduce_halves(const struct reduce_node *node) {
     struct reduce_node right = {reduction, node->first_chunk + half, node->chunks - half, partial,
                                 BOBBIN_OK};
     bobbin_join(reduction->pool, reduce_subtree, &left, reduce_subtree, &right);
-    /* Also after a failure: a partial may own memory, which only the total can hand back. */
+    /* Merge even after a failure: a partial result may own memory, and the user can free that only
+     * through the total. */
     reduction->merge(reduction->arg, node->partial, partial);
     reduce_partial_free(&room, partial);
     return left.status ? left.status : right.status;

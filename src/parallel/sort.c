@@ -1,6 +1,7 @@
-/* A stable merge sort whose halves, and whose merges, run in parallel.
- * Invariant: every step delivers all of its items to the buffer that it was asked to, even when
- * cancelled (it then copies instead of comparing), so the array always ends as a permutation. */
+/* bobbin_sort: a stable merge sort that runs both its halves and its merges in parallel. Every step
+ * writes all of its items to its output buffer. After a cancellation it copies them without
+ * comparing, so the array always ends as a permutation of its items. */
+#include "base/assert.h"
 #include "base/memory.h"
 #include "parallel/call.h"
 #include "parallel/sort_kernel.h"
@@ -42,8 +43,8 @@ static bool sort_is_after(const struct sort_order *order, const char *a, const c
     return order->compare(a, b, order->arg) > 0;
 }
 
-/* Where to cut `run` so that what precedes the cut belongs before `pivot`, an item of the other
- * run. Ties fall so that the left run's items stay first. */
+/* Finds where to split `run` so that the items before the split sort before `pivot`, which is an
+ * item of the other run. Among equal items, those of the left run stay first. */
 static const char *sort_find_cut(const struct sort_order *order, struct sort_run run,
                                  const char *pivot, bool run_is_left) {
     for (size_t count = sort_run_bytes(run) / order->size; count > 0;) {
@@ -61,7 +62,8 @@ static const char *sort_find_cut(const struct sort_order *order, struct sort_run
 
 static void sort_merge_runs(void *argument);
 
-/* Halving the longer run leaves each side at most three quarters, whatever the comparison says. */
+/* Splits the longer run in the middle. Each of the two merges then gets at most three quarters of
+ * the items, even if the comparison is inconsistent. */
 static void sort_merge_in_two(struct sort_merge *merge) {
     const struct sort_order *order = &merge->sorter->order;
     const struct sort_run left = merge->left, right = merge->right;
@@ -101,8 +103,10 @@ static void sort_halves(struct sort_part *part) {
     const size_t size = part->sorter->order.size;
     struct sort_part low = *part, high = *part;
     low.into_scratch = high.into_scratch = !part->into_scratch;
-    /* Whole blocks on the left keep the kernel's runs equal in length, its fastest case. */
+    /* With a whole number of blocks on the left, the kernel merges runs of equal length, which is
+     * its fastest case. */
     low.count = (part->count / SORT_SERIAL_ITEMS + 1) / 2 * SORT_SERIAL_ITEMS;
+    ASSERT(low.count > 0 && low.count < part->count);
     high.count -= low.count;
     high.items += low.count * size;
     high.scratch += low.count * size;
@@ -137,8 +141,8 @@ static void sort_one_part(void *argument) {
 }
 
 static int sort_by_moving(const struct sorter *sorter) {
-    /* The comparison sees items in the scratch buffer too, so it is aligned as any type of this
-     * size may need. */
+    /* The comparison also reads items in the scratch buffer, so that buffer has the largest
+     * alignment that a type of this size can need. */
     char local[SORT_LOCAL_SIZE + SORT_LARGEST_MOVED];
     const size_t bytes = sorter->count * sorter->order.size + SORT_LARGEST_MOVED;
     char *block = bytes <= sizeof local ? local : memory_allocate(bytes);
@@ -158,7 +162,7 @@ static int sort_compare_addressed(const void *a, const void *b, void *arg) {
     return order->compare(*(char *const *)a, *(char *const *)b, order->arg);
 }
 
-/* Moves the item at sources[i] to place i, one cycle of the permutation at a time. */
+/* Moves the item at sources[i] to index i, one cycle of the permutation at a time. */
 static void sort_permute(const struct sorter *sorter, char **sources, char *spare) {
     const size_t size = sorter->order.size;
     for (size_t first = 0; first < sorter->count; first++) {
@@ -166,12 +170,12 @@ static void sort_permute(const struct sorter *sorter, char **sources, char *spar
         if (sources[first] == start)
             continue;
         memcpy(spare, start, size);
-        for (char *place = start; place;) {
-            char **entry = &sources[(size_t)(place - sorter->items) / size];
+        for (char *target = start; target;) {
+            char **entry = &sources[(size_t)(target - sorter->items) / size];
             char *source = *entry == start ? NULL : *entry;
-            memcpy(place, source ? source : spare, size);
-            *entry = place;
-            place = source;
+            memcpy(target, source ? source : spare, size);
+            *entry = target;
+            target = source;
         }
     }
 }

@@ -1,12 +1,13 @@
-/* Merges without branching on the comparison, which on unsorted keys no processor can predict. */
+/* Merges without branching on the comparison, because a processor cannot predict that branch on
+ * unsorted keys. */
 #include "parallel/sort_kernel.h"
 
 #include <stdint.h>
 #include <string.h>
 
-/* Below this many items a run, asking whether two runs are already in order costs too large a share
- * of merging them. */
-enum { SORT_WORTH_A_LOOK = 16 };
+/* For shorter runs, checking whether two runs are already in order costs too much, compared with
+ * merging them. */
+enum { SORT_SHORTEST_CHECKED_RUN = 16 };
 
 void sort_concatenate(struct sort_run left, struct sort_run right, char *out) {
     memcpy(out, left.begin, sort_run_bytes(left));
@@ -83,7 +84,7 @@ HOT_INLINE void sort_pass(const struct sort_order *order, size_t size, struct so
         const char *middle = from.begin + (rest < width ? rest : width);
         const char *end = from.begin + (rest < 2 * width ? rest : 2 * width);
         const struct sort_run left = {from.begin, middle}, right = {middle, end};
-        if (width >= SORT_WORTH_A_LOOK * size && middle != end &&
+        if (width >= SORT_SHORTEST_CHECKED_RUN * size && middle != end &&
             !sort_after_mask(order, middle - size, middle))
             sort_concatenate(left, right, to);
         else

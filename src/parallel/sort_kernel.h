@@ -1,5 +1,6 @@
 /* The serial steps of bobbin_sort, compiled once for each common item size.
- * Whatever the comparison answers, each step stays within its runs and keeps every item once. */
+ * Even with an inconsistent comparison, each step stays within its runs and keeps every item once.
+ */
 #ifndef BOBBIN_PARALLEL_SORT_KERNEL_H
 #define BOBBIN_PARALLEL_SORT_KERNEL_H
 
@@ -32,7 +33,7 @@ static inline size_t sort_run_bytes(struct sort_run run) {
     return (size_t)(run.end - run.begin);
 }
 
-/* What a merge comes to when the runs are already in order, or their order no longer matters. */
+/* Replaces a merge when the runs are already in order, or the sort has been cancelled. */
 INTERNAL void sort_concatenate(struct sort_run left, struct sort_run right, char *out);
 
 #endif

@@ -1,4 +1,5 @@
-/* Forks in a whole pool: asked for, pried open, stolen, and stolen back by an owner that waits. */
+/* Forks in a whole pool: requested, force-published, stolen, and stolen back by an owner that
+ * waits. */
 #include "model/stage.h"
 
 struct branch {

@@ -1,4 +1,5 @@
-/* Loops, reductions and pipelines: each item is done once, and the caller sees all of them. */
+/* Parallel for, reductions and pipelines: each item is done once, and the caller sees all of them.
+ */
 #include "model/stage.h"
 
 enum { MOST_ITEMS = 8, MOST_WORKERS_HERE = 3 };
@@ -37,7 +38,7 @@ static void require_each_marked_once(const struct scene *scene) {
         require(scene->items[index] == (index < scene->count));
 }
 
-MODEL(a_loop_does_each_item_once, 2000) {
+MODEL(a_parallel_for_does_each_item_once, 2000) {
     bobbin_pool *pool = stage_pool(1 + engine_random(MOST_WORKERS_HERE));
     struct scene scene = {.count = 2 + engine_random(MOST_ITEMS - 1)};
     size_t total = 0;
@@ -70,7 +71,7 @@ static int wait_in_lane(void *argument, size_t begin, size_t end, unsigned lane)
     return BOBBIN_OK;
 }
 
-/* With no thread to stand in, the waiting worker runs whatever it finds: more of the loop, say. */
+/* With no spare thread, the waiting worker runs any work, including more of the same items. */
 MODEL(a_body_that_waits_keeps_its_lane, 1000) {
     bobbin_pool *pool = stage_pool(1);
     settings.refuses_threads = true;

@@ -1,7 +1,7 @@
-/* Parallel loops against their serial twins, from every kind of caller. */
+/* bobbin_for, compared with serial code, from every kind of caller. */
 #include "support/test.h"
 
-/* A loop that watches itself. */
+/* A parallel for that records how its body is called. */
 struct survey {
     size_t count, grain;
     unsigned *visits;
@@ -41,7 +41,7 @@ static bobbin_result run_survey(void *plan) {
     return status ? bobbin_fail(status) : bobbin_ok_int(sound);
 }
 
-TEST(loops_of_no_item_one_item_and_a_few_visit_each_once) {
+TEST(parallel_for_calls_of_no_item_one_item_and_a_few_visit_each_once) {
     static const size_t grains[] = {0, 1, 3, SIZE_MAX};
     FOR_EACH_CALLER(caller) {
         for (size_t count = 0; count <= 8; count++)
@@ -52,7 +52,7 @@ TEST(loops_of_no_item_one_item_and_a_few_visit_each_once) {
     }
 }
 
-TEST(loops_of_random_size_and_grain_visit_each_index_once) {
+TEST(parallel_for_calls_of_random_size_and_grain_visit_each_index_once) {
     struct random random = {random_seed()};
     for (size_t round = 40 + scaled(160); round > 0; round--) {
         struct survey plan = {.count =
@@ -70,7 +70,7 @@ static void run_an_inner_loop(void *arg) {
         outer->broken = true;
 }
 
-TEST(nested_loops_visit_each_index_once_and_their_lanes_never_clash) {
+TEST(nested_parallel_for_calls_visit_each_index_once_and_their_lanes_never_clash) {
     FOR_EACH_CALLER(caller) {
         assert_value(finish(launch(caller, run_survey,
                                    &(struct survey){.count = 32, .on_item = run_an_inner_loop})),
@@ -83,7 +83,7 @@ static void await_a_blocking_job(void *unused) {
     bobbin_await(bobbin_submit(world.pool, return_number, NULL, WITH(.blocking = true)));
 }
 
-TEST(lanes_never_clash_while_spare_threads_stand_in_for_bodies_that_wait) {
+TEST(lanes_never_clash_while_spare_threads_replace_bodies_that_wait) {
     FOR_EACH_CALLER(caller) {
         assert_value(finish(launch(caller, run_survey,
                                    &(struct survey){
@@ -92,7 +92,7 @@ TEST(lanes_never_clash_while_spare_threads_stand_in_for_bodies_that_wait) {
     }
 }
 
-TEST(many_callers_run_loops_at_once) {
+TEST(many_callers_run_parallel_for_calls_at_once) {
     struct survey plan = {.count = 1000 + scaled(200000)};
     bobbin_task callers[4 * CALLER_KINDS];
     for (size_t i = 0; i < COUNT_OF(callers); i++)
@@ -105,14 +105,14 @@ static uint64_t scramble(size_t index) {
     return random_next(&(struct random){index});
 }
 
-/* Only ranges that tile the whole loop make this sum collapse to its two ends. */
+/* Only ranges that cover the items exactly once make this sum telescope to its two ends. */
 static int add_boundaries(void *sum, size_t begin, size_t end, unsigned lane) {
     (void)lane;
     atomic_fetch_add((_Atomic uint64_t *)sum, scramble(end) - scramble(begin));
     return begin >= end;
 }
 
-TEST(a_loop_of_more_than_four_billion_items_covers_each_once) {
+TEST(a_parallel_for_of_more_than_four_billion_items_covers_each_once) {
     static const size_t plans[][2] = {{((size_t)1 << 32) + 12345, 0},
                                       {((size_t)5 << 32) + 1, 1 << 20},
                                       {SIZE_MAX, SIZE_MAX / 1000}};
@@ -160,7 +160,7 @@ static bobbin_result loop_off_the_loop_thread(void *count) {
         bobbin_for(world.pool, (size_t)number_of(count), 0, refuse_the_loop_thread, NULL));
 }
 
-TEST(a_coroutine_suspends_for_its_loop_and_runs_none_of_it) {
+TEST(a_coroutine_suspends_for_its_parallel_for_and_runs_none_of_it) {
     hold_workers();
     bobbin_task one = start(loop_off_the_loop_thread, number(1));
     bobbin_task many = start(loop_off_the_loop_thread, number(1000));
@@ -172,7 +172,7 @@ TEST(a_coroutine_suspends_for_its_loop_and_runs_none_of_it) {
     assert_ok(finish(many).status);
 }
 
-/* With this many items, a loop that does not stop meets the watchdog. */
+/* With this many items, a parallel for that does not stop runs until the test times out. */
 #define ENDLESS ((size_t)1 << 50)
 
 static int work_slowly(void *began, size_t begin, size_t end, unsigned lane) {
@@ -191,7 +191,7 @@ static bobbin_result loop_that_fails(void *calls) {
     return bobbin_fail(bobbin_for(world.pool, ENDLESS, 1, fail_at_the_start, calls));
 }
 
-TEST(a_non_zero_return_stops_the_loop_and_becomes_its_status) {
+TEST(a_non_zero_return_stops_the_parallel_for_and_becomes_its_status) {
     struct latch calls = {0};
     FOR_EACH_CALLER(caller) {
         assert_status(finish(launch(caller, loop_that_fails, &calls)).status, 9);
@@ -203,7 +203,7 @@ static bobbin_result loop_for_ever(void *began) {
     return bobbin_fail(bobbin_for(world.pool, ENDLESS, 1, work_slowly, began));
 }
 
-TEST(a_cancel_stops_a_running_loop) {
+TEST(a_cancel_stops_a_running_parallel_for) {
     for (enum caller caller = AS_JOB; caller <= CALLER_KINDS; caller++) {
         struct latch began = {0};
         bobbin_task task = caller < CALLER_KINDS ? launch(caller, loop_for_ever, &began)
@@ -226,12 +226,12 @@ static bobbin_result cancel_self_then_loop(void *word) {
     return bobbin_fail(bobbin_for(world.pool, 1, 0, tell_range, word));
 }
 
-TEST(a_cancelled_job_runs_no_part_of_a_new_loop) {
+TEST(a_cancelled_job_runs_no_part_of_a_new_parallel_for) {
     assert_ends(submit(cancel_self_then_loop, "ran"), BOBBIN_CANCELLED);
     assert_story("");
 }
 
-TEST(a_submitted_loop_is_a_task_with_the_usual_options) {
+TEST(a_submitted_parallel_for_is_a_task_with_the_usual_options) {
     char word[] = "copy";
     bobbin_task event = promise(), owner = group();
     bobbin_release(bobbin_submit_for(
@@ -249,7 +249,7 @@ TEST(a_submitted_loop_is_a_task_with_the_usual_options) {
     assert_story("empty");
 }
 
-TEST(a_loop_needs_a_pool_and_a_body) {
+TEST(a_parallel_for_needs_a_pool_and_a_body) {
     assert_misuse(bobbin_for(world.pool, 1, 0, NULL, NULL), BOBBIN_INVALID);
     assert_misuse_task(bobbin_submit_for(world.pool, 1, 0, NULL, NULL, NULL), BOBBIN_INVALID);
     assert_misuse_task(
@@ -266,7 +266,7 @@ static int add_lengths(void *sum, size_t begin, size_t end, unsigned lane) {
     return 0;
 }
 
-TEST(a_tiny_loop_repeated_often_covers_each_item_and_may_still_grow) {
+TEST(a_short_parallel_for_repeated_often_covers_each_item_and_may_still_grow) {
     for (size_t round = 1; round <= 3000; round++) {
         const size_t count = round % 1000 ? 16 : 1000000;
         atomic_size_t sum = 0;

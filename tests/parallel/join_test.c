@@ -1,4 +1,4 @@
-/* Fork and join against serial twins, from every kind of caller. */
+/* Fork and join compared with serial code, from every kind of caller. */
 #include "support/test.h"
 
 /* A lopsided tree whose shape follows from its seed, hashed in an order that matters. */
@@ -26,27 +26,28 @@ static void hash_tree(void *arg) {
     tree->hash = 31 * left.hash + right.hash;
 }
 
-static bobbin_result matches_its_serial_twin(void *seed) {
-    struct tree forked = {(uint64_t)number_of(seed), 500 + scaled(50000), 0, false}, twin = forked;
-    twin.serial = true;
+static bobbin_result matches_serial_code(void *seed) {
+    struct tree forked = {(uint64_t)number_of(seed), 500 + scaled(50000), 0, false},
+                expected = forked;
+    expected.serial = true;
     hash_tree(&forked);
-    hash_tree(&twin);
-    return bobbin_ok_int(forked.hash == twin.hash);
+    hash_tree(&expected);
+    return bobbin_ok_int(forked.hash == expected.hash);
 }
 
-TEST(a_tree_of_joins_matches_its_serial_twin_under_many_callers_at_once) {
+TEST(a_tree_of_joins_matches_serial_code_under_many_callers_at_once) {
     struct random random = {random_seed()};
     bobbin_task callers[3 * CALLER_KINDS];
     for (size_t i = 0; i < COUNT_OF(callers); i++)
-        callers[i] = launch((enum caller)(i % CALLER_KINDS), matches_its_serial_twin,
+        callers[i] = launch((enum caller)(i % CALLER_KINDS), matches_serial_code,
                             number((int64_t)random_next(&random)));
-    assert_value(matches_its_serial_twin(number(0)), true);
+    assert_value(matches_serial_code(number(0)), true);
     for (size_t i = 0; i < COUNT_OF(callers); i++)
         assert_value(finish(callers[i]), true);
 }
 
-/* A user's leaves may not wait for each other. Here a second worker is known to be free, so one
- * that never begins is a fork that stayed hidden. */
+/* In a user's program, the halves of a join must not wait for each other. Here a second worker is
+ * known to be free, so a half that never begins shows that its fork was never published. */
 static void meet_the_other_leaf(void *arrivals) {
     latch_raise(arrivals);
     latch_wait(arrivals, 2);
@@ -135,17 +136,18 @@ static void await_in_a_leaf(void *unused) {
     bobbin_await(bobbin_submit(world.pool, count_run, &spine_leaves, WITH(.blocking = true)));
 }
 
-static bobbin_result mix_joins_loops_and_awaits(void *unused) {
+static bobbin_result mix_joins_parallel_for_calls_and_awaits(void *unused) {
     spine_leaves = 0;
     bobbin_join(world.pool, loop_in_a_leaf, unused, await_in_a_leaf, unused);
     bobbin_join(world.pool, await_in_a_leaf, unused, loop_in_a_leaf, unused);
     return bobbin_ok_int((int64_t)spine_leaves);
 }
 
-TEST(joins_loops_and_awaits_nest_in_each_other) {
+TEST(joins_parallel_for_calls_and_awaits_nest_in_each_other) {
     for (int round = 0; round < 10; round++)
         FOR_EACH_CALLER(caller) {
-            assert_value(finish(launch(caller, mix_joins_loops_and_awaits, NULL)), 602);
+            assert_value(finish(launch(caller, mix_joins_parallel_for_calls_and_awaits, NULL)),
+                         602);
         }
 }
 

@@ -1,35 +1,33 @@
-/* What a thread remembers of a loop's body, to tell whether the next loop is worth sharing. */
+/* The predictor, which decides from earlier calls whether a parallel for is worth sharing. */
 #include "base/clock.h"
+#include "parallel/predictor.h"
 #include "support/test.h"
-#include "task/store.h"
 
-enum { ITEMS = 64, FAR_FROM_TINY_NS = 200000 };
+enum { ITEMS = 64, LONG_CALL_NS = 200000 };
 
 static int count_call(void *calls, size_t begin, size_t end, unsigned lane) {
     (void)lane;
     if (begin == 0 && end == ITEMS)
-        for (const uint64_t began = clock_rough_ns(); clock_rough_ns() - began < FAR_FROM_TINY_NS;)
+        for (const uint64_t began = clock_rough_ns(); clock_rough_ns() - began < LONG_CALL_NS;)
             nap();
     ++*(atomic_size_t *)calls;
     return BOBBIN_OK;
 }
 
-static size_t calls_in_a_loop(void) {
+static size_t calls_in_one_for(void) {
     atomic_size_t calls = 0;
     assert_ok(bobbin_for(world.pool, ITEMS, 1, count_call, &calls));
     return calls;
 }
 
-TEST(a_loop_that_was_wrongly_taken_for_tiny_is_shared_again_and_trusted_half_as_soon) {
-    calls_in_a_loop();
-    struct loop_memory *memory = task_thread_in(world.pool)->loop_memories;
-    while (memory->body != count_call)
-        memory++;
-    const uint16_t needed = memory->streak_needed;
-    memory->tiny_streak = needed;
-    memory->ns_per_item = 1;
+TEST(a_wrong_prediction_of_a_short_call_doubles_the_streak_needed_for_the_next) {
+    calls_in_one_for();
+    struct for_history *history = predictor_look_up(task_thread_in(world.pool), count_call);
+    const uint16_t needed = history->streak_needed;
+    history->short_streak = needed;
+    history->cost.mean_ns = 1;
 
-    assert_int_equal(calls_in_a_loop(), 1);
-    assert_int_equal(memory->streak_needed, 2 * needed);
-    assert_true(calls_in_a_loop() > 1);
+    assert_int_equal(calls_in_one_for(), 1);
+    assert_int_equal(history->streak_needed, 2 * needed);
+    assert_true(calls_in_one_for() > 1);
 }

@@ -46,7 +46,7 @@ static void assert_same_and_free(struct sample *sample, const unsigned char *exp
     free(sample->original);
 }
 
-/* The twin is a counting sort, which is stable by construction. */
+/* The reference is a counting sort, which is stable by construction. */
 static void assert_stably_sorted(struct sample *sample) {
     const size_t size = sample->size, bytes = sample->count * size;
     size_t places[257] = {0};
@@ -54,11 +54,11 @@ static void assert_stably_sorted(struct sample *sample) {
         places[sample->original[at] + 1]++;
     for (size_t key = 1; key < 256; key++)
         places[key] += places[key - 1];
-    unsigned char *twin = malloc(bytes + 1);
+    unsigned char *expected = malloc(bytes + 1);
     for (size_t at = 0; at < bytes; at += size)
-        memcpy(twin + places[sample->original[at]]++ * size, sample->original + at, size);
-    assert_same_and_free(sample, twin);
-    free(twin);
+        memcpy(expected + places[sample->original[at]]++ * size, sample->original + at, size);
+    assert_same_and_free(sample, expected);
+    free(expected);
 }
 
 static void assert_permutation(struct sample *sample) {

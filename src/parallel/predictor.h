@@ -1,0 +1,25 @@
+/* Predicts the cost of a parallel for from earlier calls with the same body on the same thread. */
+#ifndef BOBBIN_PARALLEL_PREDICTOR_H
+#define BOBBIN_PARALLEL_PREDICTOR_H
+
+#include "parallel/lanes.h"
+#include "task/store.h"
+
+/* What one thread has measured of one body. */
+struct for_history {
+    bobbin_range_fn body;
+    struct item_cost cost;
+    uint16_t short_streak;  /* consecutive calls that were too short to be worth sharing */
+    uint16_t streak_needed; /* how many such calls it takes to predict another */
+};
+
+/* Returns the calling thread's entry for `body`. Entries form a direct-mapped cache, so a nested
+ * parallel for may evict this one: look it up again after running the body. */
+INTERNAL struct for_history *predictor_look_up(struct task_thread *thread, bobbin_range_fn body);
+/* Whether `count` items will probably take too little time to be worth sharing. */
+INTERNAL bool predictor_expects_short(const struct for_history *history, size_t count);
+/* Records a finished call. `ran_serially` says that it was predicted to be short. */
+INTERNAL void predictor_record(struct for_history *history, size_t count, struct item_cost cost,
+                               bool ran_serially);
+
+#endif
