@@ -5,9 +5,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { LOOK_UP_MILLISECONDS = 100 };
@@ -30,6 +35,27 @@ static int stop_if_pipe_closed(int error) {
         return error;
     interrupt_raise(SIGPIPE);
     return ECANCELED;
+}
+
+/* The descriptor that already holds the pipe or socket at `path`, or -1. It tries N for a path such
+ * as /dev/fd/N, and standard input for any other. */
+static int find_open_pipe(const char *path) {
+    const char *folder = strstr(path, "/fd/");
+    long number = folder ? strtol(folder + strlen("/fd/"), NULL, 10) : STDIN_FILENO;
+    struct stat named, held;
+    if (number < 0 || number > INT_MAX || stat(path, &named) != 0 || fstat((int)number, &held) != 0)
+        return -1;
+    bool is_same = named.st_dev == held.st_dev && named.st_ino == held.st_ino;
+    return is_same && (S_ISFIFO(held.st_mode) || S_ISSOCK(held.st_mode)) ? (int)number : -1;
+}
+
+int stream_open(const char *path, int flags) {
+    /* Opened anew, a named pipe whose writer has finished would wait for another writer. */
+    int held = find_open_pipe(path);
+    if (held >= 0)
+        return fcntl(held, F_DUPFD_CLOEXEC, 0);
+    /* Without O_NONBLOCK, opening a pipe that has no writer could not be cancelled. */
+    return open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK | flags);
 }
 
 int stream_read(int fd, void *data, size_t size, size_t *got) {

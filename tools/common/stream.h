@@ -6,6 +6,9 @@
 
 #include <stddef.h>
 
+/* Opens `path` for stream_read, with `flags` added, and never waits for a pipe's writer. Like open,
+ * and unlike the others here, it returns a descriptor, or -1 with errno set. */
+int stream_open(const char *path, int flags);
 /* *got falls short of `size` only at the end of the input, or on failure. */
 int stream_read(int fd, void *data, size_t size, size_t *got);
 int stream_write(int fd, const void *data, size_t size);
