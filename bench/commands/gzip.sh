@@ -40,6 +40,7 @@ make_input() {
     size=$(wc -c < input.tar)
     gzip -6 -c input.tar > gzip.gz
     bobbin gzip -qc input.tar > bobbin.gz
+    bobbin gzip -qc --members input.tar > members.gz
     pigz -c input.tar > pigz.gz
     bgzip -c input.tar > bgzip.gz
 }
@@ -54,9 +55,17 @@ measure() {
     done
 }
 
+sorted_seconds() {
+    awk -F, -v command="$1" '$1 == command { print $2 }' timings | sort -n
+}
+
 median_seconds() {
-    awk -F, -v command="$1" '$1 == command { print $2 }' timings | sort -n |
+    sorted_seconds "$1" |
         awk '{ t[NR] = $1 } END { print (t[int((NR + 1) / 2)] + t[int(NR / 2) + 1]) / 2 }'
+}
+
+range_seconds() {
+    sorted_seconds "$1" | awk 'NR == 1 { least = $1 } END { printf "%.3f to %.3f", least, $1 }'
 }
 
 # table FILTER COMMAND...: FILTER turns a command's output back into the input, to check it.
@@ -64,20 +73,21 @@ table() {
     filter=$1
     shift
     measure "$@"
-    printf '\n| command | seconds | MB/s | time against the first | peak MiB |'
+    printf '\n| command | seconds | range | MB/s | time against the first | peak MiB |'
     if [ "$filter" = cat ]; then
-        printf '\n|---|--:|--:|--:|--:|\n'
+        printf '\n|---|--:|--:|--:|--:|--:|\n'
     else
-        printf ' size against gzip -6 |\n|---|--:|--:|--:|--:|--:|\n'
+        printf ' size against gzip -6 |\n|---|--:|--:|--:|--:|--:|--:|\n'
     fi
     for command in "$@"; do
         /usr/bin/time -f %M -o memory sh -c "exec $command" > output
         $filter < output | cmp - input.tar
         awk -v command="$command" -v t="$(median_seconds "$command")" -v filter="$filter" \
             -v first="$(median_seconds "$1")" -v kib="$(cat memory)" -v size="$size" \
+            -v range="$(range_seconds "$command")" \
             -v out="$(wc -c < output)" -v reference="$(wc -c < gzip.gz)" 'BEGIN {
-            printf "| `%s` | %.3f | %.0f | %.2f | %.1f |", command, t, size / t / 1e6, t / first,
-                kib / 1024
+            printf "| `%s` | %.3f | %s | %.0f | %.2f | %.1f |", command, t, range, size / t / 1e6,
+                t / first, kib / 1024
             if (filter != "cat")
                 printf " %+.2f%% |", 100 * (out / reference - 1)
             print ""
@@ -92,6 +102,8 @@ echo "Median of $rounds interleaved runs on$(sed -n '/^model name/ { s/.*://p; q
 
 # bgzip's level 5 is libdeflate's level 6, which is ours; its level 6 is libdeflate's 7.
 table "gzip -d" "bobbin gzip -q -j$threads -6 -c input.tar" "pigz -p$threads -6 -c input.tar" \
+    "bobbin gzip -q -j$threads -6 -c --members input.tar" \
     "bgzip -@$threads -l6 -c input.tar" "bgzip -@$threads -l5 -c input.tar"
-table cat "bobbin gzip -q -j$threads -dc bobbin.gz" "bgzip -@$threads -dc bgzip.gz" \
-    "pigz -p$threads -dc pigz.gz" "bobbin gzip -q -j$threads -dc pigz.gz" "gzip -dc gzip.gz"
+table "gzip -d" "bobbin gzip -q -j$threads -1 -c input.tar" "pigz -p$threads -1 -c input.tar"
+table cat "bobbin gzip -q -j$threads -dc members.gz" "bgzip -@$threads -dc bgzip.gz" \
+    "pigz -p$threads -dc pigz.gz" "bobbin gzip -q -j$threads -dc bobbin.gz" "gzip -dc gzip.gz"

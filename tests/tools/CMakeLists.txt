@@ -16,5 +16,9 @@ bobbin_add_test(tool_demo SOURCES demo_test.c LIBRARIES tool_test_shell bobbin_d
 bobbin_add_test(tool_gzip_safety SOURCES gzip_safety_test.c
     LIBRARIES tool_test_shell bobbin_gzip LABELS tools)
 target_link_options(test_tool_gzip_safety PRIVATE LINKER:--wrap=fsync)
+bobbin_add_test(tool_gzip_format SOURCES gzip_format_test.c
+    LIBRARIES tool_test_shell bobbin_gzip LABELS tools)
+target_compile_definitions(test_tool_gzip_format PRIVATE
+    FILE_OF_1_0="${CMAKE_CURRENT_SOURCE_DIR}/gzip_1.0.gz")
 
 add_subdirectory(mesh)

@@ -46,6 +46,81 @@ static void suffixes_map_as_in_gzip(void **state) {
     assert_files("a.tar b c.gz d.bin");
 }
 
+static void short_suffixes_count_only_on_gzip_data(void **state) {
+    (void)state;
+    assert_quiet("for f in a.z b_z c-z d.z; do echo x | gzip > $f; done; echo 1 > axis_z;"
+                 "bobbin gzip -q a.z; bobbin gzip -d a.z b_z d; bobbin gzip -dr .");
+    assert_files("a axis_z b c d");
+    assert_shell("bobbin gzip -d axis_z", 1, "bobbin gzip: axis_z: not in gzip format\n");
+    assert_quiet("bobbin gzip axis_z");
+    assert_files("a axis_z.gz b c d");
+}
+
+static void a_chosen_suffix_is_written_and_read(void **state) {
+    (void)state;
+    assert_quiet("echo 1 > a; echo 2 > b; echo 3 | gzip > c.gz;"
+                 "bobbin gzip -S .pack a; bobbin gzip -r --suffix=.pack .");
+    assert_files("a.pack b.pack c.gz");
+    assert_shell("bobbin gzip -dS .pack a b.pack; bobbin gzip -dS z c.gz; cat a b c", 0,
+                 "1\n2\n3\n");
+    assert_shell("for s in '' /x; do bobbin gzip -fS \"$s\" a 2> log || echo $?; done", 0,
+                 "2\n2\n");
+    assert_files("a b c log");
+}
+
+static void name_and_time_are_stored_and_restored_on_request(void **state) {
+    (void)state;
+    assert_shell("mkdir d; for pair in 'bobbin gzip:gzip' 'gzip:bobbin gzip'"
+                 "  'bobbin gzip --members:bobbin gzip'; do"
+                 "  echo 1 > d/a; touch -d @1000000000 d/a; ${pair%:*} -N d/a;"
+                 "  mv d/a.gz d/b.gz; touch d/b.gz; ${pair#*:} -dN d/b.gz; stat -c '%n %Y' d/*;"
+                 "done | uniq -c",
+                 0, "      3 d/a 1000000000\n");
+    assert_shell("bobbin gzip -c d/a > plain.gz; bobbin gzip -Nnc d/a | cmp - plain.gz;"
+                 "gzip -c d/a > named.gz; touch -d @5 *.gz;"
+                 "bobbin gzip -dN plain.gz; bobbin gzip -d named.gz; stat -c '%n %Y' plain named",
+                 0, "plain 5\nnamed 5\n");
+}
+
+#define DEFINE_NAMED                                                                               \
+    "named() { printf '\\37\\213\\10\\10\\0\\0\\0\\0\\0\\3%s\\0' \"$1\";"                          \
+    "  echo text | gzip | tail -c +11; };"
+
+static void a_stored_name_stays_in_the_folder_and_replaces_nothing(void **state) {
+    (void)state;
+    assert_shell(DEFINE_NAMED
+                 "mkdir d; named ../up > d/1.gz; named \"$PWD/whole\" > d/2.gz;"
+                 "named .. > d/3.gz; named x/ > d/4.gz; bobbin gzip -dNr d; echo * d/*",
+                 0, "d d/3 d/4 d/up d/whole\n");
+    assert_shell(DEFINE_NAMED "named self.gz > self.gz; bobbin gzip -dNf self.gz", 1,
+                 "bobbin gzip: self.gz: has its own name stored in it; decompress it without -N\n");
+    assert_shell(DEFINE_NAMED "named same > 1.gz; cp 1.gz 2.gz; bobbin gzip -dN 1.gz 2.gz", 1,
+                 "bobbin gzip: same: already exists; -f overwrites it\n");
+    assert_files("2.gz d same self.gz");
+    assert_shell(DEFINE_NAMED "named \"$(printf 'a\\033b')\" | bobbin gzip -lNq | tr -s ' '", 0,
+                 " 29 5 -40.0% a\\x1bb\n");
+}
+
+static void list_has_the_columns_of_gzip(void **state) {
+    (void)state;
+    assert_quiet("seq 1000 > a; seq 9000 > b; touch -d @1000000000 a; gzip a b; mv a.gz c.tgz;"
+                 "for options in -l -lq -lv -lN -lvN; do"
+                 "  gzip $options c.tgz > theirs; bobbin gzip $options c.tgz | diff theirs -;"
+                 "done;"
+                 "gzip -lv b.gz c.tgz | cut -c 1-67,75- > theirs;"
+                 "bobbin gzip -lv b.gz c.tgz | cut -c 1-67,75- | diff theirs -");
+    assert_files("b.gz c.tgz theirs");
+}
+
+static void list_counts_every_member_and_reports_damage(void **state) {
+    (void)state;
+    assert_shell(
+        "seq 400000 > a; bobbin gzip -1c --members a > m.gz; gzip -1 a;"
+        "head -c 999 a.gz > cut.gz; cat m.gz | bobbin gzip -lv a.gz cut.gz - > list ||"
+        "awk '/^defla/ { print $7, $9 }' list; grep ^defla list | cut -c 7-14 | uniq | wc -l",
+        0, "bobbin gzip: cut.gz: unexpected end of file\n2688895 a\n2688895 stdout\n1\n");
+}
+
 static void links_and_pipes_are_not_replaced_unasked(void **state) {
     (void)state;
     assert_quiet("echo 1 > a; ln -s a soft; echo 2 > b; ln b hard; mkfifo pipe");
@@ -101,6 +176,12 @@ int main(void) {
         IN_FOLDER(only_force_overwrites),
         IN_FOLDER(a_bad_file_does_not_stop_the_others),
         IN_FOLDER(suffixes_map_as_in_gzip),
+        IN_FOLDER(short_suffixes_count_only_on_gzip_data),
+        IN_FOLDER(a_chosen_suffix_is_written_and_read),
+        IN_FOLDER(name_and_time_are_stored_and_restored_on_request),
+        IN_FOLDER(a_stored_name_stays_in_the_folder_and_replaces_nothing),
+        IN_FOLDER(list_has_the_columns_of_gzip),
+        IN_FOLDER(list_counts_every_member_and_reports_damage),
         IN_FOLDER(links_and_pipes_are_not_replaced_unasked),
         IN_FOLDER(a_tree_goes_there_and_back),
         IN_FOLDER(names_that_feed_each_other_keep_their_order),

@@ -26,7 +26,7 @@ static bool compress_a(const char *meanwhile, int sync_error) {
     assert_quiet("echo one > a");
     syncs.files = syncs.folders = 0;
     syncs.error = sync_error;
-    const struct gzip_settings settings = {.level = 6};
+    const struct gzip_settings settings = {.level = 6, .suffix = ".gz"};
     struct gzip_context context = {.settings = &settings, .pool = bobbin_pool_create(NULL)};
     context.spares = block_spares_create(context.pool, 2);
     struct gzip_file file;

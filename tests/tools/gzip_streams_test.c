@@ -2,7 +2,7 @@
 #include "shell.h"
 
 /* Three members. FIRST is the size of the first, from its header. */
-#define MAKE_OURS "seq 400000 > a; bobbin gzip -1k a;"
+#define MAKE_OURS "seq 400000 > a; bobbin gzip -1k --members a;"
 #define FIRST "$(($(od -An -tu4 -j16 -N4 --endian=little a.gz)))"
 #define OVERWRITE(file, at, bytes)                                                                 \
     "printf '" bytes "' | dd of=" file " bs=1 seek=" at " conv=notrunc status=none;"
@@ -15,24 +15,29 @@
 static void sizes_around_a_block_go_there_and_back(void **state) {
     (void)state;
     assert_quiet("seq 400000 > text; for size in 0 1 1048575 1048576 1048577 2097152; do"
-                 "  head -c $size text > a; cat a | bobbin gzip -1 > a.gz;"
-                 "  gzip -dc a.gz > b; cmp a b; bobbin gzip -d < a.gz > b; cmp a b;"
+                 "  head -c $size text > a; for format in '' --members; do"
+                 "    cat a | bobbin gzip -1 $format > a.gz;"
+                 "    gzip -dc a.gz > b; cmp a b; bobbin gzip -d < a.gz > b; cmp a b;"
+                 "  done;"
                  "  gzip -1 < a | bobbin gzip -d > b; cmp a b;"
                  "done");
 }
 
 static void data_that_does_not_compress_fits(void **state) {
     (void)state;
-    assert_quiet("head -c 1100000 /dev/urandom > a; for level in 1 6 9; do"
-                 "  bobbin gzip -c$level a > a.gz; gzip -t a.gz; bobbin gzip -dc a.gz > b; cmp a b;"
+    assert_quiet("head -c 1100000 /dev/urandom > a; for options in -1 -6 -9 '-N --members'; do"
+                 "  bobbin gzip -c $options a > a.gz; gzip -t a.gz;"
+                 "  bobbin gzip -dc a.gz > b; cmp a b;"
                  "done");
 }
 
 static void output_is_the_same_at_every_thread_count(void **state) {
     (void)state;
-    assert_quiet("seq 1200000 > a; bobbin gzip -1k -j1 a; for j in 2 8; do"
-                 "  bobbin gzip -1 -j$j < a > b.gz; cmp a.gz b.gz;"
-                 "  bobbin gzip -dc -j$j a.gz > b; cmp a b;"
+    assert_quiet("seq 1200000 > a; for format in '' --members; do"
+                 "  bobbin gzip -1c -j1 $format a > a.gz; for j in 2 8; do"
+                 "    cat a | bobbin gzip -1 -j$j $format > b.gz; cmp a.gz b.gz;"
+                 "    bobbin gzip -dc -j$j a.gz > b; cmp a b;"
+                 "  done;"
                  "done");
 }
 
@@ -73,6 +78,26 @@ static void a_cut_anywhere_is_noticed(void **state) {
     assert_files("a a.gz cut.gz other.gz");
 }
 
+static void a_single_member_that_is_cut_at_a_splice_is_noticed(void **state) {
+    (void)state;
+    /* The shorter file ends with an empty stored block of 5 bytes, and its trailer. */
+    assert_shell("seq 400000 > a; splice=$(($(head -c 1048576 a | bobbin gzip | wc -c) - 13));"
+                 "bobbin gzip a; head -c $splice a.gz | bobbin gzip -t",
+                 1, "bobbin gzip: standard input: unexpected end of file\n");
+}
+
+static void a_named_pipe_whose_writer_has_finished_is_read_to_its_end(void **state) {
+    (void)state;
+    assert_shell("mkfifo pipe; ln -s /dev/stdin link;"
+                 "fill() { printf \"$1\" > pipe & exec 7< pipe; wait $!; };"
+                 "for name in /dev/stdin /dev/fd/0 link; do"
+                 "  fill 'one\\n'; timeout 20 bobbin gzip -c $name <&7 | gzip -d;"
+                 "done;"
+                 "fill 'two\\n'; timeout 20 bobbin gzip -c /dev/fd/7 | gzip -d;"
+                 "fill ''; timeout 20 bobbin gzip -c /dev/stdin <&7 | gzip -d",
+                 0, "one\none\none\ntwo\n");
+}
+
 static void what_precedes_damage_is_still_written(void **state) {
     (void)state;
     assert_quiet(MAKE_OURS OVERWRITE("a.gz", "$((" FIRST " + 5000))", "damage"));
@@ -110,7 +135,7 @@ static void memory_does_not_follow_the_size_of_the_data(void **state) {
                  "peak() { bobbin gzip -j2 $1 < pipe > /dev/null & exec 3> pipe;"
                  "  for i in $(seq $3); do cat $2; done >&3; head -c 3000000 /dev/zero >&3;"
                  "  awk '/VmHWM/ { print $2 }' /proc/$!/status; exec 3>&-; wait $!; };"
-                 "gzip -c zeros > other.gz; bobbin gzip -c zeros > ours.gz;"
+                 "gzip -c zeros > other.gz; bobbin gzip -c --members zeros > ours.gz;"
                  "for case in '-1 zeros' '-d other.gz' '-d ours.gz'; do"
                  "  few=$(peak $case 5); many=$(peak $case 35);"
                  "  test $((many - few)) -lt 60000 || echo $case: $few KiB, then $many KiB;"
@@ -126,6 +151,8 @@ int main(void) {
         IN_FOLDER(members_of_any_writer_may_be_mixed),
         IN_FOLDER(a_wrong_size_in_a_header_is_not_believed),
         IN_FOLDER(a_cut_anywhere_is_noticed),
+        IN_FOLDER(a_single_member_that_is_cut_at_a_splice_is_noticed),
+        IN_FOLDER(a_named_pipe_whose_writer_has_finished_is_read_to_its_end),
         IN_FOLDER(what_precedes_damage_is_still_written),
         IN_FOLDER(a_wrong_checksum_fails_the_test),
         IN_FOLDER(padding_is_ignored_but_other_trailing_data_is_kept),

@@ -6,6 +6,7 @@
 #include "common/message.h"
 #include "gzip/file.h"
 #include "gzip/inputs.h"
+#include "gzip/listing.h"
 #include "gzip/names.h"
 
 #include <stdlib.h>
@@ -19,6 +20,7 @@ struct batch {
     struct gzip_context context;
     char **operands;
     struct inputs inputs;
+    struct listing listing;
     bool failed;
     bool stdout_failed;
 };
@@ -72,6 +74,8 @@ static bobbin_result process_file(void *arg) {
     status = bobbin_await(bobbin_submit(pool, convert_job, &file, &convert)).status;
     if (status == BOBBIN_OK && file.output.is_open)
         status = bobbin_await(bobbin_submit(pool, finish_job, &file, &finish)).status;
+    if (status == BOBBIN_OK && file.is_whole && batch->context.settings->list)
+        listing_add(&batch->listing, &file);
     batch->failed |= file.failed;
     batch->stdout_failed |=
         file.destination == TO_STDOUT && file.transfer.fault.kind == FAULT_WRITE;
@@ -80,16 +84,19 @@ static bobbin_result process_file(void *arg) {
 }
 
 /* Standard output keeps the operands' order. With -f, one file's output can replace another's
- * input (a.gz.gz and a.gz), so such names keep their order too. */
+ * input (a.gz.gz and a.gz), so such names keep their order too, as do files whose output -N names.
+ */
 static bool must_run_alone(const struct gzip_settings *settings, const struct input *input) {
-    if (!input->path || settings->destination == TO_STDOUT)
+    if (!input->path || settings->destination == TO_STDOUT || settings->list)
         return true;
-    if (!settings->force || !name_is_compressed(input->path))
+    if (settings->decompress && settings->use_origin)
+        return true;
+    if (!settings->force || !name_has_suffix(input->path, settings->suffix))
         return false;
     if (!settings->decompress)
         return true;
-    char *output = name_decompressed(input->path);
-    bool is_chained = !output || name_is_compressed(output);
+    char *output = name_decompressed(input->path, settings->suffix, "");
+    bool is_chained = !output || name_has_suffix(output, settings->suffix);
     free(output);
     return is_chained;
 }
@@ -147,6 +154,7 @@ static bobbin_result process_batch(void *arg) {
         return bobbin_fail(status);
     process_inputs(batch, slots);
     bobbin_defer_pop(false);
+    listing_finish(&batch->listing, batch->context.settings);
     return bobbin_ok();
 }
 
@@ -155,7 +163,7 @@ static bool wants_progress(const struct gzip_settings *settings, char **operands
     bool reads_stdin = false;
     for (; *operands; operands++)
         reads_stdin |= strcmp(*operands, "-") == 0;
-    if (settings->quiet || (reads_stdin && isatty(STDIN_FILENO)))
+    if (settings->quiet || settings->list || (reads_stdin && isatty(STDIN_FILENO)))
         return false;
     bool writes_stdout =
         settings->destination == TO_STDOUT || (settings->destination == TO_FILE && reads_stdin);

@@ -31,6 +31,7 @@ struct block *block_take(bobbin_channel *spares) {
         block->decompressor = NULL;
     }
     block->plain_size = block->packed_size = block->consumed = 0;
+    block->checksum = (struct checksum){0};
     block->fault = (struct fault){0};
     return block;
 }

@@ -16,6 +16,8 @@ struct fault {
 struct block {
     size_t plain_size, packed_size;
     size_t consumed; /* bytes of input that it stands for */
+    bool is_first;
+    struct checksum checksum; /* of `plain`, where the command needs it */
     /* Reported after the block's data is written, so that all that precedes a fault is saved, and
      * the outcome does not depend on which thread was first. */
     struct fault fault;

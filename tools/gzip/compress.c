@@ -1,38 +1,63 @@
-/* Compresses blocks with libdeflate.
- * Invariant: only the last block is short, if need be empty, so a file that ends on a full member
- * has been cut off. */
+/* Compresses blocks with libdeflate, as parts of one member or as a member each.
+ * Invariant: only the last block is short, if need be empty, so a block's size says whether another
+ * follows it. */
 #include "gzip/compress.h"
 
 #include "common/stream.h"
+#include "gzip/splice.h"
 
 #include <errno.h>
 #include <libdeflate.h>
 
-enum { FRAMING = MEMBER_HEADER_SIZE + MEMBER_TRAILER_SIZE };
+static bool more_follow(const struct block *block) {
+    return block->plain_size == sizeof block->plain;
+}
 
 bool compress_read(int fd, struct block *block) {
     int error = stream_read(fd, block->plain, sizeof block->plain, &block->plain_size);
     if (error)
         block->fault = (struct fault){.kind = FAULT_READ, .error = error};
     block->consumed = block->plain_size;
-    return block->plain_size == sizeof block->plain;
+    return more_follow(block);
 }
 
-void compress_block(struct block *block, int level) {
+/* Returns the size of what it wrote `at` bytes into the block, or 0 when memory runs out. */
+static size_t deflate_block(struct block *block, const struct gzip_settings *settings, size_t at) {
+    if (!block->compressor)
+        block->compressor = libdeflate_alloc_compressor(settings->level);
+    if (!block->compressor)
+        return 0;
+    uint8_t *stream = block->packed + at;
+    size_t room = sizeof block->packed - at - SPLICE_MOST_GROWTH - MEMBER_TRAILER_SIZE;
+    size_t size = libdeflate_deflate_compress(block->compressor, block->plain, block->plain_size,
+                                              stream, room);
+    if (size == 0 || settings->members || !more_follow(block))
+        return size;
+    return splice_leave_open(stream, size, block->plain, block->plain_size);
+}
+
+void compress_block(struct block *block, const struct gzip_settings *settings,
+                    const struct origin *origin) {
     if (block->fault.kind)
         return;
-    if (!block->compressor)
-        block->compressor = libdeflate_alloc_compressor(level);
-    size_t size = 0;
-    if (block->compressor)
-        size = libdeflate_deflate_compress(block->compressor, block->plain, block->plain_size,
-                                           block->packed + MEMBER_HEADER_SIZE,
-                                           sizeof block->packed - FRAMING);
-    if (size == 0) {
+    size_t header_size = 0;
+    if (origin || settings->members)
+        header_size = member_write_header(block->packed, origin, settings->members);
+    size_t size = deflate_block(block, settings, header_size);
+    if (size == 0)
         block->fault = (struct fault){.kind = FAULT_READ, .error = ENOMEM};
+    else
+        block->packed_size = header_size + size;
+}
+
+void compress_finish(struct block *block, const struct gzip_settings *settings,
+                     struct checksum whole) {
+    if (block->fault.kind || (more_follow(block) && !settings->members))
         return;
-    }
-    block->packed_size = size + FRAMING;
-    struct member_hint hint = {block->packed_size, block->plain_size == sizeof block->plain};
-    member_wrap(block->packed, hint, block->plain, block->plain_size);
+    member_write_trailer(block->packed + block->packed_size,
+                         settings->members ? block->checksum : whole);
+    block->packed_size += MEMBER_TRAILER_SIZE;
+    if (settings->members)
+        member_write_hint(block->packed,
+                          (struct member_hint){block->packed_size, more_follow(block)});
 }

@@ -12,6 +12,8 @@
 #include <zlib.h>
 
 enum { GZIP_FRAMING_ONLY = 16 };
+/* Enough for the longest extra field and the name after it. */
+enum { ORIGIN_PEEK = 128 << 10 };
 
 struct splitter {
     enum { AT_BOUNDARY, INFLATING, COPYING, SKIPPING_ZEROS, AT_END } state;
@@ -42,6 +44,25 @@ struct splitter *splitter_create(int fd, bool copy_other) {
 void splitter_destroy(struct splitter *splitter) {
     inflateEnd(&splitter->zlib);
     free(splitter);
+}
+
+void decompress_peek_origin(struct splitter *splitter, struct origin *origin) {
+    struct source *source = &splitter->source;
+    z_stream *zlib = &splitter->zlib;
+    *origin = (struct origin){0};
+    gz_header header = {.name = (Bytef *)origin->name, .name_max = sizeof origin->name - 1};
+    Bytef no_output;
+    source_peek(source, ORIGIN_PEEK);
+    zlib->next_in = source->next;
+    zlib->avail_in = (uInt)source->available;
+    zlib->next_out = &no_output;
+    zlib->avail_out = 0;
+    inflateGetHeader(zlib, &header);
+    inflate(zlib, Z_BLOCK);
+    origin->time = (uint32_t)header.time;
+    origin->header_size = zlib->total_in;
+    zlib->next_out = NULL;
+    inflateReset(zlib); /* which forgets `header` */
 }
 
 static void fail(struct splitter *splitter, struct block *block, const char *cause) {

@@ -11,6 +11,8 @@ struct splitter;
 struct splitter *splitter_create(int fd, bool copy_other);
 void splitter_destroy(struct splitter *splitter);
 
+/* Before the first block. It takes no input, and leaves a bad header for decompress_read. */
+void decompress_peek_origin(struct splitter *splitter, struct origin *origin);
 /* In order. Returns false when this block is the last. */
 bool decompress_read(struct splitter *splitter, struct block *block);
 /* On any thread. */

@@ -56,7 +56,7 @@ static bool add_folder(struct inputs *inputs, const struct gzip_settings *settin
         if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS)
             ok = complain(entry->fts_path, entry->fts_errno);
         else if (entry->fts_info == FTS_F &&
-                 name_is_compressed(entry->fts_name) == settings->decompress)
+                 name_marks_gzip_file(entry->fts_path, settings->suffix) == settings->decompress)
             ok &= append(inputs, entry->fts_path, entry->fts_statp);
     }
     fts_close(walk);
@@ -64,13 +64,19 @@ static bool add_folder(struct inputs *inputs, const struct gzip_settings *settin
 }
 
 /* As with gunzip, `notes` may stand for notes.gz. */
-static bool add_with_suffix(struct inputs *inputs, const char *operand) {
-    char *path = name_compressed(operand);
-    struct stat status;
-    bool ok = path && stat(path, &status) == 0 ? append(inputs, path, &status)
-                                               : complain(operand, ENOENT);
-    free(path);
-    return ok;
+static bool add_with_suffix(struct inputs *inputs, const struct gzip_settings *settings,
+                            const char *operand) {
+    const char *const suffixes[] = {settings->suffix, ".gz", ".z", "-z", "_z"};
+    for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes; i++) {
+        char *path = name_compressed(operand, suffixes[i]);
+        struct stat status;
+        bool exists = path && stat(path, &status) == 0;
+        bool ok = exists && append(inputs, path, &status);
+        free(path);
+        if (exists)
+            return ok;
+    }
+    return complain(operand, ENOENT);
 }
 
 static bool add_operand(struct inputs *inputs, const struct gzip_settings *settings, char *path) {
@@ -79,7 +85,7 @@ static bool add_operand(struct inputs *inputs, const struct gzip_settings *setti
         return fstat(STDIN_FILENO, &status) == 0 ? append(inputs, NULL, &status)
                                                  : complain("standard input", errno);
     if (stat(path, &status) != 0)
-        return errno == ENOENT && settings->decompress ? add_with_suffix(inputs, path)
+        return errno == ENOENT && settings->decompress ? add_with_suffix(inputs, settings, path)
                                                        : complain(path, errno);
     if (!S_ISDIR(status.st_mode))
         return append(inputs, path, &status);

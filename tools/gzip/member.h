@@ -1,5 +1,6 @@
-/* Gzip members (RFC 1952) that state their own size in an extra field, so that a reader can split
- * a file among threads without inflating it. Ours do, and so do bgzip's. */
+/* The headers and trailers of gzip members (RFC 1952). A sized member states its own size in an
+ * extra field, so that a reader can split a file among threads without inflating it. Those of
+ * --members are sized, and so are bgzip's. */
 #ifndef TOOLS_GZIP_MEMBER_H
 #define TOOLS_GZIP_MEMBER_H
 
@@ -9,11 +10,25 @@
 
 enum {
     MEMBER_MAGIC_SIZE = 2,
-    MEMBER_HEADER_SIZE = 21, /* ours */
+    MEMBER_HEADER_SIZE = 21, /* of our sized members, without a name */
     MEMBER_TRAILER_SIZE = 8,
     MEMBER_MOST_PLAIN = 1 << 20,
     /* Data that does not compress grows by about a thousandth. */
     MEMBER_MOST_PACKED = MEMBER_MOST_PLAIN + MEMBER_MOST_PLAIN / 64,
+    ORIGIN_NAME_SIZE = 4096,
+};
+
+/* What a file's first header says of the file that was compressed. Zeroed, it says nothing. */
+struct origin {
+    char name[ORIGIN_NAME_SIZE];
+    uint32_t time;      /* of the last modification, in seconds since 1970 */
+    size_t header_size; /* when it was read from a header */
+};
+
+/* What a trailer says of the plain data. */
+struct checksum {
+    uint32_t crc;
+    uint64_t size;
 };
 
 struct member_hint {
@@ -21,8 +36,13 @@ struct member_hint {
     bool more_follow;
 };
 
-/* Writes the header and the trailer around the deflate data already at MEMBER_HEADER_SIZE. */
-void member_wrap(uint8_t *member, struct member_hint hint, const uint8_t *plain, size_t plain_size);
+struct checksum checksum_of(const uint8_t *plain, size_t size);
+struct checksum checksum_join(struct checksum first, struct checksum second);
+
+/* Returns the header's size. `origin` may be NULL. A sized one still needs member_write_hint. */
+size_t member_write_header(uint8_t *member, const struct origin *origin, bool sized);
+void member_write_hint(uint8_t *member, struct member_hint hint);
+void member_write_trailer(uint8_t *trailer, struct checksum checksum);
 
 bool member_starts_at(const uint8_t *bytes, size_t available);
 struct member_hint member_read_hint(const uint8_t *bytes, size_t available);

@@ -10,7 +10,10 @@ struct gzip_settings {
     enum destination destination;
     int level;
     unsigned threads;
-    bool decompress, keep, force, recursive, quiet, verbose;
+    const char *suffix;
+    bool decompress, list, keep, force, recursive, quiet, verbose;
+    bool members;    /* write a member for each block */
+    bool use_origin; /* store or restore the file's name and time */
 };
 
 #endif

@@ -21,16 +21,24 @@ struct transfer {
     struct output *output; /* NULL only checks the input */
     size_t window;         /* most blocks in memory */
     bool copy_other;
+    struct origin origin; /* to be stored, or as found by transfer_peek_origin */
 
     /* The read stage's. */
     struct splitter *splitter;
-    bool input_ended;
+    bool input_started, input_ended;
 
     /* The write stage's, and the outcome. */
     uint64_t bytes_read, bytes_written;
+    struct checksum checksum; /* of the plain data, when compressing or listing */
     struct fault fault;
 };
 
+/* False when memory runs out. transfer_close is harmless either way. */
+bool transfer_open(struct transfer *transfer);
+void transfer_close(struct transfer *transfer);
+
+/* When decompressing, before transfer_run. */
+void transfer_peek_origin(struct transfer *transfer);
 /* From a job. Cancelling the job stops it with a fault whose error is ECANCELED. */
 void transfer_run(struct transfer *transfer);
 
