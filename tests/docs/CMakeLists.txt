@@ -5,9 +5,15 @@ if(NOT Python3_FOUND)
     return()
 endif()
 
+# The manual's programs are built with plain flags, so they need a plain library for this machine.
+set(library "")
+if(NOT BOBBIN_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
+    set(library $<TARGET_FILE:bobbin_shared>)
+endif()
+
 function(add_docs_test name script)
     add_test(NAME ${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${script}
-        ${PROJECT_SOURCE_DIR} ${CMAKE_C_COMPILER})
+        ${PROJECT_SOURCE_DIR} ${CMAKE_C_COMPILER} ${library})
     set_tests_properties(${name} PROPERTIES TIMEOUT 120 LABELS once)
 endfunction()
 

@@ -1,6 +1,6 @@
 """Shows that check_docs.py accepts a true page and refuses each kind of false one.
 
-Usage: check_docs_test.py ROOT COMPILER
+Usage: check_docs_test.py ROOT COMPILER [LIBRARY]
 """
 
 import sys
@@ -10,9 +10,21 @@ from pathlib import Path
 
 from check_docs import Manual
 
-ROOT, COMPILER = sys.argv[1:]
+ROOT, COMPILER, *LIBRARY = sys.argv[1:]
 EXAMPLE = "int main(void) {\n    int a = 1;\n\n    return a - 1;\n}\n"
 LINK = "[a](examples/a.c)\n\n"
+PROGRAM = """<!-- compile as greeting.h -->
+```c
+#define GREETING "hello"
+```
+<!-- compile as greet.c -->
+```c
+#include "greeting.h"
+#include <bobbin.h>
+#include <stdio.h>
+int main(void) { return puts(GREETING) < 0 || !bobbin_version(); }
+```
+"""
 
 
 class CheckDocs(unittest.TestCase):
@@ -22,7 +34,7 @@ class CheckDocs(unittest.TestCase):
             (root / "examples").mkdir()
             (root / "examples/a.c").write_text(EXAMPLE)
             (root / "README.md").write_text(readme)
-            manual = Manual(root, COMPILER)
+            manual = Manual(root, COMPILER, *LIBRARY)
             manual.names = {"bobbin_await"}
             (root / "include").symlink_to(Path(ROOT, "include").resolve())
             return "\n".join(manual.problems())
@@ -42,6 +54,7 @@ class CheckDocs(unittest.TestCase):
             ("<!-- compile -->\n```c\nbobbin_nothing x;\n```\n", "README.md:3:1: error"),
             ("<!-- compile statements -->\n```c\nbobbin_await(pool);\n```\n", "does not compile"),
             ("<!-- compile later -->\n```c\nint a;\n```\n", "the marker is not one of"),
+            ("<!-- compile as a.c -->\n```c\nbobbin_task no_prelude;\n```\n", "does not build"),
             ("![chart](docs/none.svg)\n", "docs/none.svg does not exist"),
             ('<img src="none.png">\n', "none.png does not exist"),
             ("[up](..)\n", "leaves the tree"),
@@ -50,6 +63,16 @@ class CheckDocs(unittest.TestCase):
         ]:
             with self.subTest(page):
                 self.assertIn(complaint, self.problems(page))
+
+    @unittest.skipUnless(LIBRARY, "there is no library to link")
+    def test_a_session_must_succeed_and_print_what_the_page_shows(self) -> None:
+        self.assertEqual(self.problems(PROGRAM + "```console\n$ ./greet\nhello\n```\n"), "")
+        for session, complaint in [
+            ("$ ./greet\ngoodbye\n", "README.md:12: this session prints something else"),
+            ("$ false\n$ ./greet\nhello\n", "this session fails with status 1"),
+        ]:
+            with self.subTest(session):
+                self.assertIn(complaint, self.problems(f"{PROGRAM}```console\n{session}```\n"))
 
 
 unittest.main(argv=sys.argv[:1])
