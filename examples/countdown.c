@@ -15,9 +15,9 @@ static bobbin_result count_down(void *loop) {
 static bobbin_result pause_game(void *loop) {
     puts("paused");
     bobbin_loop_set_time_scale(loop, 0);
-    bobbin_wait_real_seconds(5);
+    const int status = bobbin_wait_real_seconds(5);
     bobbin_loop_set_time_scale(loop, 1);
-    return bobbin_ok();
+    return bobbin_fail(status);
 }
 
 int main(void) {

@@ -28,11 +28,13 @@ int main(void) {
     int64_t digits = 0;
 
     bobbin_generator *keys = bobbin_generator_create(keys_in_order, &root, 0);
+    CHECK(keys);
     for (bobbin_value key; bobbin_generator_next(keys, &key);)
         digits = 10 * digits + key.i;
     const bobbin_result result = bobbin_generator_destroy(keys);
+    CHECK(result.status == BOBBIN_OK);
 
     printf("%d\n", (int)digits);
-    CHECK(result.status == BOBBIN_OK && digits == 12345);
+    CHECK(digits == 12345);
     return 0;
 }

@@ -40,21 +40,23 @@ static void release_reads(void *arg) {
 static bobbin_result load(void *arg) {
     struct level *level = arg;
     const bobbin_options options = {.blocking = true, .drop_result = free_asset};
-    bobbin_task reads[ASSETS];
+    bobbin_task reads[ASSETS] = {0};
+    const int deferred = bobbin_defer(release_reads, reads); /* runs even if we are stopped */
+    if (deferred != BOBBIN_OK)
+        return bobbin_fail(deferred);
     for (int i = 0; i < ASSETS; i++)
         reads[i] = bobbin_submit(pool, read_asset, NULL, &options);
-    bobbin_defer(release_reads, reads); /* a stop does not return here */
 
     bobbin_result asset = bobbin_ok();
     for (int i = 0; i < ASSETS && asset.status == BOBBIN_OK; i++) {
         const bobbin_task next = reads[i];
-        reads[i] = (bobbin_task){0}; /* the await gives this one back, even on a stop */
+        reads[i] = (bobbin_task){0}; /* the await releases `next`, even if we are stopped */
         asset = bobbin_await(next);
         if (asset.status == BOBBIN_OK)
             level->assets[level->loaded++] = asset.value.ptr;
         bobbin_yield(); /* one upload a frame */
     }
-    bobbin_defer_pop(true); /* while `reads` still exists */
+    bobbin_defer_pop(true); /* run the clean-up now, while `reads` still exists */
     return bobbin_fail(asset.status);
 }
 

@@ -8,13 +8,13 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-static void ring(void *bell) {
-    eventfd_write(*(const int *)bell, 1);
+static void interrupt_poll(void *wakeup) {
+    eventfd_write(*(const int *)wakeup, 1);
 }
 
 /* A positive status is the user's own: here, an errno value. */
-static bobbin_result poll_and_read(int fd, int bell) {
-    struct pollfd fds[] = {{.fd = fd, .events = POLLIN}, {.fd = bell, .events = POLLIN}};
+static bobbin_result poll_and_read(int fd, int wakeup) {
+    struct pollfd fds[] = {{.fd = fd, .events = POLLIN}, {.fd = wakeup, .events = POLLIN}};
     if (poll(fds, 2, -1) < 0)
         return bobbin_fail(errno);
     if (!fds[0].revents)
@@ -25,15 +25,15 @@ static bobbin_result poll_and_read(int fd, int bell) {
 }
 
 static bobbin_result read_byte(void *fd) {
-    int bell = eventfd(0, EFD_CLOEXEC);
-    if (bell < 0)
+    int wakeup = eventfd(0, EFD_CLOEXEC);
+    if (wakeup < 0)
         return bobbin_fail(errno);
-    bobbin_result result = bobbin_fail(bobbin_on_cancel(bobbin_self(), ring, &bell));
+    bobbin_result result = bobbin_fail(bobbin_on_cancel(bobbin_self(), interrupt_poll, &wakeup));
     if (result.status == BOBBIN_OK) {
-        result = poll_and_read(*(const int *)fd, bell);
-        bobbin_off_cancel(bobbin_self(), ring, &bell); /* before `bell` goes */
+        result = poll_and_read(*(const int *)fd, wakeup);
+        bobbin_off_cancel(bobbin_self(), interrupt_poll, &wakeup); /* before closing it */
     }
-    close(bell);
+    close(wakeup);
     return result;
 }
 
