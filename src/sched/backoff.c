@@ -2,70 +2,83 @@
 
 #include "base/clock.h"
 #include "sched/idle.h"
-#include "sched/search.h"
 
 enum {
     BACKOFF_QUICK_NS = 4000,
     BACKOFF_TINY_JOB_NS = 500,
     BACKOFF_STREAK = 8,
-    BACKOFF_MOST_PATIENCE = 9,
+    BACKOFF_MOST_DOUBLINGS = 9,
     BACKOFF_BATCH = 3,
     BACKOFF_PAUSE_NS = 3000,
     BACKOFF_FLOOD = 16,
     BACKOFF_FLOOD_PAUSE_NS = 20000,
-    BACKOFF_SHORT_SPIN_NS = 15000, /* still long enough to pry a fork open */
+    BACKOFF_SHORT_SPIN_NS = 15000, /* long enough to force-publish a fork */
     BACKOFF_LONG_GAP_NS = 1000000,
-    BACKOFF_VAIN_SPINS = 4,
+    BACKOFF_FAILED_SPINS = 4,
+    LONGEST_PAUSE_NS = 400,
 };
-#define CROWDED_NAP_SECONDS 5e-4
+#define OVERSUBSCRIBED_SLEEP_SECONDS 5e-4
 
-static bool backoff_hangs_back(const struct backoff *backoff) {
-    return backoff->streak >= (uint32_t)BACKOFF_STREAK << backoff->patience;
+static bool backoff_is_pausing(const struct backoff *backoff) {
+    return backoff->streak >= (uint32_t)BACKOFF_STREAK << backoff->doublings;
 }
 
-/* A worker that keeps up with a stream of tiny jobs takes each cache line from under the
- * submitter's hands, and slows it several times over. So when jobs keep coming at once, it hangs
- * back a moment between looks, and goes on with that for as long as it then finds several. */
-void backoff_rest(struct backoff *backoff, uint32_t jobs_run, bool ran_fork) {
+/* A worker that reads each slot as soon as it is written makes that cache line bounce between two
+ * CPUs, which slows the submitter several times over. So when tiny jobs keep arriving at once, the
+ * worker pauses between searches, for as long as each pause yields several jobs. */
+void backoff_after_work(struct backoff *backoff, uint32_t jobs_run, bool ran_fork) {
     uint64_t now = clock_rough_ns();
     if (ran_fork ||
-        now - backoff->rested_at > BACKOFF_QUICK_NS + (uint64_t)jobs_run * BACKOFF_TINY_JOB_NS) {
+        now - backoff->ran_dry_at > BACKOFF_QUICK_NS + (uint64_t)jobs_run * BACKOFF_TINY_JOB_NS) {
         backoff->streak = 0;
-    } else if (!backoff_hangs_back(backoff)) {
+    } else if (!backoff_is_pausing(backoff)) {
         backoff->streak++;
     } else if (jobs_run >= BACKOFF_BATCH) {
-        backoff->patience = 0;
+        backoff->doublings = 0;
     } else {
-        /* The submitter waits for each job, and we only kept it waiting. */
+        /* The submitter awaits each job, so the pause only delayed it. */
         backoff->streak = 0;
-        backoff->patience += backoff->patience < BACKOFF_MOST_PATIENCE;
+        backoff->doublings += backoff->doublings < BACKOFF_MOST_DOUBLINGS;
     }
     const uint64_t pause = jobs_run < BACKOFF_FLOOD ? BACKOFF_PAUSE_NS : BACKOFF_FLOOD_PAUSE_NS;
-    if (backoff_hangs_back(backoff))
+    if (backoff_is_pausing(backoff))
         for (const uint64_t began = now; (now = clock_rough_ns()) - began < pause;)
             spin_pause();
-    backoff->rested_at = now;
+    backoff->ran_dry_at = now;
 }
 
-/* Where work comes once a frame, spinning after it only burns the battery. */
+/* Where work comes once a frame, a long spin after it only wastes CPU time. */
 uint64_t backoff_spin_ns(const struct backoff *backoff) {
-    return backoff->vain_spins >= BACKOFF_VAIN_SPINS ? (uint64_t)BACKOFF_SHORT_SPIN_NS
-                                                     : (uint64_t)SPIN_NS;
+    return backoff->failed_spins >= BACKOFF_FAILED_SPINS ? (uint64_t)BACKOFF_SHORT_SPIN_NS
+                                                         : (uint64_t)SPIN_NS;
 }
 
 void backoff_found(struct backoff *backoff, uint64_t now) {
-    const uint64_t gap = now - backoff->rested_at;
+    const uint64_t gap = now - backoff->ran_dry_at;
     if (gap > BACKOFF_LONG_GAP_NS)
-        backoff->vain_spins += backoff->vain_spins < BACKOFF_VAIN_SPINS;
+        backoff->failed_spins += backoff->failed_spins < BACKOFF_FAILED_SPINS;
     else if (gap > BACKOFF_SHORT_SPIN_NS)
-        backoff->vain_spins = 0;
+        backoff->failed_spins = 0;
 }
 
-/* With more active threads than CPUs, another helps only if some of those are stuck. It waits to
- * see, and since it counts as searching, nobody else is woken meanwhile. */
+/* With more active threads than CPUs, another one helps only if some of them are blocked. So the
+ * woken thread sleeps briefly first. It counts as searching, so no other is woken meanwhile. */
 void backoff_woken(struct thread_state *thread) {
     const struct scheduler *scheduler = thread->scheduler;
     if (counts_active(load_relaxed(&scheduler->worker_counts)) > scheduler->cpus &&
         !load_relaxed(&scheduler->draining))
-        futex_wait(&thread->parking, NOT_PARKED, CROWDED_NAP_SECONDS);
+        futex_wait(&thread->parking, NOT_PARKED, OVERSUBSCRIBED_SLEEP_SECONDS);
+}
+
+bool backoff_spin(const struct scheduler *scheduler, uint64_t began, uint64_t longest) {
+    const uint64_t now = clock_rough_ns();
+    const uint64_t spent = now - began;
+    /* With one CPU, the awaited event cannot happen while this thread spins. */
+    if (spent > longest || scheduler->cpus == 1)
+        return false;
+    const uint64_t pause = spent / 16 < LONGEST_PAUSE_NS ? spent / 16 : LONGEST_PAUSE_NS;
+    do {
+        spin_pause();
+    } while (pause > 40 && clock_rough_ns() - now < pause);
+    return true;
 }

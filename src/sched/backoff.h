@@ -1,24 +1,30 @@
-/* How eagerly a worker looks for work. Nothing here decides whether work is found, only how soon.
- */
+/* How long a thread spins, and how often it searches meanwhile. Nothing here decides whether work
+ * is found, only how soon. */
 #ifndef BOBBIN_SCHED_BACKOFF_H
 #define BOBBIN_SCHED_BACKOFF_H
 
-#include "sched/scheduler.h"
+#include "sched/state.h"
+
+/* How long a thread searches for work, or spins in a wait, before it sleeps. */
+enum { SPIN_NS = 50000 };
 
 /* All zero at first. */
 struct backoff {
-    uint32_t streak;     /* of jobs that came at once */
-    uint32_t patience;   /* how many times the streak needed to hang back has been doubled */
-    uint32_t vain_spins; /* in a row, each followed by a long sleep */
-    uint64_t rested_at;
+    uint32_t streak;       /* times in a row that new work came at once */
+    uint32_t doublings;    /* of the streak that is needed before the worker pauses */
+    uint32_t failed_spins; /* spins in a row that were followed by a long sleep */
+    uint64_t ran_dry_at;
 };
 
-/* After a stint of work. It may pause. */
-INTERNAL void backoff_rest(struct backoff *backoff, uint32_t jobs_run, bool ran_fork);
+/* Called when the worker has run out of work. It may pause. */
+INTERNAL void backoff_after_work(struct backoff *backoff, uint32_t jobs_run, bool ran_fork);
 INTERNAL uint64_t backoff_spin_ns(const struct backoff *backoff);
-/* Work was found, so long after the last stint. */
+/* Called when the worker has found work again. */
 INTERNAL void backoff_found(struct backoff *backoff, uint64_t now);
-/* For a thread that has been woken to search. It may sleep a moment. */
+/* Called when a parked thread has been woken. It may sleep briefly. */
 INTERNAL void backoff_woken(struct thread_state *thread);
+/* Pauses between two searches, for longer as the spin goes on. False once `longest` nanoseconds
+ * have passed since `began`. */
+INTERNAL bool backoff_spin(const struct scheduler *scheduler, uint64_t began, uint64_t longest);
 
 #endif

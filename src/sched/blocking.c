@@ -1,6 +1,6 @@
 #include "sched/blocking.h"
 
-#define BLOCKING_LINGER_SECONDS 1.0
+#define BLOCKING_KEEP_ALIVE_SECONDS 1.0
 
 void blocking_init(struct blocking_pool *pool, struct scheduler *scheduler, unsigned cap) {
     pool->scheduler = scheduler;
@@ -14,24 +14,25 @@ static void blocking_wake_one(struct blocking_pool *pool) {
     futex_wake(&pool->changes);
 }
 
-static void blocking_main(void *subject) {
-    struct blocking_pool *pool = subject;
+static void blocking_main(void *argument) {
+    struct blocking_pool *pool = argument;
     pthread_mutex_lock(&pool->lock);
-    for (bool wanted = true; pool->queued || (wanted && !pool->stopping);) {
+    for (bool was_woken = true; pool->queued || (was_woken && !pool->stopping);) {
         if (pool->queued) {
-            struct intrusive_job *intrusive_job =
+            struct intrusive_job *job =
                 CONTAINER_OF(list_pop_front(&pool->queue), struct intrusive_job, list);
+            ASSERT(pool->idle > 0);
             pool->queued--;
             pool->idle--;
             pthread_mutex_unlock(&pool->lock);
-            pool->scheduler->client->run_intrusive_job(intrusive_job);
+            pool->scheduler->client->run_intrusive_job(job);
             pthread_mutex_lock(&pool->lock);
             pool->idle++;
-            wanted = true;
+            was_woken = true;
         } else {
             const uint32_t changes = load_relaxed(&pool->changes);
             pthread_mutex_unlock(&pool->lock);
-            wanted = futex_wait(&pool->changes, changes, BLOCKING_LINGER_SECONDS);
+            was_woken = futex_wait(&pool->changes, changes, BLOCKING_KEEP_ALIVE_SECONDS);
             pthread_mutex_lock(&pool->lock);
         }
     }
@@ -40,7 +41,7 @@ static void blocking_main(void *subject) {
     pthread_mutex_unlock(&pool->lock);
 }
 
-int blocking_submit(struct blocking_pool *pool, struct intrusive_job *intrusive_job) {
+int blocking_submit(struct blocking_pool *pool, struct intrusive_job *job) {
     int error = 0;
     pthread_mutex_lock(&pool->lock);
     if (pool->queued < pool->idle) {
@@ -52,18 +53,18 @@ int blocking_submit(struct blocking_pool *pool, struct intrusive_job *intrusive_
         pool->idle += !error;
     }
     if (!error) {
-        list_append(&pool->queue, &intrusive_job->list);
+        list_append(&pool->queue, &job->list);
         pool->queued++;
     }
     pthread_mutex_unlock(&pool->lock);
     return error;
 }
 
-bool blocking_withdraw(struct blocking_pool *pool, struct intrusive_job *intrusive_job) {
+bool blocking_withdraw(struct blocking_pool *pool, struct intrusive_job *job) {
     pthread_mutex_lock(&pool->lock);
-    const bool queued = intrusive_job->list.next != NULL;
+    const bool queued = job->list.next != NULL;
     if (queued) {
-        list_remove(&intrusive_job->list);
+        list_remove(&job->list);
         pool->queued--;
     }
     pthread_mutex_unlock(&pool->lock);
@@ -86,5 +87,6 @@ void blocking_stop(struct blocking_pool *pool) {
 }
 
 void blocking_dispose(struct blocking_pool *pool) {
+    ASSERT(!pool->queued && !pool->threads);
     pthread_mutex_destroy(&pool->lock);
 }

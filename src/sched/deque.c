@@ -6,7 +6,7 @@
 #define DEQUE_FIRST_SIZE 256
 #endif
 
-/* Stands in for a buffer until the first push, so that a look at the newest slot needs no test. */
+/* What `slots` points at until the first push, so that deque_newest_owner needs no test. */
 static struct work_slot deque_no_slot;
 
 void deque_init(struct deque *deque, uint64_t origin) {
@@ -47,7 +47,8 @@ static bool deque_grow(struct deque *deque, struct deque_buffer *older, uint64_t
 
 bool deque_make_room(struct deque *deque) {
     struct deque_buffer *buffer = (struct deque_buffer *)load_relaxed(&deque->buffer);
-    /* Pairs with a thief's swap: it has read its slot before we write that slot again. */
+    /* Pairs with a thief's compare-and-swap: the thief has read its slot before a push reuses
+     * it. */
     const uint64_t top = load_acquire(&deque->top);
     const bool is_full = !buffer || load_relaxed(&deque->bottom) - top > deque->mask;
     if (is_full && !deque_grow(deque, buffer, top))
@@ -66,7 +67,7 @@ enum take deque_steal(struct deque *deque, const struct work_filter *filter, str
     if (deque_looks_empty(deque))
         return TAKE_NONE;
     uint64_t top = load_acquire(&deque->top);
-    /* Pairs with the fence in a pop. */
+    /* Step 6. Pairs with the fence of step 3. */
     fence_full();
     if (distance(top, load_acquire(&deque->bottom)) <= 0)
         return TAKE_LOST;

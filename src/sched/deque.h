@@ -1,14 +1,31 @@
 /* A growable Chase-Lev deque, with the fences of Le, Pop, Cohen and Zappa Nardelli (PPoPP 2013).
- * The owner pushes and pops at the bottom; thieves take from the top.
- * Invariant: the items are those from top up to bottom, and each is taken exactly once. */
+ * It holds the items from index `top` up to `bottom`, and each is taken exactly once.
+ *
+ * The owner pushes:
+ *   1. It writes the slot at `bottom`, and then stores `bottom` + 1 with release.
+ * The owner pops:
+ *   2. It stores `bottom` - 1, which reserves the newest item.
+ *   3. It runs a full fence, which pairs with the one in step 6.
+ *   4. It reads `top`. If `top` is below the reserved index, the item is the owner's. If they are
+ *      equal, this is the last item, and the owner claims it as a thief does in step 7. Unless
+ *      `top` was below, the owner then restores `bottom`.
+ * A thief steals:
+ *   5. It reads `top`.
+ *   6. It runs a full fence, and then reads `bottom`. If that is not above `top`, it gives up.
+ *   7. It reads the slot at `top`, and claims the item by a compare-and-swap to `top` + 1.
+ * Because of the two fences, either step 6 sees the lower `bottom`, or step 4 sees a `top` at
+ * least as new as the one in step 5. So both can want only the last item, and step 7 decides.
+ *
+ * A full deque copies its items to a buffer of twice the size, at the same indices. */
 #ifndef BOBBIN_SCHED_DEQUE_H
 #define BOBBIN_SCHED_DEQUE_H
 
+#include "base/assert.h"
 #include "sched/work.h"
 
 struct deque_buffer {
     uint64_t mask;
-    struct deque_buffer *older; /* kept, for a thief may still be reading it */
+    struct deque_buffer *older; /* not freed, because a thief may still be reading it */
     struct work_slot *slots;
 };
 
@@ -16,9 +33,9 @@ struct deque {
     /* Written by the owner. */
     OWN_CACHE_LINE atomic_u64 bottom;
     atomic_ptr buffer;
-    struct work_slot *slots; /* the buffer's, and its mask */
+    struct work_slot *slots; /* copies of the current buffer's fields */
     uint64_t mask;
-    uint64_t room_until; /* a push below this needs no look at `top` */
+    uint64_t room_until; /* a push below this index need not read `top` */
 
     /* Written by thieves. */
     OWN_CACHE_LINE atomic_u64 top;
@@ -26,8 +43,10 @@ struct deque {
 
 INTERNAL void deque_init(struct deque *deque, uint64_t origin);
 INTERNAL void deque_destroy(struct deque *deque);
+/* Ensures that the next push succeeds. False if there is no memory. For the owner. */
 INTERNAL OUT_OF_LINE bool deque_make_room(struct deque *deque);
 INTERNAL OUT_OF_LINE bool deque_pop_contested(struct deque *deque, uint64_t index, uint64_t top);
+/* Steps 5 to 7. */
 INTERNAL enum take deque_steal(struct deque *deque, const struct work_filter *filter,
                                struct work *work);
 
@@ -36,11 +55,12 @@ HOT_INLINE bool deque_looks_empty(const struct deque *deque) {
     return distance(top, load_acquire(&deque->bottom)) <= 0;
 }
 
-/* False if there is no memory. */
+/* Step 1. False if there is no memory. */
 HOT_INLINE bool deque_push_owner(struct deque *deque, struct work work) {
     const uint64_t bottom = load_relaxed(&deque->bottom);
     if (UNLIKELY(bottom == deque->room_until) && !deque_make_room(deque))
         return false;
+    ASSERT(distance(bottom, deque->room_until) > 0);
     work_write(&deque->slots[bottom & deque->mask], work);
     store_release(&deque->bottom, bottom + 1);
     return true;
@@ -51,16 +71,15 @@ HOT_INLINE const struct work_slot *deque_newest_owner(const struct deque *deque)
     return &deque->slots[(load_relaxed(&deque->bottom) - 1) & deque->mask];
 }
 
-/* A pop in two halves. Between them goes a full fence, which pairs with the one in deque_steal:
- * either the thief sees the lower bottom, or we see its top. A caller that has a read-modify-write
- * of its own to make gets the fence for nothing. */
+/* Step 2. The caller supplies the fence of step 3, so that one with a read-modify-write of its own
+ * to make can use that as the fence. It then calls deque_finish_pop_owner. */
 HOT_INLINE uint64_t deque_begin_pop_owner(struct deque *deque) {
     const uint64_t index = load_relaxed(&deque->bottom) - 1;
     store_release(&deque->bottom, index);
     return index;
 }
 
-/* True if the item at `index` is ours. */
+/* Step 4. True if the owner has claimed the item at `index`. */
 HOT_INLINE bool deque_finish_pop_owner(struct deque *deque, uint64_t index) {
     const uint64_t top = load_relaxed(&deque->top);
     return LIKELY(distance(top, index) > 0) || deque_pop_contested(deque, index, top);

@@ -1,6 +1,6 @@
-/* A external thread holds a pass for each scheduler that it has used, and hands them in as it
- * exits. Either side may go first, so a pass is honoured only while its scheduler is in the live
- * ring. */
+/* An external thread has a registration for each scheduler that it has used, and gives up those
+ * thread states as it exits. The scheduler may be destroyed first, so a registration is used only
+ * while its scheduler is in `live_schedulers`. */
 #include "sched/external.h"
 
 #include "base/memory.h"
@@ -14,8 +14,6 @@ struct registration {
     struct thread_state *thread;
 };
 
-DEFINE_SHARED THREAD_LOCAL struct thread_lookup own_states;
-
 static pthread_mutex_t live_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct list live_schedulers = {&live_schedulers, &live_schedulers};
 static uint64_t schedulers_made;
@@ -23,39 +21,39 @@ static pthread_key_t exit_key;
 static bool has_exit_key;
 static int atfork_error;
 
-static void live_lock_take(void) {
+static void live_lock_acquire(void) {
     pthread_mutex_lock(&live_lock);
 }
 
-static void live_lock_give(void) {
+static void live_lock_release(void) {
     pthread_mutex_unlock(&live_lock);
 }
 
-static bool registration_is_live(const struct registration *pass) {
+static bool registration_is_live(const struct registration *registration) {
     for (struct list *at = live_schedulers.next; at != &live_schedulers; at = at->next)
-        if (load_relaxed(&CONTAINER_OF(at, struct scheduler, registration)->id) ==
-            pass->scheduler_id)
+        if (load_relaxed(&CONTAINER_OF(at, struct scheduler, in_live_schedulers)->id) ==
+            registration->scheduler_id)
             return true;
     return false;
 }
 
-/* Frees the passes whose schedulers are gone, and with `leaving` the others too. */
-static void registrations_drop(bool leaving) {
-    live_lock_take();
-    for (struct registration **from = &own_states.passes; *from;) {
-        struct registration *pass = *from;
-        const bool is_live = registration_is_live(pass);
-        if (is_live && !leaving) {
-            from = &pass->next;
+/* Frees the caller's registrations with destroyed schedulers, and if it is exiting, all others. */
+static void registrations_drop(bool is_exiting) {
+    live_lock_acquire();
+    for (struct registration **from = &own_states.registrations; *from;) {
+        struct registration *registration = *from;
+        const bool is_live = registration_is_live(registration);
+        if (is_live && !is_exiting) {
+            from = &registration->next;
             continue;
         }
         if (is_live)
-            thread_state_vacate(pass->thread);
-        *from = pass->next;
-        free(pass);
+            registry_unregister(registration->thread);
+        *from = registration->next;
+        free(registration);
     }
     own_states.recent_id = 0;
-    live_lock_give();
+    live_lock_release();
 }
 
 static void external_exits(void *unused) {
@@ -63,28 +61,28 @@ static void external_exits(void *unused) {
     registrations_drop(true);
 }
 
-/* The child of a fork has none of the threads, so its inherited schedulers count as gone. */
+/* A child process has none of the pool threads, so it treats inherited schedulers as destroyed. */
 static void forget_after_fork(void) {
     list_init(&live_schedulers);
-    own_states.home = NULL;
-    live_lock_give();
+    own_states.pool_thread = NULL;
+    live_lock_release();
 }
 
 /* A thread must not run external_exits once the library has been unloaded. */
 __attribute__((destructor)) static void external_unload(void) {
-    live_lock_take();
+    live_lock_acquire();
     if (has_exit_key)
         pthread_key_delete(exit_key);
-    live_lock_give();
+    live_lock_release();
 }
 
-/* A fork that is under way misses handlers added later, so they come before any use of the lock. */
+/* A fork() in progress ignores handlers added later, so add them before the lock is first used. */
 __attribute__((constructor)) static void external_load(void) {
     /* The lock is held across free, so a fork must take it before the allocator's. Handlers run
      * newest first, and an allocator may add its own at its first use. */
     void *volatile first_use = malloc(1);
     free(first_use);
-    atfork_error = pthread_atfork(live_lock_take, live_lock_give, forget_after_fork);
+    atfork_error = pthread_atfork(live_lock_acquire, live_lock_release, forget_after_fork);
 }
 
 static int external_prepare_process(void) {
@@ -94,49 +92,52 @@ static int external_prepare_process(void) {
 }
 
 int external_add_scheduler(struct scheduler *scheduler) {
-    live_lock_take();
+    live_lock_acquire();
     const int error = has_exit_key ? 0 : external_prepare_process();
     store_relaxed(&scheduler->id, ++schedulers_made);
-    list_append(&live_schedulers, &scheduler->registration);
-    live_lock_give();
+    list_append(&live_schedulers, &scheduler->in_live_schedulers);
+    live_lock_release();
     return error;
 }
 
 void external_remove_scheduler(struct scheduler *scheduler) {
-    live_lock_take();
-    list_remove(&scheduler->registration);
-    store_relaxed(&scheduler->id,
-                  ++schedulers_made); /* no thread finds its thread state here again */
-    live_lock_give();
+    live_lock_acquire();
+    list_remove(&scheduler->in_live_schedulers);
+    /* With a new id, no thread's `recent_id` or registration matches the scheduler again. */
+    store_relaxed(&scheduler->id, ++schedulers_made);
+    live_lock_release();
     registrations_drop(false);
 }
 
 static struct thread_state *external_register(struct scheduler *scheduler) {
     registrations_drop(false);
     const int saved_errno = errno;
-    struct registration *pass = memory_allocate(sizeof *pass);
+    struct registration *registration = memory_allocate(sizeof *registration);
     struct thread_state *thread = NULL;
-    if (pass && pthread_setspecific(exit_key, &own_states) == 0)
+    if (registration && pthread_setspecific(exit_key, &own_states) == 0)
         thread = registry_register(scheduler, false);
     errno = saved_errno;
     if (!thread) {
-        free(pass);
+        free(registration);
         return NULL;
     }
-    thread_state_occupy(thread);
-    *pass = (struct registration){own_states.passes, load_relaxed(&scheduler->id), thread};
-    own_states.passes = pass;
+    thread_state_bind(thread);
+    *registration =
+        (struct registration){own_states.registrations, load_relaxed(&scheduler->id), thread};
+    own_states.registrations = registration;
     return thread;
 }
 
 struct thread_state *thread_state_look_up(struct scheduler *scheduler, bool may_register) {
     const uint64_t id = load_relaxed(&scheduler->id);
-    struct thread_state *thread = own_states.home;
+    struct thread_state *thread = own_states.pool_thread;
     if (!thread || thread->scheduler != scheduler) {
-        const struct registration *pass = own_states.passes;
-        while (pass && pass->scheduler_id != id)
-            pass = pass->next;
-        thread = pass ? pass->thread : may_register ? external_register(scheduler) : NULL;
+        const struct registration *registration = own_states.registrations;
+        while (registration && registration->scheduler_id != id)
+            registration = registration->next;
+        thread = registration   ? registration->thread
+                 : may_register ? external_register(scheduler)
+                                : NULL;
     }
     if (thread) {
         own_states.recent_id = id;

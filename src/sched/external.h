@@ -1,23 +1,13 @@
-/* Finds the calling thread's thread state in a scheduler, and gives one to a thread that has none.
- */
+/* Finds the calling thread's state in a scheduler, and registers an external thread on first
+ * use. */
 #ifndef BOBBIN_SCHED_EXTERNAL_H
 #define BOBBIN_SCHED_EXTERNAL_H
 
-#include "sched/scheduler.h"
-
-struct thread_lookup {
-    /* The last one used. It is found by id, since its scheduler may be gone. */
-    uint64_t recent_id;
-    struct thread_state *recent;
-    struct thread_state *home; /* if this is a pool thread */
-    struct registration *passes;
-};
-
-DECLARE_SHARED THREAD_LOCAL struct thread_lookup own_states;
+#include "sched/state.h"
 
 /* Gives the scheduler its id. Returns 0 or an errno value. */
 INTERNAL int external_add_scheduler(struct scheduler *scheduler);
-/* After this no thread that exits touches the scheduler. */
+/* After this, no exiting thread touches the scheduler. */
 INTERNAL void external_remove_scheduler(struct scheduler *scheduler);
 INTERNAL OUT_OF_LINE struct thread_state *thread_state_look_up(struct scheduler *scheduler,
                                                                bool may_register);
@@ -38,8 +28,8 @@ HOT_INLINE struct thread_state *thread_state_if_any(struct scheduler *scheduler)
                                              : thread_state_look_up(scheduler, false);
 }
 
-/* A call that ends a task can wake the very thread that then destroys the pool. It stays inside a
- * visit, which the destroy waits out. */
+/* A call that ends a task can wake the thread that then destroys the pool. So such a call is
+ * counted from call_begin to call_end, and scheduler_stop waits until the counts are zero. */
 struct call_in_flight {
     struct scheduler *scheduler;
     struct thread_state *thread;
@@ -56,6 +46,8 @@ HOT_INLINE struct call_in_flight call_begin(struct scheduler *scheduler) {
 }
 
 HOT_INLINE void call_end(struct call_in_flight call) {
+    ASSERT(load_relaxed(call.thread ? &call.thread->calls_in_flight
+                                    : &call.scheduler->calls_in_flight) > 0);
     if (LIKELY(call.thread))
         store_release(&call.thread->calls_in_flight,
                       load_relaxed(&call.thread->calls_in_flight) - 1);

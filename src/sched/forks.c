@@ -2,6 +2,7 @@
 
 static bool indices_move(struct forks *forks, uint64_t *indices, uint32_t top, uint32_t split,
                          uint32_t limit) {
+    ASSERT(top <= split && split <= limit && limit <= FORK_SLOTS);
     const uint64_t changes = (*indices >> 3 * INDEX_BITS) + 1;
     const uint64_t moved =
         ((changes << INDEX_BITS | top) << INDEX_BITS | split) << INDEX_BITS | limit;
@@ -28,6 +29,7 @@ bool forks_reclaim_owner(struct forks *forks, uint32_t depth) {
 
 void forks_retire_owner(struct forks *forks, uint32_t depth) {
     struct fork *fork = &forks->slots[depth];
+    ASSERT(sleeper_events(&fork->done) & SLEEPER_DONE);
     store_relaxed(&fork->thief, NULL);
     store_relaxed(&fork->done.word, 0);
     store_release(&forks->depth, depth);
@@ -55,14 +57,15 @@ struct fork *forks_steal(struct forks *forks, uint64_t indices) {
 void forks_force_publish(struct forks *forks, uint64_t indices) {
     const uint32_t top = indices_top(indices);
     const uint32_t split = indices_split(indices);
-    /* A pry that is under way is joined, not begun again: two thieves would spoil each other's. */
+    /* If another thief has done step 7, continue from there. Repeating that step would make the
+     * other thief's step 9 fail, and two thieves could go on doing so to each other. */
     const bool is_begun = indices_limit(indices) > split;
     const uint32_t limit = is_begun ? indices_limit(indices) : load_acquire(&forks->depth);
     if (limit <= split || (!is_begun && !indices_move(forks, &indices, top, split, limit)))
         return;
-    /* Pairs with the light fence in forks_pop_owner. */
+    /* Step 8. Pairs with the light fence in forks_pop_owner. */
     barrier_heavy();
     const uint32_t pending = lesser(limit, load_acquire(&forks->depth));
-    const uint32_t opened = pending > split ? pending : split;
-    indices_move(forks, &indices, top, opened, opened);
+    const uint32_t published = pending > split ? pending : split;
+    indices_move(forks, &indices, top, published, published);
 }

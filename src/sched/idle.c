@@ -2,12 +2,12 @@
 
 #include "base/clock.h"
 #include "sched/registry.h"
-#include "sched/worker.h"
 
 #include <bobbin/result.h>
+#include <errno.h>
 #include <string.h>
 
-#define SPARE_LINGER_SECONDS 1.0
+#define SPARE_KEEP_ALIVE_SECONDS 1.0
 #ifndef SERVES_BEFORE_MUTING
 #define SERVES_BEFORE_MUTING 16
 #endif
@@ -20,12 +20,13 @@ static bool idle_unpark(struct thread_state *thread, uint32_t victim_hint) {
     return compare_swap(&thread->parking, &parked, NOT_PARKED);
 }
 
-/* The caller has counted one thread out of the idle, and each is marked parked before it is counted
- * in, so there is one to find, unless all have been dismissed. Taking the first keeps a few threads
- * warm and lets spares retire. */
+/* The second half of step 4. The caller has subtracted one idle thread, and a thread sets PARKED
+ * before it is counted as idle, so the search ends unless the pool is stopping. Choosing the lowest
+ * index keeps a few threads' caches warm and lets spare threads time out. */
 static void idle_unpark_one(struct scheduler *scheduler, struct thread_state *waker) {
     const uint32_t victim_hint = waker ? waker->index : 0;
-    /* A thread that wakes itself goes on from where it was, or it might never get to the work. */
+    /* A thread that wakes itself keeps its next victim. If it began at its own index each time, its
+     * bounded search might never reach the work. */
     if (waker && idle_unpark(waker, waker->victim))
         return;
     if (waker)
@@ -46,13 +47,24 @@ static bool first_report(struct scheduler *scheduler, enum scheduler_report whic
     return !(fetch_or(&scheduler->reported, which) & which);
 }
 
-/* The worker counts, given as it was before, already counts the new thread. */
+int idle_start_thread(struct scheduler *scheduler) {
+    struct thread_state *thread = registry_register(scheduler, true);
+    if (!thread)
+        return ENOMEM;
+    const int error =
+        thread_set_start(&scheduler->threads, "w", thread->index, scheduler->worker_main, thread);
+    if (error)
+        registry_unregister(thread);
+    return error;
+}
+
+/* The caller has added the new thread to worker_counts, which held `counts` before that. */
 static bool idle_start_spare(struct scheduler *scheduler, uint64_t counts) {
     if (counts_threads(counts) >= scheduler->thread_cap && first_report(scheduler, REPORTED_CAP))
         report(&scheduler->reporter, BOBBIN_DEADLOCK,
                "all %u pool threads are waiting while work is queued: going past spare_threads",
                counts_threads(counts));
-    const int error = worker_start(scheduler);
+    const int error = idle_start_thread(scheduler);
     if (!error)
         return true;
     fetch_sub(&scheduler->worker_counts, COUNTS_NEW_THREAD);
@@ -64,7 +76,7 @@ static bool idle_start_spare(struct scheduler *scheduler, uint64_t counts) {
 }
 
 bool idle_wake(struct scheduler *scheduler, struct thread_state *waker) {
-    /* Pairs with the fence in idle_step_back: either it sees our work, or we see it step back. */
+    /* Step 3. Pairs with the fence of step 7. */
     fence_full();
     uint64_t counts = load_relaxed(&scheduler->worker_counts);
     bool may_start = true;
@@ -84,7 +96,7 @@ bool idle_wake(struct scheduler *scheduler, struct thread_state *waker) {
             continue;
         if (idle_start_spare(scheduler, counts))
             break;
-        /* A thread may have parked meanwhile, trusting the searcher that never came. */
+        /* A thread may have parked meanwhile, relying on the searcher that failed to start. */
         may_start = false;
         fence_full();
         counts = load_relaxed(&scheduler->worker_counts);
@@ -92,13 +104,13 @@ bool idle_wake(struct scheduler *scheduler, struct thread_state *waker) {
     return true;
 }
 
-void idle_keep_one_ready(struct scheduler *scheduler) {
+void idle_ensure_spare(struct scheduler *scheduler) {
     uint64_t counts = load_relaxed(&scheduler->worker_counts);
     if (!counts_active(counts) && !counts_idle(counts) &&
         counts_threads(counts) < scheduler->thread_cap &&
         compare_swap(&scheduler->worker_counts, &counts, counts + COUNTS_NEW_THREAD) &&
         !idle_start_spare(scheduler, counts))
-        idle_step_back(scheduler, NULL, 0);
+        idle_subtract(scheduler, NULL, 0);
 }
 
 static void idle_request_all_forks(struct scheduler *scheduler) {
@@ -110,44 +122,51 @@ static void idle_request_all_forks(struct scheduler *scheduler) {
     }
 }
 
-void idle_step_back(struct scheduler *scheduler, struct thread_state *thread, uint64_t change) {
+void idle_subtract(struct scheduler *scheduler, struct thread_state *thread, uint64_t change) {
     const uint64_t before = fetch_sub(&scheduler->worker_counts, change);
     const uint64_t after = before - change;
+    ASSERT(counts_searching(after) <= counts_active(after));
+    ASSERT(counts_active(after) <= counts_active(before));
     if (counts_active(after) >= scheduler->workers)
         return;
-    const bool frees_first_place = counts_active(before) >= scheduler->workers;
-    /* Pairs with the fences in idle_wake and idle_serve_request. */
+    const bool frees_first_slot = counts_active(before) >= scheduler->workers;
+    /* Step 7. Pairs with the fences in idle_wake and idle_serve_request. */
     fence_full_after_swap();
     const bool unmutes = !counts_searching(after) && load_relaxed(&scheduler->has_muted_forks) &&
                          exchange(&scheduler->has_muted_forks, 0);
-    if ((frees_first_place && scheduler->has_barrier) || unmutes) {
+    if ((frees_first_slot && scheduler->has_barrier) || unmutes) {
         idle_request_all_forks(scheduler);
-        /* Pairs with the light fences in idle_announce and forks_push_owner. */
+        /* Step 8. Pairs with the light fences in idle_notify and forks_push_owner. */
         barrier_heavy();
     }
-    if ((frees_first_place || !counts_searching(after)) && registry_has_work(scheduler))
+    if ((frees_first_slot || !counts_searching(after)) && registry_has_work(scheduler))
         idle_wake(scheduler, thread);
     if (!counts_active(after) && load_relaxed(&scheduler->draining)) {
-        fetch_add(&scheduler->quiet, 1);
-        futex_wake(&scheduler->quiet);
+        fetch_add(&scheduler->quiescence, 1);
+        futex_wake(&scheduler->quiescence);
     }
 }
 
+/* `request` stays set while a slot is free, so that each fork is published and can wake a thread.
+ * The owner clears it in two cases, neither of which arises without the heavy barrier:
+ *   - Every slot is taken. Step 8 sets the request again.
+ *   - A thread is searching. A woken thread takes many microseconds to arrive, during which every
+ *     fork would be slow. So the owner mutes the request: it clears it and sets `has_muted_forks`,
+ *     and the last thread to stop searching does step 8. */
 void idle_serve_request(struct thread_state *thread) {
+    ASSERT(thread_state_is_own(thread));
     struct scheduler *scheduler = thread->scheduler;
     forks_share_owner(&thread->forks);
-    /* The request stays up while a place is free, and for good where there is no heavy barrier. But
-     * a searcher can be long in coming, so a busy owner leaves it to that one to raise it again. */
     const uint64_t before = load_relaxed(&scheduler->worker_counts);
-    const bool is_full = counts_active(before) >= scheduler->announce_below;
+    const bool is_full = counts_active(before) >= scheduler->fence_below;
     const bool mutes = !is_full && scheduler->has_barrier && counts_searching(before) &&
-                       ++thread->serves % SERVES_BEFORE_MUTING == 0;
+                       ++thread->requests_served % SERVES_BEFORE_MUTING == 0;
     if (is_full || mutes) {
         store_relaxed(&thread->forks.request, 0);
         if (mutes)
             exchange(&scheduler->has_muted_forks, 1);
-        /* Pairs with the fence in idle_step_back: either it sees the request lowered, and raises it
-         * again, or we see that it has stepped back. */
+        /* Pairs with the fence of step 7: either that thread sees the cleared request and sets it
+         * again, or this thread sees the new worker_counts. */
         fence_full();
         const uint64_t after = load_relaxed(&scheduler->worker_counts);
         if (counts_active(after) >= scheduler->workers || (mutes && counts_searching(after)))
@@ -161,40 +180,43 @@ static bool counts_has_surplus(const struct scheduler *scheduler, uint64_t count
     return counts_idle(counts) && counts_idle(counts) + counts_active(counts) > scheduler->workers;
 }
 
+/* True if the parked thread has been removed from worker_counts, and must exit. */
 static bool idle_retire(struct thread_state *thread) {
     struct scheduler *scheduler = thread->scheduler;
-    const uint64_t leaver = COUNTS_IDLE + COUNTS_THREAD;
+    const uint64_t one_idle_thread = COUNTS_IDLE + COUNTS_THREAD;
     uint64_t counts = load_relaxed(&scheduler->worker_counts);
     if (!counts_has_surplus(scheduler, counts) ||
-        !compare_swap(&scheduler->worker_counts, &counts, counts - leaver))
+        !compare_swap(&scheduler->worker_counts, &counts, counts - one_idle_thread))
         return false;
     if (idle_unpark(thread, 0))
         return true;
-    /* Somebody chose us first, so the thread that we counted out is another, which stays. */
-    fetch_add(&scheduler->worker_counts, leaver);
+    /* A waker chose this thread first, so the idle thread that was subtracted is another one, which
+     * stays. Count it again. */
+    fetch_add(&scheduler->worker_counts, one_idle_thread);
     return false;
 }
 
 bool idle_park(struct thread_state *thread, bool searching) {
     struct scheduler *scheduler = thread->scheduler;
+    ASSERT(thread_state_is_own(thread) && load_relaxed(&thread->parking) == NOT_PARKED);
     exchange(&thread->parking, PARKED);
-    /* Pairs with the fence in idle_dismiss_all: either it sees us parked, or we see it stopping. */
+    /* Pairs with the fence in idle_stop_all: either that sees PARKED, or this sees `stopping`. */
     fence_full_after_swap();
-    idle_step_back(scheduler, thread,
-                   COUNTS_ACTIVE + (searching ? COUNTS_SEARCHING : 0) - COUNTS_IDLE);
+    idle_subtract(scheduler, thread,
+                  COUNTS_ACTIVE + (searching ? COUNTS_SEARCHING : 0) - COUNTS_IDLE);
     while (!load_relaxed(&scheduler->stopping)) {
         if (load_acquire(&thread->parking) != PARKED)
             return true;
         const bool surplus = counts_has_surplus(scheduler, load_relaxed(&scheduler->worker_counts));
         count_one(&thread->counters[COUNT_SLEEPS]);
-        if (!futex_wait(&thread->parking, PARKED, surplus ? SPARE_LINGER_SECONDS : NEVER) &&
+        if (!futex_wait(&thread->parking, PARKED, surplus ? SPARE_KEEP_ALIVE_SECONDS : NEVER) &&
             idle_retire(thread))
             break;
     }
     return false;
 }
 
-void idle_dismiss_all(struct scheduler *scheduler) {
+void idle_stop_all(struct scheduler *scheduler) {
     store_relaxed(&scheduler->stopping, 1);
     /* Pairs with the fence in idle_park. */
     fence_full();

@@ -1,22 +1,34 @@
-/* Parks idle threads and wakes them.
- * Invariant: while work is queued, as many threads are active as there are workers, or one is
- * searching or being woken.
+/* Parks idle threads and wakes them, without losing a wake-up.
  *
- * The worker counts counts the pool's threads in one word. An active thread holds one of the
- * `workers` places; a searching one is active and has promised a last look at every queue; an idle
- * one is parked; the rest are asleep in a wait.
+ * A pool has `workers` concurrency slots. One word, `worker_counts`, counts its threads:
+ *   active     holds a slot: it is running work, or searching
+ *   searching  is active, and will check every queue before it parks
+ *   idle       is parked, or about to park
+ *   the rest   are asleep in a wait (thread_wait.h)
+ * Invariant: while work is queued, every slot is taken, or some thread is searching.
  *
- *     idle --idle_wake--> searching --found work--> running --waits--> asleep
- *       ^                   |   ^                    | | ^               |
- *       +-----idle_park-----+   +----out of work-----+ | +----woken------+
- *       +--------------------------idle_park-----------+
+ * A thread that queues work:
+ *   1. It pushes the item.
+ *   2. It runs a light fence and reads `worker_counts`. If every slot is taken, it is done.
+ *   3. It runs a full fence and reads `worker_counts` again. If a thread is searching, it is done.
+ *   4. By one compare-and-swap it moves a thread from idle to searching. It then finds a thread
+ *      whose `parking` is PARKED, changes that word, and wakes the thread. If no thread is idle,
+ *      it counts and starts a spare thread instead.
+ * A thread that stops searching, or gives up its slot to park or to wait (idle_subtract):
+ *   5. If it is going to park, it sets its `parking` to PARKED, so that step 4 can find it.
+ *   6. It updates `worker_counts`. If every slot is still taken, it is done.
+ *   7. It runs a full fence, which pairs with the one in step 3.
+ *   8. If every slot was taken until now, it sets each thread's fork `request`, and runs a heavy
+ *      barrier, which pairs with the light fences in step 2 and in forks_push_owner.
+ *   9. If it freed that first slot, or no searcher is left, it checks every queue. If it finds
+ *      work, it does steps 3 and 4, in which it may choose itself.
+ * So either step 9 sees the item, or steps 2 and 3 see the update of step 6.
  *
- * While every place is taken, a push needs no fence: whoever frees the first place pays for a heavy
- * barrier instead. At other times both sides fence. */
+ * Where the system has no heavy barrier, step 2 never ends the protocol. */
 #ifndef BOBBIN_SCHED_IDLE_H
 #define BOBBIN_SCHED_IDLE_H
 
-#include "sched/scheduler.h"
+#include "sched/state.h"
 
 #define COUNTS_ACTIVE UINT64_C(1)
 #define COUNTS_SEARCHING (UINT64_C(1) << 16)
@@ -42,27 +54,30 @@ HOT_INLINE uint32_t counts_threads(uint64_t counts) {
 
 enum parking { NOT_PARKED, PARKED };
 
-/* Sees to it that somebody looks for work, if a place is free. `waker` may be NULL. False if that
- * needed a thread that could not be started. */
+/* Steps 3 and 4. `waker` is the caller's thread state, or NULL. False if a thread was needed and
+ * could not be started. */
 INTERNAL OUT_OF_LINE bool idle_wake(struct scheduler *scheduler, struct thread_state *waker);
-/* Takes `change` from the worker counts, and wakes a thread if work would be left with nobody
- * looking. */
-INTERNAL void idle_step_back(struct scheduler *scheduler, struct thread_state *thread,
-                             uint64_t change);
-/* Parks an active thread. True once it is searching again; false if it is to exit. */
+/* Steps 6 to 9: subtracts `change` from worker_counts. `thread` may be NULL. */
+INTERNAL void idle_subtract(struct scheduler *scheduler, struct thread_state *thread,
+                            uint64_t change);
+/* Step 5 and on, for an active thread. True once it is searching again; false if it must exit. */
 INTERNAL bool idle_park(struct thread_state *thread, bool searching);
-/* Starts a spare thread if no other could take a waiter's place and the cap allows one. */
-INTERNAL void idle_keep_one_ready(struct scheduler *scheduler);
-INTERNAL void idle_dismiss_all(struct scheduler *scheduler);
+/* Starts a spare thread if no thread is active or idle, and the cap allows another. */
+INTERNAL void idle_ensure_spare(struct scheduler *scheduler);
+/* Starts a pool thread that worker_counts already counts as searching. Returns 0 or an errno
+ * value. */
+INTERNAL int idle_start_thread(struct scheduler *scheduler);
+/* Tells every pool thread to exit the next time that it would park. */
+INTERNAL void idle_stop_all(struct scheduler *scheduler);
 /* Serves the request that forks_push_owner saw. */
 INTERNAL OUT_OF_LINE void idle_serve_request(struct thread_state *thread);
 
-/* Follows every push. */
-HOT_INLINE void idle_announce(struct thread_state *thread) {
+/* Step 2. It must follow every push. */
+HOT_INLINE void idle_notify(struct thread_state *thread) {
     struct scheduler *scheduler = thread->scheduler;
-    /* Pairs with the heavy barrier in idle_step_back. */
+    /* Pairs with the heavy barrier of step 8. */
     fence_light();
-    if (counts_active(load_relaxed(&scheduler->worker_counts)) < scheduler->announce_below)
+    if (counts_active(load_relaxed(&scheduler->worker_counts)) < scheduler->fence_below)
         idle_wake(scheduler, thread);
 }
 

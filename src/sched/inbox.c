@@ -1,5 +1,6 @@
 #include "sched/inbox.h"
 
+#include "base/assert.h"
 #include "base/memory.h"
 
 enum { INBOX_FIRST_DIRECTORY = 2, INBOX_SPREAD = 64 };
@@ -27,15 +28,15 @@ static atomic_ptr *inbox_entry(const struct inbox_directory *directory, uint64_t
     return &directory->segments[position / INBOX_SEGMENT & directory->mask];
 }
 
-/* The segment that begins at `position`, which is below a tail that the caller has read. If the
- * head has passed it since, this is another segment, or NULL. */
+/* The segment that begins at `position`, which is below a `tail` that the caller has read. If
+ * `head` has passed that position since, the result is another segment, or NULL. */
 static struct inbox_segment *inbox_segment_at(const struct inbox *inbox, uint64_t position) {
     const struct inbox_directory *directory =
         (const struct inbox_directory *)load_acquire(&inbox->directory);
     return (struct inbox_segment *)load_acquire(inbox_entry(directory, position));
 }
 
-/* Moves the head past the segments that are used up. Returns the first that is not, or NULL. */
+/* Step 3. Returns the first segment that is not used up, or NULL. */
 static struct inbox_segment *inbox_front(struct inbox *inbox, uint64_t *head, uint64_t *cursor) {
     for (*head = load_acquire(&inbox->head); distance(*head, load_acquire(&inbox->tail)) > 0;) {
         struct inbox_segment *segment = inbox_segment_at(inbox, *head);
@@ -71,13 +72,14 @@ static struct inbox_directory *inbox_grow(struct inbox *inbox, struct inbox_dire
 static struct inbox_segment *inbox_new_segment(uint64_t position) {
     struct inbox_segment *segment =
         (struct inbox_segment *)memory_allocate_lines(sizeof(struct inbox_segment));
-    /* Zero is a valid stamp where positions wrap; a segment's own first position never is. */
+    /* Zero is a valid stamp where positions wrap, but the segment's first position never is. */
     for (size_t index = 0; segment && index < INBOX_SEGMENT; index++)
         store_relaxed(&segment->slots[index].stamp, position);
     return segment;
 }
 
-/* Takes a used-up segment from just behind the head, so that a directory's gaps cost no memory. */
+/* Takes a used-up segment from just behind `head`, so that an inbox that once needed a large
+ * directory does not allocate a segment for each of its entries. */
 static struct inbox_segment *inbox_reclaim_segment(struct inbox *inbox,
                                                    const struct inbox_directory *directory) {
     uint64_t behind;
@@ -99,6 +101,7 @@ static struct inbox_segment *inbox_reclaim_segment(struct inbox *inbox,
 
 bool inbox_open_segment(struct inbox *inbox) {
     const uint64_t position = inbox->position;
+    ASSERT(position % INBOX_SEGMENT == 0 && position == load_relaxed(&inbox->tail));
     struct inbox_directory *directory = (struct inbox_directory *)load_relaxed(&inbox->directory);
     uint64_t head = load_acquire(&inbox->head);
     if (directory && (position - head) / INBOX_SEGMENT > directory->mask) {
@@ -111,7 +114,8 @@ bool inbox_open_segment(struct inbox *inbox) {
         return false;
     struct inbox_segment *segment =
         (struct inbox_segment *)load_relaxed(inbox_entry(directory, position));
-    if (!segment && directory->mask >= INBOX_FIRST_DIRECTORY) /* two are always needed in time */
+    /* Any inbox needs two segments sooner or later, so the first directory is simply filled. */
+    if (!segment && directory->mask >= INBOX_FIRST_DIRECTORY)
         segment = inbox_reclaim_segment(inbox, directory);
     if (!segment && !(segment = inbox_new_segment(position)))
         return false;
@@ -131,7 +135,7 @@ bool inbox_looks_empty(struct inbox *inbox) {
     uint64_t head;
     uint64_t cursor;
     const struct inbox_segment *segment = inbox_front(inbox, &head, &cursor);
-    /* A later stamp means that the segment was reused meanwhile, which says nothing of the rest. */
+    /* A later stamp means that the segment has been reused, so other segments may hold items. */
     return !segment ||
            distance(cursor, load_acquire(&segment->slots[cursor % INBOX_SEGMENT].stamp)) <= 0;
 }
@@ -143,7 +147,8 @@ static bool inbox_segment_holds(const struct inbox_segment *segment,
         if (load_relaxed(&slot->stamp) != position + 1)
             return false;
         const struct work work = work_read(&slot->work);
-        /* An item that was taken meanwhile only looks like one that was claimed in its place. */
+        /* The filter also accepts the entries of claimed jobs. An item that a taker has removed
+         * meanwhile looks like one of those, so check that `cursor` has not passed it. */
         if (work_is_accepted(filter, &work) &&
             distance(load_relaxed(&segment->cursor), position) >= 0)
             return true;

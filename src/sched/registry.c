@@ -35,7 +35,7 @@ static struct thread_state *registry_add(struct scheduler *scheduler) {
         deque_init(&thread->deques[priority], counter_origin());
         inbox_init(&thread->inboxes[priority], counter_origin());
     }
-    /* Chance decides when a thread first pushes, and a warm pool should not allocate then. */
+    /* Any thread may come to push, and a pool that has warmed up should not allocate then. */
     if (!deque_make_room(&thread->deques[PRIORITY_NORMAL])) {
         free(thread);
         return NULL;
@@ -53,14 +53,14 @@ struct thread_state *registry_register(struct scheduler *scheduler, bool is_work
     pthread_mutex_lock(&scheduler->registry_lock);
     struct thread_state *thread = NULL;
     for (uint32_t index = 0; !thread && index < load_relaxed(&scheduler->states_made); index++)
-        if (registry_at(scheduler, index)->is_vacant)
+        if (registry_at(scheduler, index)->is_free)
             thread = registry_at(scheduler, index);
     if (!thread)
         thread = registry_add(scheduler);
     if (thread) {
-        thread->is_vacant = false;
+        thread->is_free = false;
         thread->is_worker = is_worker;
-        /* Workers that parked earlier could not leave their request here. */
+        /* Workers that parked earlier could not set the request in this thread state. */
         store_relaxed(&thread->forks.request, 1);
         if (thread->index >= load_relaxed(&scheduler->state_count))
             store_release(&scheduler->state_count, thread->index + 1);
@@ -70,34 +70,26 @@ struct thread_state *registry_register(struct scheduler *scheduler, bool is_work
     return thread;
 }
 
-/* Every job gets at least half of the pool's stack size, whichever thread runs it. */
-void thread_state_occupy(struct thread_state *thread) {
-    uintptr_t low;
-    uintptr_t high;
-    const size_t reserve = thread->scheduler->threads.stack_size / 2;
-    const bool roomy = thread_stack_bounds(&low, &high) && high - low > reserve;
-    thread->roomy_from = low + reserve;
-    thread->roomy_size = roomy ? high - low - reserve : 0;
-}
-
 static bool thread_state_has_work_of(struct thread_state *thread, enum priority priority) {
     return !deque_looks_empty(&thread->deques[priority]) ||
            !inbox_looks_empty(&thread->inboxes[priority]);
 }
 
-static bool thread_state_is_spent(struct thread_state *thread) {
-    return thread->is_vacant && !thread_state_has_work_of(thread, PRIORITY_NORMAL) &&
+static bool thread_state_is_unused(struct thread_state *thread) {
+    return thread->is_free && !thread_state_has_work_of(thread, PRIORITY_NORMAL) &&
            !thread_state_has_work_of(thread, PRIORITY_HIGH) &&
            !thread_state_has_work_of(thread, PRIORITY_LOW);
 }
 
-void thread_state_vacate(struct thread_state *thread) {
+void registry_unregister(struct thread_state *thread) {
     struct scheduler *scheduler = thread->scheduler;
     pthread_mutex_lock(&scheduler->registry_lock);
-    thread->is_vacant = true;
-    /* Searches get short again after a burst of threads. */
+    ASSERT(!thread->is_free);
+    thread->is_free = true;
+    thread->owner = NULL;
+    /* Shorten searches again after many threads have come and gone. */
     uint32_t count = load_relaxed(&scheduler->state_count);
-    while (count > 1 && thread_state_is_spent(registry_at(scheduler, count - 1)))
+    while (count > 1 && thread_state_is_unused(registry_at(scheduler, count - 1)))
         count--;
     store_release(&scheduler->state_count, count);
     pthread_mutex_unlock(&scheduler->registry_lock);
@@ -114,20 +106,21 @@ bool registry_has_work_of(struct scheduler *scheduler, enum priority priority) {
     return false;
 }
 
-/* The flag may be down while a thread that is clearing it stalls, so it is not trusted here. */
-static bool registry_flags_work(struct scheduler *scheduler, enum priority priority) {
-    if (load_relaxed(&scheduler->may_have[priority]) == NEVER_HAD ||
+/* The hint may be clear while the thread in step 2 of submit.h is preempted, so the queues are
+ * checked even then. */
+static bool registry_refresh_hint(struct scheduler *scheduler, enum priority priority) {
+    if (load_relaxed(&scheduler->non_empty[priority]) == HINT_NEVER_USED ||
         !registry_has_work_of(scheduler, priority))
         return false;
-    store_relaxed(&scheduler->may_have[priority], MAY_HAVE);
+    store_relaxed(&scheduler->non_empty[priority], HINT_NON_EMPTY);
     return true;
 }
 
 bool registry_has_work(struct scheduler *scheduler) {
     return load_relaxed(&scheduler->intrusive_jobs) ||
            registry_has_work_of(scheduler, PRIORITY_NORMAL) ||
-           registry_flags_work(scheduler, PRIORITY_HIGH) ||
-           registry_flags_work(scheduler, PRIORITY_LOW);
+           registry_refresh_hint(scheduler, PRIORITY_HIGH) ||
+           registry_refresh_hint(scheduler, PRIORITY_LOW);
 }
 
 uint64_t registry_total(const struct scheduler *scheduler, enum thread_counter counter) {

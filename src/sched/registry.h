@@ -1,8 +1,9 @@
-/* The list of a scheduler's thread states. It only grows, so any thread reads it without a lock. */
+/* The array of a scheduler's thread states. It only grows, so any thread reads it without a
+ * lock. */
 #ifndef BOBBIN_SCHED_REGISTRY_H
 #define BOBBIN_SCHED_REGISTRY_H
 
-#include "sched/scheduler.h"
+#include "sched/state.h"
 
 /* `index` is below a state_count or states_made that the caller has read with acquire. */
 HOT_INLINE struct thread_state *registry_at(const struct scheduler *scheduler, uint32_t index) {
@@ -10,12 +11,11 @@ HOT_INLINE struct thread_state *registry_at(const struct scheduler *scheduler, u
     return (struct thread_state *)load_relaxed(&registry->states[index]);
 }
 
-/* A vacant thread state or a new one; NULL if there is no memory. */
+/* Reserves the free thread state with the lowest index, or a new one. NULL if there is no
+ * memory. */
 INTERNAL struct thread_state *registry_register(struct scheduler *scheduler, bool is_worker);
-/* Measures the calling thread's stack for the thread state that it now owns. */
-INTERNAL void thread_state_occupy(struct thread_state *thread);
-INTERNAL void thread_state_vacate(struct thread_state *thread);
-/* Looks at every queue and every fork. */
+INTERNAL void registry_unregister(struct thread_state *thread);
+/* Checks every queue and every split deque. */
 INTERNAL bool registry_has_work(struct scheduler *scheduler);
 INTERNAL bool registry_has_work_of(struct scheduler *scheduler, enum priority priority);
 INTERNAL uint64_t registry_total(const struct scheduler *scheduler, enum thread_counter counter);

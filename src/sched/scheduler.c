@@ -1,4 +1,3 @@
-/* Starts and stops a scheduler. */
 #include "sched/scheduler.h"
 
 #include "sched/external.h"
@@ -7,15 +6,16 @@
 #include "sched/worker.h"
 
 int scheduler_start(struct scheduler *scheduler) {
-    /* Registering takes the kernel milliseconds once the process has a second thread. */
+    scheduler->worker_main = worker_main;
+    /* Before any thread starts: with a second thread, the kernel takes milliseconds to register. */
     scheduler->has_barrier = barrier_register();
-    scheduler->announce_below = scheduler->has_barrier ? scheduler->workers : UINT32_MAX;
+    scheduler->fence_below = scheduler->has_barrier ? scheduler->workers : UINT32_MAX;
     pthread_mutex_init(&scheduler->registry_lock, NULL);
     thread_set_init(&scheduler->threads);
     int error = external_add_scheduler(scheduler);
     for (uint32_t started = 0; !error && started < scheduler->workers; started++) {
         fetch_add(&scheduler->worker_counts, COUNTS_NEW_THREAD);
-        error = worker_start(scheduler);
+        error = idle_start_thread(scheduler);
         if (error)
             fetch_sub(&scheduler->worker_counts, COUNTS_NEW_THREAD);
     }
@@ -25,12 +25,14 @@ int scheduler_start(struct scheduler *scheduler) {
 
 void scheduler_drain(struct scheduler *scheduler) {
     store_relaxed(&scheduler->draining, 1);
-    /* Pairs with the fence in idle_step_back: either we see it gone, or it sees us draining. */
+    /* Pairs with the fence in idle_subtract: either that thread sees `draining`, or the caller sees
+     * that the thread is no longer active. */
     fence_full();
 }
 
 enum pool_state scheduler_state(struct scheduler *scheduler) {
-    /* A thread that takes the last item before this look is still active at the next. */
+    /* The order matters: a thread that takes the last item before the queues are read is still
+     * active when worker_counts is read. */
     if (registry_has_work(scheduler))
         return POOL_RUNNING;
     const uint64_t counts = load_acquire(&scheduler->worker_counts);
@@ -40,15 +42,15 @@ enum pool_state scheduler_state(struct scheduler *scheduler) {
 }
 
 uint32_t scheduler_quiescence(const struct scheduler *scheduler) {
-    return load_acquire(&scheduler->quiet);
+    return load_acquire(&scheduler->quiescence);
 }
 
 void scheduler_await_quiescence(struct scheduler *scheduler, uint32_t last) {
-    futex_wait(&scheduler->quiet, last, 1e-3);
+    futex_wait(&scheduler->quiescence, last, 1e-3);
 }
 
-static void wait_for_calls(const atomic_u32 *visits) {
-    for (unsigned turns = 0; load_acquire(visits);)
+static void wait_for_calls(const atomic_u32 *calls) {
+    for (unsigned turns = 0; load_acquire(calls);)
         spin_wait(&turns);
 }
 
@@ -57,7 +59,7 @@ void scheduler_stop(struct scheduler *scheduler) {
     for (uint32_t index = 0; index < made; index++)
         wait_for_calls(&registry_at(scheduler, index)->calls_in_flight);
     wait_for_calls(&scheduler->calls_in_flight);
-    idle_dismiss_all(scheduler);
+    idle_stop_all(scheduler);
     thread_set_join_all(&scheduler->threads);
     external_remove_scheduler(scheduler);
 }

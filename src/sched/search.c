@@ -5,10 +5,9 @@
 #include "sched/submit.h"
 
 enum {
-    VICTIMS_PER_LOOK = 4,
-    HIGH_FLOOD = 32,
+    VICTIMS_PER_SEARCH = 4,
+    HIGH_STREAK_LIMIT = 32,
     FORCE_PUBLISH_AFTER_NS = 10000, /* a few times what the barrier costs its victim */
-    LONGEST_PAUSE_NS = 400,
 };
 
 static uint64_t search_random(struct thread_state *thread) {
@@ -33,7 +32,7 @@ static bool search_inbox(struct thread_state *thread, struct thread_state *victi
             inbox_take(&victim->inboxes[priority], filter, search_random(thread), &source, work);
     } while (!search_count(thread, victim, outcome) && outcome == TAKE_LOST);
     if (outcome == TAKE_GOT && priority == PRIORITY_NORMAL)
-        thread->source = source;
+        thread->last_segment = source;
     return outcome == TAKE_GOT;
 }
 
@@ -50,11 +49,12 @@ static bool search_queues(struct thread_state *thread, struct thread_state *vict
            search_inbox(thread, victim, priority, filter, work);
 }
 
-/* High and low work is rare, so it is looked for only while a flag is up, and then everywhere. */
-static bool search_flagged(struct thread_state *thread, enum priority priority,
-                           const struct work_filter *filter, struct work *work) {
+/* Searches every thread state for high- or low-priority work, if that priority's hint is set. If
+ * there is none, it does step 2 of submit.h. */
+static bool search_hinted(struct thread_state *thread, enum priority priority,
+                          const struct work_filter *filter, struct work *work) {
     struct scheduler *scheduler = thread->scheduler;
-    if (LIKELY(load_relaxed(&scheduler->may_have[priority]) != MAY_HAVE))
+    if (LIKELY(load_relaxed(&scheduler->non_empty[priority]) != HINT_NON_EMPTY))
         return false;
     if (deque_pop_owner(&thread->deques[priority], filter, work))
         return true;
@@ -68,16 +68,17 @@ static bool search_flagged(struct thread_state *thread, enum priority priority,
     }
     if (filter)
         return false;
-    store_relaxed(&scheduler->may_have[priority], HAS_NONE);
-    /* Pairs with the fence in submit_flag_priority. */
+    store_relaxed(&scheduler->non_empty[priority], HINT_EMPTY);
+    /* Pairs with the fence in submit_set_hint. */
     fence_full();
     if (registry_has_work_of(scheduler, priority))
-        store_relaxed(&scheduler->may_have[priority], MAY_HAVE);
+        store_relaxed(&scheduler->non_empty[priority], HINT_NON_EMPTY);
     return false;
 }
 
-/* Asks for the victim's forks, and pries them open if it has not answered for a while. */
-static void search_ask_for_forks(struct thread_state *thread, struct thread_state *victim,
+/* Steps 6 to 9 of forks.h. A thief times one victim at a time, and publishes that victim's forks if
+ * its indices have not changed for FORCE_PUBLISH_AFTER_NS. */
+static void search_request_forks(struct thread_state *thread, struct thread_state *victim,
                                  uint64_t indices) {
     struct forks *forks = &victim->forks;
     if (!load_relaxed(&forks->request))
@@ -85,23 +86,25 @@ static void search_ask_for_forks(struct thread_state *thread, struct thread_stat
     if (load_relaxed(&forks->depth) <= indices_split(indices) || !thread->scheduler->has_barrier)
         return;
     const uint64_t now = clock_rough_ns();
-    const bool is_watched = thread->watch.victim == victim;
-    const bool is_overdue = now - thread->watch.since > FORCE_PUBLISH_AFTER_NS;
-    if (is_watched && thread->watch.indices == indices) {
+    const bool is_watched = thread->fork_watch.victim == victim;
+    const bool is_overdue = now - thread->fork_watch.since > FORCE_PUBLISH_AFTER_NS;
+    if (is_watched && thread->fork_watch.indices == indices) {
         if (is_overdue)
             forks_force_publish(forks, indices);
-    } else if (is_watched || now - thread->watch.since > (uint64_t)2 * FORCE_PUBLISH_AFTER_NS) {
-        thread->watch.victim = victim;
-        thread->watch.indices = indices;
-        thread->watch.since = now;
+    } else if (is_watched ||
+               now - thread->fork_watch.since > (uint64_t)2 * FORCE_PUBLISH_AFTER_NS) {
+        thread->fork_watch.victim = victim;
+        thread->fork_watch.indices = indices;
+        thread->fork_watch.since = now;
     }
 }
 
-/* What the caller has learnt about the victim since it read `indices` holds if this succeeds. */
+/* Succeeds only if the victim's indices still equal `indices`. So whatever the caller has read
+ * about the victim since it read them, such as fork_owner, applies to the stolen fork. */
 static bool search_take_fork(struct thread_state *thread, struct thread_state *victim,
                              uint64_t indices, struct find *find) {
     if (indices_top(indices) == indices_split(indices)) {
-        search_ask_for_forks(thread, victim, indices);
+        search_request_forks(thread, victim, indices);
         return false;
     }
     prefetch_to_write(&victim->forks.slots[indices_top(indices)]);
@@ -115,21 +118,21 @@ static bool search_forks(struct thread_state *thread, struct thread_state *victi
         return false;
     const uint64_t indices = load_acquire(&victim->forks.indices);
     const bool has_any = load_relaxed(&victim->forks.depth) > indices_top(indices);
-    /* The subject's line is busy, so it is read only when there is something to take. */
-    find->work = (struct work){0, NULL, has_any ? load_relaxed(&victim->subject) : NULL};
+    /* The victim writes fork_owner's cache line often, so read it only if there is a fork. */
+    find->work = (struct work){0, NULL, has_any ? load_relaxed(&victim->fork_owner) : NULL};
     if (!has_any) {
         if (!filter)
-            search_ask_for_forks(thread, victim, indices);
+            search_request_forks(thread, victim, indices);
         return false;
     }
     return work_is_accepted(filter, &find->work) && search_take_fork(thread, victim, indices, find);
 }
 
-bool search_behind(struct thread_state *thread, const struct fork *stolen, struct find *find) {
+bool search_thief(struct thread_state *thread, const struct fork *stolen, struct find *find) {
     struct thread_state *thief = load_acquire(&stolen->thief);
     if (!thief)
         return false;
-    *find = (struct find){.work.owner = load_relaxed(&thread->subject)};
+    *find = (struct find){.work.owner = load_relaxed(&thread->fork_owner)};
     const uint64_t indices = load_acquire(&thief->forks.indices);
     return indices_top(indices) >= load_relaxed(&stolen->thief_depth) &&
            !sleeper_events(&stolen->done) && search_take_fork(thread, thief, indices, find);
@@ -144,9 +147,10 @@ static bool search_intrusive_jobs(struct thread_state *thread, struct find *find
 
 bool search_once(struct thread_state *thread, const struct work_filter *filter, struct find *find) {
     struct scheduler *scheduler = thread->scheduler;
+    ASSERT(thread_state_is_own(thread));
     find->fork = NULL;
     find->intrusive_job = NULL;
-    if (search_flagged(thread, PRIORITY_HIGH, filter, &find->work)) {
+    if (search_hinted(thread, PRIORITY_HIGH, filter, &find->work)) {
         thread->high_streak++;
         return true;
     }
@@ -155,10 +159,10 @@ bool search_once(struct thread_state *thread, const struct work_filter *filter, 
         search_inbox(thread, thread, PRIORITY_NORMAL, filter, &find->work) ||
         (!filter && search_intrusive_jobs(thread, find)))
         return true;
-    /* Low work may start only once there is no normal work anywhere. */
+    /* Low-priority work may start only when no thread has normal work, so search them all. */
     const uint32_t count = load_acquire(&scheduler->state_count);
-    const bool has_low = load_relaxed(&scheduler->may_have[PRIORITY_LOW]) == MAY_HAVE;
-    const uint32_t looks = has_low || count < VICTIMS_PER_LOOK ? count : VICTIMS_PER_LOOK;
+    const bool has_low = load_relaxed(&scheduler->non_empty[PRIORITY_LOW]) == HINT_NON_EMPTY;
+    const uint32_t looks = has_low || count < VICTIMS_PER_SEARCH ? count : VICTIMS_PER_SEARCH;
     for (uint32_t look = 0; look < looks; look++, thread->victim++) {
         if (thread->victim >= count)
             thread->victim = 0;
@@ -168,7 +172,7 @@ bool search_once(struct thread_state *thread, const struct work_filter *filter, 
              search_queues(thread, victim, PRIORITY_NORMAL, filter, &find->work)))
             return true;
     }
-    return has_low && search_flagged(thread, PRIORITY_LOW, filter, &find->work);
+    return has_low && search_hinted(thread, PRIORITY_LOW, filter, &find->work);
 }
 
 static bool search_oldest(struct thread_state *thread, enum priority priority, uint32_t first,
@@ -176,7 +180,7 @@ static bool search_oldest(struct thread_state *thread, enum priority priority, u
     const uint32_t count = load_acquire(&thread->scheduler->state_count);
     for (uint32_t step = 0; step < victims && step < count; step++) {
         struct thread_state *victim = registry_at(thread->scheduler, (first + step) % count);
-        /* Other threads' normal deques are theirs to work through, as a rule. */
+        /* Owners work through their own normal deques, so only the first of those is tried. */
         const bool deque_too = step == 0 || priority != PRIORITY_NORMAL;
         if ((deque_too && first / count % 2 &&
              search_deque(thread, victim, priority, NULL, work)) ||
@@ -187,25 +191,25 @@ static bool search_oldest(struct thread_state *thread, enum priority priority, u
     return false;
 }
 
-/* The urgencies take turns, and so do the thread states that each look begins at. */
+/* The priorities take turns, and so do the thread states at which the search begins. */
 bool search_fairly(struct thread_state *thread, struct find *find) {
     struct scheduler *scheduler = thread->scheduler;
     find->fork = NULL;
     find->intrusive_job = NULL;
-    if (load_relaxed(&scheduler->may_have[PRIORITY_HIGH]) == MAY_HAVE &&
-        thread->high_streak < HIGH_FLOOD)
+    if (load_relaxed(&scheduler->non_empty[PRIORITY_HIGH]) == HINT_NON_EMPTY &&
+        thread->high_streak < HIGH_STREAK_LIMIT)
         return false;
     const uint32_t turn = thread->fair_turn++;
     const enum priority priority = (enum priority)(turn % PRIORITIES);
     if (priority != PRIORITY_NORMAL)
-        return load_relaxed(&scheduler->may_have[priority]) == MAY_HAVE &&
+        return load_relaxed(&scheduler->non_empty[priority]) == HINT_NON_EMPTY &&
                search_oldest(thread, priority, turn / PRIORITIES, UINT32_MAX, &find->work);
-    /* Going on from another segment would starve the one that we came from. */
-    struct inbox_segment *source = thread->source;
+    /* Keep last_segment: continuing from the new segment would starve the current one. */
+    struct inbox_segment *source = thread->last_segment;
     const bool found =
         search_intrusive_jobs(thread, find) ||
-        search_oldest(thread, priority, turn / PRIORITIES, VICTIMS_PER_LOOK, &find->work);
-    thread->source = source;
+        search_oldest(thread, priority, turn / PRIORITIES, VICTIMS_PER_SEARCH, &find->work);
+    thread->last_segment = source;
     return found;
 }
 
@@ -214,7 +218,7 @@ bool search_dig(struct thread_state *thread, const struct work_filter *filter, s
     struct inbox_segment *source;
     if (thread->is_worker || !inbox_holds_owner(inbox, filter))
         return false;
-    /* Thieves take from a deque's top before they look at the inbox, so the order holds. */
+    /* Thieves try the top of the deque before the inbox, so moved items keep their order. */
     while (deque_make_room(&thread->deques[PRIORITY_NORMAL]) &&
            inbox_take(inbox, NULL, 0, &source, work) == TAKE_GOT) {
         if (work_is_accepted(filter, work))
@@ -249,17 +253,4 @@ void search_sweep(struct thread_state *thread, enum priority priority,
     }
     while (inbox_take(&thread->inboxes[priority], filter, 0, &source, &work) == TAKE_GOT) {
     }
-}
-
-bool search_spin(const struct scheduler *scheduler, uint64_t began, uint64_t longest) {
-    const uint64_t now = clock_rough_ns();
-    const uint64_t spent = now - began;
-    /* With one CPU, whatever we wait for cannot happen while we spin. */
-    if (spent > longest || scheduler->cpus == 1)
-        return false;
-    const uint64_t pause = spent / 16 < LONGEST_PAUSE_NS ? spent / 16 : LONGEST_PAUSE_NS;
-    do {
-        spin_pause();
-    } while (pause > 40 && clock_rough_ns() - now < pause);
-    return true;
 }

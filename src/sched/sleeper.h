@@ -5,16 +5,17 @@
 #include "base/futex.h"
 
 enum sleeper_flag {
-    SLEEPER_DONE = 1,        /* what it waits for has happened */
-    SLEEPER_INTERRUPTED = 2, /* something else needs its thread */
-    SLEEPER_ASLEEP = 4,      /* set by the sleeper: the kernel must be told */
+    SLEEPER_DONE = 1,        /* the awaited event has happened */
+    SLEEPER_INTERRUPTED = 2, /* the thread has something else to do */
+    SLEEPER_ASLEEP = 4,      /* the thread may be asleep, so a waker must call the system */
 };
 
 struct sleeper {
     atomic_u32 word;
 };
 
-/* Sets a flag. The sleeper may be gone once it is set; if this returns true, call futex_wake. */
+/* Sets a flag, after which the sleeper's memory may be freed. If the result is true, the caller
+ * must call futex_wake. */
 static inline bool sleeper_mark(struct sleeper *sleeper, enum sleeper_flag flag) {
     return fetch_or(&sleeper->word, flag) & SLEEPER_ASLEEP;
 }
@@ -29,7 +30,7 @@ static inline uint32_t sleeper_events(const struct sleeper *sleeper) {
     return load_acquire(&sleeper->word) & (SLEEPER_DONE | SLEEPER_INTERRUPTED);
 }
 
-/* Sleeps until there is news, for at most `seconds`. It may return early. */
+/* Sleeps until an event is set, for at most `seconds`. It may return early. */
 static inline void sleeper_sleep(struct sleeper *sleeper, double seconds) {
     uint32_t awake = 0;
     if (!compare_swap(&sleeper->word, &awake, SLEEPER_ASLEEP))

@@ -1,10 +1,10 @@
 #include "sched/submit.h"
 
-void submit_flag_priority(struct scheduler *scheduler, enum priority priority) {
-    /* Pairs with the fence in search_flagged: either it sees our work, or we see the flag down. */
+void submit_set_hint(struct scheduler *scheduler, enum priority priority) {
+    /* Pairs with the fence in search_hinted. */
     fence_full();
-    if (load_relaxed(&scheduler->may_have[priority]) != MAY_HAVE)
-        store_relaxed(&scheduler->may_have[priority], MAY_HAVE);
+    if (load_relaxed(&scheduler->non_empty[priority]) != HINT_NON_EMPTY)
+        store_relaxed(&scheduler->non_empty[priority], HINT_NON_EMPTY);
 }
 
 static void intrusive_jobs_push(struct scheduler *scheduler, struct list *first,
@@ -16,11 +16,11 @@ static void intrusive_jobs_push(struct scheduler *scheduler, struct list *first,
     idle_wake(scheduler, NULL);
 }
 
-void submit_intrusive_job(struct scheduler *scheduler, struct intrusive_job *intrusive_job) {
-    intrusive_jobs_push(scheduler, &intrusive_job->list, &intrusive_job->list);
+void submit_intrusive_job(struct scheduler *scheduler, struct intrusive_job *job) {
+    intrusive_jobs_push(scheduler, &job->list, &job->list);
 }
 
-/* Errands come only when memory has run out, so a walk to the oldest is cheap enough. */
+/* Takes the oldest. This stack is used only when memory has run out, so a walk is cheap enough. */
 struct intrusive_job *intrusive_job_take(struct scheduler *scheduler) {
     struct list *first = exchange(&scheduler->intrusive_jobs, NULL);
     if (!first)

@@ -1,28 +1,35 @@
-/* Puts work where threads will find it. */
+/* Pushes work where other threads will find it.
+ *
+ * High and low priority are rare, so searches skip those queues unless the priority's `non_empty`
+ * hint is set:
+ *   1. A submitter pushes, runs a full fence, and sets the hint if it is not set.
+ *   2. A searcher that finds no such work clears the hint, runs a full fence, and checks every
+ *      queue of that priority again. If it finds an item, it sets the hint.
+ * So either step 1 sees the cleared hint, or step 2 sees the item. */
 #ifndef BOBBIN_SCHED_SUBMIT_H
 #define BOBBIN_SCHED_SUBMIT_H
 
 #include "sched/idle.h"
 
-/* Work that a job makes is best run newest first, while its data is in the cache. Work from outside
- * should start in the order given. */
+/* Work that a job submits runs newest first, while its data is in the cache. Work from outside a
+ * job starts in the order of submission. */
 enum work_order { NEWEST_FIRST, OLDEST_FIRST };
 
-INTERNAL OUT_OF_LINE void submit_flag_priority(struct scheduler *scheduler, enum priority priority);
-/* Cannot fail. A worker calls the client's run_intrusive_job. */
-INTERNAL RARE void submit_intrusive_job(struct scheduler *scheduler,
-                                        struct intrusive_job *intrusive_job);
+INTERNAL OUT_OF_LINE void submit_set_hint(struct scheduler *scheduler, enum priority priority);
+/* For when a queue cannot grow. It cannot fail. A worker calls the client's run_intrusive_job. */
+INTERNAL RARE void submit_intrusive_job(struct scheduler *scheduler, struct intrusive_job *job);
 INTERNAL RARE struct intrusive_job *intrusive_job_take(struct scheduler *scheduler);
 
 /* False if there is no memory. */
 HOT_INLINE bool submit_work(struct thread_state *thread, struct work work, enum priority priority,
                             enum work_order order) {
+    ASSERT(thread_state_is_own(thread));
     if (UNLIKELY(!(order == NEWEST_FIRST ? deque_push_owner(&thread->deques[priority], work)
                                          : inbox_push_owner(&thread->inboxes[priority], work))))
         return false;
     if (UNLIKELY(priority != PRIORITY_NORMAL))
-        submit_flag_priority(thread->scheduler, priority);
-    idle_announce(thread);
+        submit_set_hint(thread->scheduler, priority);
+    idle_notify(thread);
     return true;
 }
 

@@ -1,106 +1,109 @@
 #include "sched/thread_wait.h"
 
 #include "base/clock.h"
-#include "sched/external.h"
+#include "sched/backoff.h"
 #include "sched/idle.h"
 #include "sched/registry.h"
 #include "sched/search.h"
 
-#define FIRST_NAP_SECONDS 1e-4
-#define LONGEST_NAP_SECONDS 4e-3
-#define COVER_POLL_SECONDS 5e-3
+#define FIRST_POLL_SECONDS 1e-4
+#define LONGEST_POLL_SECONDS 4e-3
+#define QUEUE_POLL_SECONDS 5e-3
 
-static void thread_wait_spin(struct thread_wait *thread_wait) {
+static void thread_wait_spin(struct thread_wait *waiting) {
     uint64_t began = clock_rough_ns();
-    while (!sleeper_events(thread_wait->sleeper)) {
-        if (thread_wait->help && thread_wait->help(thread_wait))
+    while (!sleeper_events(waiting->sleeper)) {
+        if (waiting->help && waiting->help(waiting))
             began = clock_rough_ns();
-        else if (!search_spin(thread_wait->scheduler, began, SPIN_NS))
+        else if (!backoff_spin(waiting->scheduler, began, SPIN_NS))
             return;
     }
 }
 
 /* Sleeps once, for at most `seconds`. False if the wait is over. */
-static bool thread_wait_sleep(struct thread_wait *thread_wait, double seconds) {
-    const double left = clock_until(thread_wait->deadline);
+static bool thread_wait_sleep(struct thread_wait *waiting, double seconds) {
+    const double left = clock_until(waiting->deadline);
     if (left <= 0)
         return false;
-    if (!thread_wait->before_sleep || thread_wait->before_sleep(thread_wait))
-        sleeper_sleep(thread_wait->sleeper, left < seconds ? left : seconds);
-    if (thread_wait->after_sleep)
-        thread_wait->after_sleep(thread_wait);
-    return !sleeper_events(thread_wait->sleeper);
+    if (!waiting->before_sleep || waiting->before_sleep(waiting))
+        sleeper_sleep(waiting->sleeper, left < seconds ? left : seconds);
+    if (waiting->after_sleep)
+        waiting->after_sleep(waiting);
+    return !sleeper_events(waiting->sleeper);
 }
 
-/* No thread stands in for a external thread, so while the pool is busy it looks now and then for
- * work to help with. An idle pool makes none, and is left in peace. */
-static void thread_wait_as_external(struct thread_wait *thread_wait) {
-    for (double nap = FIRST_NAP_SECONDS;;) {
-        const bool may_help = thread_wait->naps &&
-                              counts_active(load_relaxed(&thread_wait->scheduler->worker_counts));
-        if (!thread_wait_sleep(thread_wait, may_help ? nap : NEVER))
+/* No spare thread replaces an external thread, so while the pool is busy it polls for work to help
+ * with. An idle pool produces no work, so then it sleeps without polling. */
+static void thread_wait_as_external(struct thread_wait *waiting) {
+    for (double interval = FIRST_POLL_SECONDS;;) {
+        const bool may_help =
+            waiting->naps && counts_active(load_relaxed(&waiting->scheduler->worker_counts));
+        if (!thread_wait_sleep(waiting, may_help ? interval : NEVER))
             return;
-        if (thread_wait->help && thread_wait->help(thread_wait)) {
-            thread_wait_spin(thread_wait);
-            nap = FIRST_NAP_SECONDS;
-        } else if (nap < LONGEST_NAP_SECONDS) {
-            nap *= 2;
+        if (waiting->help && waiting->help(waiting)) {
+            thread_wait_spin(waiting);
+            interval = FIRST_POLL_SECONDS;
+        } else if (interval < LONGEST_POLL_SECONDS) {
+            interval *= 2;
         }
     }
 }
 
-/* The last resort, when no thread can be started: unrelated work on top of a wait may deadlock, but
- * work that nobody runs surely does. False if it found none: its own forks, say, are not for it. */
-static bool thread_wait_run_anything(struct thread_state *home) {
-    struct scheduler *scheduler = home->scheduler;
+/* The last resort when no thread can be started. Running unrelated work on top of a wait may
+ * deadlock, but leaving it queued certainly does. False if it found nothing that it can take: its
+ * own forks, for example, count as queued work. */
+static bool thread_wait_run_anything(struct thread_state *thread) {
+    struct scheduler *scheduler = thread->scheduler;
     fetch_add(&scheduler->worker_counts, COUNTS_ACTIVE);
     struct find find;
     bool found = false;
     for (uint32_t looks = load_acquire(&scheduler->state_count); !found && looks; looks--)
-        found = search_once(home, NULL, &find);
+        found = search_once(thread, NULL, &find);
     if (found) {
-        /* Nobody may take the forks of this work for part of what we were running. */
-        void *subject = exchange(&home->subject, NULL);
-        find_run(home, &find);
-        scheduler->client->rest(home);
-        store_relaxed(&home->subject, subject);
+        /* Other waiters must not take this work's forks for parts of the interrupted job. */
+        void *fork_owner = exchange(&thread->fork_owner, NULL);
+        find_run(thread, &find);
+        scheduler->client->rest(thread);
+        store_relaxed(&thread->fork_owner, fork_owner);
     }
-    idle_step_back(scheduler, home, COUNTS_ACTIVE);
+    idle_subtract(scheduler, thread, COUNTS_ACTIVE);
     return found;
 }
 
-/* Whoever queues work cannot wait for a thread to become available. So a pool thread sleeps for
- * good only once it has seen another that is running or idle; until then it keeps watch itself. */
-static void thread_wait_as_worker(struct thread_wait *thread_wait, struct thread_state *home) {
-    struct scheduler *scheduler = home->scheduler;
-    forks_share_owner(&home->forks);
-    idle_step_back(scheduler, home, COUNTS_ACTIVE);
-    for (bool waiting = true; waiting;) {
+/* If a thread cannot be started, the thread that queued the work cannot wait to try again. So a
+ * pool thread sleeps without a time limit only after it has seen another that is running or idle.
+ * Until then it polls the queues itself. */
+static void thread_wait_as_worker(struct thread_wait *waiting, struct thread_state *thread) {
+    struct scheduler *scheduler = thread->scheduler;
+    ASSERT(thread_state_is_own(thread) && thread->is_worker);
+    forks_share_owner(&thread->forks);
+    idle_subtract(scheduler, thread, COUNTS_ACTIVE);
+    for (bool is_waiting = true; is_waiting;) {
         const uint64_t counts = load_acquire(&scheduler->worker_counts);
         double seconds = NEVER;
         if (!counts_idle(counts) && counts_active(counts) == counts_searching(counts)) {
-            seconds = COVER_POLL_SECONDS;
+            seconds = QUEUE_POLL_SECONDS;
             if (!registry_has_work(scheduler)) {
-                idle_keep_one_ready(scheduler);
-            } else if (!idle_wake(scheduler, home) && thread_state_has_room(home) &&
-                       thread_wait_run_anything(home)) {
+                idle_ensure_spare(scheduler);
+            } else if (!idle_wake(scheduler, thread) && thread_state_has_room(thread) &&
+                       thread_wait_run_anything(thread)) {
                 seconds = 0;
             }
         }
-        waiting = thread_wait_sleep(thread_wait, seconds);
+        is_waiting = thread_wait_sleep(waiting, seconds);
     }
     fetch_add(&scheduler->worker_counts, COUNTS_ACTIVE);
 }
 
-uint32_t thread_wait_run(struct thread_wait *thread_wait) {
-    thread_wait_spin(thread_wait);
-    if (!sleeper_events(thread_wait->sleeper)) {
-        if (own_states.home)
-            thread_wait_as_worker(thread_wait, own_states.home);
+uint32_t thread_wait_run(struct thread_wait *waiting) {
+    thread_wait_spin(waiting);
+    if (!sleeper_events(waiting->sleeper)) {
+        if (own_states.pool_thread)
+            thread_wait_as_worker(waiting, own_states.pool_thread);
         else
-            thread_wait_as_external(thread_wait);
+            thread_wait_as_external(waiting);
     }
-    return sleeper_events(thread_wait->sleeper);
+    return sleeper_events(waiting->sleeper);
 }
 
 struct join_thread_wait {
@@ -109,11 +112,11 @@ struct join_thread_wait {
     const struct fork *stolen;
 };
 
-static bool help_thief(struct thread_wait *thread_wait) {
+static bool help_thief(struct thread_wait *waiting) {
     const struct join_thread_wait *join =
-        CONTAINER_OF(thread_wait, struct join_thread_wait, thread_wait);
+        CONTAINER_OF(waiting, struct join_thread_wait, thread_wait);
     struct find find;
-    if (!search_behind(join->thread, join->stolen, &find))
+    if (!search_thief(join->thread, join->stolen, &find))
         return false;
     find_run(join->thread, &find);
     return true;

@@ -1,23 +1,23 @@
-/* How a thread waits: it helps with what it waits for, spins briefly, then sleeps. A pool thread
- * gives up its place while it sleeps, so that as many jobs run as there are workers. */
+/* How a thread waits: it runs parts of the awaited work, spins briefly, and then sleeps. A pool
+ * thread gives up its concurrency slot while it sleeps, so that another thread can use the slot. */
 #ifndef BOBBIN_SCHED_THREAD_WAIT_H
 #define BOBBIN_SCHED_THREAD_WAIT_H
 
-#include "sched/scheduler.h"
+#include "sched/state.h"
 
 struct thread_wait {
-    const struct scheduler *scheduler; /* of what it waits for */
+    const struct scheduler *scheduler; /* the scheduler of the awaited work */
     struct sleeper *sleeper;
     double deadline; /* on clock_now(), or NEVER */
-    bool naps;       /* work to help with may turn up while it sleeps */
-    /* Each may be NULL. Runs some of the awaited work; false if there was none to be had. */
+    bool naps;       /* work to help with may appear during a sleep, so poll for it */
+    /* Each callback may be NULL. This one runs some of the awaited work; false if it found none. */
     bool (*help)(struct thread_wait *thread_wait);
-    /* These two go around each sleep. There is no sleep if the first returns false. */
+    /* Called before and after each sleep. The sleep is skipped if the first returns false. */
     bool (*before_sleep)(struct thread_wait *thread_wait);
     void (*after_sleep)(struct thread_wait *thread_wait);
 };
 
-/* Returns the sleeper's news; 0 if the deadline came first. */
+/* Returns the sleeper's events, or 0 if the deadline came first. */
 INTERNAL uint32_t thread_wait_run(struct thread_wait *thread_wait);
 /* Waits until the thief has run the fork at `depth`, helping it meanwhile. */
 INTERNAL OUT_OF_LINE void thread_wait_join_stolen(struct thread_state *thread, uint32_t depth);

@@ -1,4 +1,4 @@
-/* A work item, as the queues hold it. Its three words mean nothing to the scheduler. */
+/* A work item, as the queues hold it. Only the scheduler's client interprets its three words. */
 #ifndef BOBBIN_SCHED_WORK_H
 #define BOBBIN_SCHED_WORK_H
 
@@ -10,19 +10,23 @@ struct work {
     void *owner;
 };
 
-/* A thief reads a slot before it knows that the item is its own, so each word is atomic. */
+/* A thief reads a slot before it has claimed the item, so each word is atomic. */
 struct work_slot {
     atomic_u64 code;
     atomic_ptr arg, owner;
 };
 
-/* Says which work a waiter may run. It can be shown a torn or outdated item, which is then not
- * taken, but `owner` is always NULL or a value that was once pushed. */
+/* Selects the work that a waiter may run. `accepts` may be given a torn or outdated item, which is
+ * then never claimed. Even so, `owner` is always NULL or a value that was once pushed. */
 struct work_filter {
     bool (*accepts)(const struct work_filter *filter, const struct work *work);
 };
 
-enum take { TAKE_NONE, TAKE_GOT, TAKE_LOST /* to another thread: there may be more */ };
+enum take {
+    TAKE_NONE,
+    TAKE_GOT,
+    TAKE_LOST /* another thread claimed the item first; the queue may hold more */
+};
 
 HOT_INLINE void work_write(struct work_slot *slot, struct work work) {
     store_relaxed(&slot->code, work.code);
@@ -38,7 +42,7 @@ HOT_INLINE struct work work_read(const struct work_slot *slot) {
     return work;
 }
 
-/* No filter accepts everything. */
+/* A NULL filter accepts every item. */
 HOT_INLINE bool work_is_accepted(const struct work_filter *filter, const struct work *work) {
     return !filter || filter->accepts(filter, work);
 }

@@ -2,22 +2,20 @@
 
 #include "base/clock.h"
 #include "sched/backoff.h"
-#include "sched/external.h"
 #include "sched/idle.h"
 #include "sched/registry.h"
 #include "sched/search.h"
 
-#include <errno.h>
+enum { JOBS_PER_FAIR_SEARCH = 32 };
 
-enum { ROUNDS_PER_FAIR_LOOK = 32 };
-
-/* A thread that comes back from a wait takes its place again, and one of the rest must give way. */
+/* A thread that returns from a wait becomes active even if no slot is free. The first worker to
+ * notice the excess then parks. */
 HOT_INLINE bool worker_is_surplus(const struct scheduler *scheduler) {
     return UNLIKELY(counts_active(load_relaxed(&scheduler->worker_counts)) > scheduler->workers);
 }
 
 static void worker_run(struct thread_state *thread, const struct find *find) {
-    store_relaxed(&thread->subject, find->intrusive_job ? NULL : find->work.owner);
+    store_relaxed(&thread->fork_owner, find->intrusive_job ? NULL : find->work.owner);
     find_run(thread, find);
 }
 
@@ -28,10 +26,10 @@ static void worker_run_while_there_is_work(struct thread_state *thread) {
     while (!worker_is_surplus(scheduler)) {
         struct find find;
         struct work work;
-        const bool is_fair =
-            UNLIKELY(++thread->rounds % ROUNDS_PER_FAIR_LOOK == 0) && search_fairly(thread, &find);
+        const bool is_fair = UNLIKELY(++thread->jobs_taken % JOBS_PER_FAIR_SEARCH == 0) &&
+                             search_fairly(thread, &find);
         if (!is_fair && search_nearby(thread, NULL, &work)) {
-            store_relaxed(&thread->subject, work.owner);
+            store_relaxed(&thread->fork_owner, work.owner);
             run_work(thread, &work);
         } else if (is_fair || search_once(thread, NULL, &find)) {
             worker_run(thread, &find);
@@ -41,8 +39,9 @@ static void worker_run_while_there_is_work(struct thread_state *thread) {
     }
 }
 
-/* Spins until there is work; false if none came. While every place is taken, nobody needs to know
- * that we search, and the worker counts, which every push reads, is left alone. */
+/* Spins until it finds work; false if there was none. While every slot is taken, no pusher would
+ * wake a thread anyway. The worker then does not count itself as searching, which saves writing
+ * worker_counts, a word that every push reads. */
 static bool worker_search(struct thread_state *thread, uint64_t spin_ns, bool *searching,
                           struct find *find) {
     struct scheduler *scheduler = thread->scheduler;
@@ -59,15 +58,15 @@ static bool worker_search(struct thread_state *thread, uint64_t spin_ns, bool *s
     do {
         if (search_once(thread, NULL, find))
             return true;
-    } while (!load_relaxed(&scheduler->draining) && search_spin(scheduler, began, spin_ns));
+    } while (!load_relaxed(&scheduler->draining) && backoff_spin(scheduler, began, spin_ns));
     return false;
 }
 
-static void worker_main(void *subject) {
-    struct thread_state *thread = subject;
+void worker_main(void *argument) {
+    struct thread_state *thread = argument;
     struct scheduler *scheduler = thread->scheduler;
-    thread_state_occupy(thread);
-    own_states.home = thread;
+    thread_state_bind(thread);
+    own_states.pool_thread = thread;
     own_states.recent_id = 0;
     struct backoff backoff = {0};
     for (bool searching = true;;) {
@@ -75,15 +74,15 @@ static void worker_main(void *subject) {
         if (worker_search(thread, backoff_spin_ns(&backoff), &searching, &find)) {
             backoff_found(&backoff, clock_rough_ns());
             if (searching)
-                idle_step_back(scheduler, thread, COUNTS_SEARCHING);
+                idle_subtract(scheduler, thread, COUNTS_SEARCHING);
             searching = false;
-            thread->rounds = 0;
+            thread->jobs_taken = 0;
             worker_run(thread, &find);
             worker_run_while_there_is_work(thread);
-            /* Resting can end a group, and so queue its continuations for the search to find. */
-            store_relaxed(&thread->subject, NULL);
+            /* This can end a group and queue its continuations, which the next search finds. */
+            store_relaxed(&thread->fork_owner, NULL);
             scheduler->client->rest(thread);
-            backoff_rest(&backoff, thread->rounds, find.fork != NULL);
+            backoff_after_work(&backoff, thread->jobs_taken, find.fork != NULL);
         } else if (idle_park(thread, searching)) {
             searching = true;
             thread->victim = load_relaxed(&thread->victim_hint);
@@ -92,18 +91,7 @@ static void worker_main(void *subject) {
             break;
         }
     }
-    own_states.home = NULL;
+    own_states.pool_thread = NULL;
     own_states.recent_id = 0;
-    thread_state_vacate(thread);
-}
-
-int worker_start(struct scheduler *scheduler) {
-    struct thread_state *thread = registry_register(scheduler, true);
-    if (!thread)
-        return ENOMEM;
-    const int error =
-        thread_set_start(&scheduler->threads, "w", thread->index, worker_main, thread);
-    if (error)
-        thread_state_vacate(thread);
-    return error;
+    registry_unregister(thread);
 }

@@ -1,11 +1,11 @@
-/* A pool thread's life: run work, search for more, park. Workers and spares are alike. */
+/* A pool thread's main loop: run work, search for more, park. Workers and spare threads share
+ * it. */
 #ifndef BOBBIN_SCHED_WORKER_H
 #define BOBBIN_SCHED_WORKER_H
 
-#include "sched/scheduler.h"
+#include "sched/state.h"
 
-/* Starts a thread that the worker counts already counts as searching. Returns 0 or an errno value.
- */
-INTERNAL int worker_start(struct scheduler *scheduler);
+/* `argument` is a thread state that is reserved for the calling thread. */
+INTERNAL void worker_main(void *argument);
 
 #endif

@@ -1,4 +1,4 @@
-/* The split deque: an owner that forks and joins, and two thieves that steal and pry. */
+/* The split deque: an owner that forks and joins, and two thieves that steal and force-publish. */
 #include "base/clock.h"
 #include "model/model.h"
 #include "sched/forks.h"
@@ -63,8 +63,8 @@ MODEL(each_fork_runs_once, 50000) {
     require(forks_look_empty(&scene.forks));
 }
 
-/* A pry takes two swaps with a barrier between. If each thief began its own, the second swaps could
- * all fail. */
+/* Force-publishing takes two compare-and-swaps with a barrier between. If each thief began again
+ * with the first, the second ones could all fail. */
 static void *force_publish_twice(void *argument) {
     struct scene *scene = argument;
     for (unsigned tries = 0; tries < 2; tries++) {
@@ -77,7 +77,7 @@ static void *force_publish_twice(void *argument) {
     return NULL;
 }
 
-MODEL(two_thieves_do_not_spoil_each_others_force_publish, 5000) {
+MODEL(two_thieves_complete_one_forced_publication, 5000) {
     settings.has_membarrier = true;
     struct scene scene = {0};
     forks_push_owner(&scene.forks, 0, count_run, &scene.runs[0], NULL);

@@ -46,7 +46,7 @@ static void do_nothing(void *argument) {
     (void)argument;
 }
 
-/* The first fork lowers the request that a parked worker left, if that worker is busy by then. */
+/* The first fork clears the request that a parked worker set, if that worker is busy by then. */
 static bobbin_result fork_twice_then_meet(void *argument) {
     struct scene *scene = argument;
     dawdle();
@@ -80,7 +80,7 @@ MODEL(a_fork_does_not_stay_behind_a_long_leaf, 4000) {
     share_with_a_second_worker(fork_twice_then_meet);
 }
 
-MODEL(a_external_shares_its_forks, 4000) {
+MODEL(an_external_thread_shares_its_forks, 4000) {
     struct scene scene = {.pool = stage_pool(1), .meeting.size = 2};
     if (!one_in(4))
         bobbin_release(bobbin_submit(scene.pool, dawdle_as_job, NULL, NULL));
@@ -103,7 +103,7 @@ static bobbin_result resolve_promise(void *argument) {
 
 /* Every worker may be asleep in a wait when the job comes that ends them all. It gets a spare, a
  * thread past the cap or, where none can be started, a waiter. Then the spares retire. */
-MODEL(waiting_workers_are_stood_in_for, 3000) {
+MODEL(spare_threads_replace_waiting_workers, 3000) {
     struct scene scene = {.pool = stage_pool(1 + engine_random(2))};
     settings.refuses_threads = one_in(4);
     scene.promise = bobbin_promise(scene.pool, NULL);
@@ -127,7 +127,7 @@ static void *submit_and_leave(void *argument) {
     return NULL;
 }
 
-/* Their thread states are made, left with work in them, and taken over. */
+/* The submitters' thread states are created, left with work in them, and reused. */
 MODEL(work_outlives_the_thread_that_submitted_it, 3000) {
     struct scene scene = {.pool = stage_pool(1), .meeting.size = 1};
     const pthread_t first = thread_start(submit_and_leave, &scene);
@@ -150,8 +150,8 @@ MODEL(jobs_run_when_no_queue_can_grow, 2000) {
     bobbin_pool_destroy(scene.pool);
 }
 
-/* The first fork wakes a searcher while a place is still free, and the second then lowers the
- * request and leaves it to that searcher to raise it again. */
+/* The first fork wakes a searcher while a slot is still free. The second fork mutes the request, so
+ * that searcher must set it again. */
 MODEL(a_muted_fork_does_not_stay_hidden, 3000) {
     struct scene scene = {.pool = stage_pool(2 + engine_random(2)), .meeting.size = 2};
     dawdle();

@@ -1,12 +1,12 @@
 /* The inbox: one owner and two takers, through reuse of segments and growth of the directory. */
-#include "model/cargo.h"
+#include "model/queue_items.h"
 #include "sched/inbox.h"
 
 struct scene {
     struct inbox inbox;
-    struct cargo cargo;
+    struct queue_items items;
     atomic_u32 announced; /* how many have been pushed, where the owner chooses to say */
-    const struct inbox_slot *slots[MOST_CARGO];
+    const struct inbox_slot *slots[MOST_QUEUE_ITEMS];
     struct tally is_over;
 };
 
@@ -20,17 +20,17 @@ static bool take(struct scene *scene, struct inbox_segment **source) {
         *source = NULL;
         return false;
     }
-    cargo_unpack(&scene->cargo, work);
-    moment_copy(&scene->cargo.looks[work.code], &look);
+    item_check(&scene->items, work);
+    moment_copy(&scene->items.looks[work.code], &look);
     return true;
 }
 
-/* A worker parks on the strength of this look. */
+/* A worker parks if inbox_looks_empty is true, so that must never miss an item. */
 static void look_for_any(struct scene *scene) {
     const uint32_t announced = load_acquire(&scene->announced);
     if (inbox_looks_empty(&scene->inbox))
         for (uint32_t number = 0; number < announced; number++)
-            require(tally_read(&scene->cargo.takes[number]) == 1);
+            require(tally_read(&scene->items.takes[number]) == 1);
 }
 
 static void *take_until_over(void *argument) {
@@ -47,11 +47,11 @@ static void *take_until_over(void *argument) {
 }
 
 static void push(struct scene *scene, uint32_t number) {
-    require(inbox_push_owner(&scene->inbox, cargo_pack(&scene->cargo, number)));
+    require(inbox_push_owner(&scene->inbox, item_make(&scene->items, number)));
     scene->slots[number] = &scene->inbox.open->slots[number % INBOX_SEGMENT];
     for (uint32_t earlier = 0; earlier < number; earlier++)
         if (scene->slots[earlier] == scene->slots[number])
-            cargo_replaces(&scene->cargo, earlier);
+            item_check_slot_was_read(&scene->items, earlier);
 }
 
 MODEL(inbox_gives_each_item_once, 20000) {
@@ -59,11 +59,11 @@ MODEL(inbox_gives_each_item_once, 20000) {
     inbox_init(&scene.inbox, any_origin());
     const pthread_t takers[] = {thread_start(take_until_over, &scene),
                                 thread_start(take_until_over, &scene)};
-    const unsigned items = 3 + engine_random(MOST_CARGO - 2);
+    const unsigned count = 3 + engine_random(MOST_QUEUE_ITEMS - 2);
     const unsigned take_odds = 1U << engine_random(4);
     const unsigned announce_odds = 1U << engine_random(4);
     struct inbox_segment *source = NULL;
-    for (uint32_t pushed = 0; pushed < items;) {
+    for (uint32_t pushed = 0; pushed < count;) {
         push(&scene, pushed++);
         if (one_in(announce_odds))
             store_release(&scene.announced, pushed);
@@ -75,7 +75,7 @@ MODEL(inbox_gives_each_item_once, 20000) {
     thread_join(takers[1]);
     while (take(&scene, &source)) {
     }
-    require(tally_read(&scene.cargo.taken) == items);
+    require(tally_read(&scene.items.taken) == count);
     require(inbox_looks_empty(&scene.inbox));
     inbox_destroy(&scene.inbox);
 }

@@ -1,11 +1,11 @@
 /* Who runs first, and that nobody starves: priorities, order of arrival and blocking jobs. */
 #include "support/test.h"
 
-static atomic_int_fast64_t next_place;
+static atomic_int_fast64_t next_rank;
 
-static bobbin_result take_a_place(void *unused) {
+static bobbin_result take_next_rank(void *unused) {
     (void)unused;
-    return bobbin_ok_int(atomic_fetch_add(&next_place, 1));
+    return bobbin_ok_int(atomic_fetch_add(&next_rank, 1));
 }
 
 enum { BACKLOG = 500 };
@@ -14,18 +14,18 @@ static bobbin_task backlog[BACKLOG];
 /* A backlog of the first priority, with one job of the second in its middle. */
 static bobbin_result queue_a_backlog(void *priorities) {
     const bobbin_priority *usual_and_odd = priorities;
-    next_place = 0;
+    next_rank = 0;
     for (size_t i = 0; i < BACKLOG; i++)
-        backlog[i] = bobbin_submit(world.pool, take_a_place, NULL,
+        backlog[i] = bobbin_submit(world.pool, take_next_rank, NULL,
                                    WITH(.priority = usual_and_odd[i == BACKLOG / 2]));
     return bobbin_ok();
 }
 
 static void assert_the_odd_one_is_first(void) {
     for (size_t i = 0; i < BACKLOG; i++) {
-        const int64_t place = await_unaided(backlog[i]).value.i;
+        const int64_t rank = await_unaided(backlog[i]).value.i;
         if (i == BACKLOG / 2)
-            assert_in_range(place, 0, 1);
+            assert_in_range(rank, 0, 1);
     }
 }
 
@@ -55,7 +55,7 @@ TEST(high_work_from_another_thread_overtakes_a_workers_own_backlog) {
     bobbin_task maker = submit(queue_a_backlog_then_pass, &gate);
     latch_wait(&gate.entered, 1);
     bobbin_task urgent =
-        bobbin_submit(world.pool, take_a_place, NULL, WITH(.priority = BOBBIN_HIGH));
+        bobbin_submit(world.pool, take_next_rank, NULL, WITH(.priority = BOBBIN_HIGH));
     latch_raise(&gate.opened);
 
     assert_in_range(await_unaided(urgent).value.i, 0, 1);
@@ -67,7 +67,7 @@ TEST(high_work_from_another_thread_overtakes_a_workers_own_backlog) {
 static bobbin_result resubmit_for_ever(void *priority) {
     bobbin_release(bobbin_submit(world.pool, resubmit_for_ever, priority,
                                  WITH(.priority = (bobbin_priority)number_of(priority))));
-    return take_a_place(NULL);
+    return take_next_rank(NULL);
 }
 
 static bobbin_result queue_low_work_under_a_flood(void *low_ran) {
@@ -79,9 +79,9 @@ TEST(a_job_that_resubmits_itself_for_ever_starves_no_job_from_another_thread) {
     use_workers(1);
     for (int64_t flood = BOBBIN_NORMAL; flood <= BOBBIN_LOW; flood++) {
         bobbin_task endless = group();
-        next_place = 0;
+        next_rank = 0;
         assert_ok(bobbin_spawn(endless, resubmit_for_ever, number(flood)));
-        WAIT_UNTIL(next_place > 100);
+        WAIT_UNTIL(next_rank > 100);
         for (bobbin_priority priority = BOBBIN_NORMAL; priority <= BOBBIN_LOW; priority++)
             assert_value(await_unaided(bobbin_submit(world.pool, return_number, number(1),
                                                      WITH(.priority = priority))),

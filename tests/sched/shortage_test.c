@@ -41,28 +41,28 @@ TEST(jobs_that_overflow_a_deque_that_cannot_grow_all_run) {
     assert_int_equal(runs, submitted.value.i);
 }
 
-struct newcomer {
+struct new_thread {
     struct gate gate;
     bobbin_task group, promise;
 };
 
 static bobbin_result spawn_and_resolve(void *arg) {
-    struct newcomer *newcomer = arg;
-    pass_gate(&newcomer->gate);
-    tell_status(bobbin_spawn(newcomer->group, tell_word, "spawned"));
-    return bobbin_fail(bobbin_resolve(newcomer->promise, bobbin_ok_int(4)));
+    struct new_thread *new_thread = arg;
+    pass_gate(&new_thread->gate);
+    tell_status(bobbin_spawn(new_thread->group, tell_word, "spawned"));
+    return bobbin_fail(bobbin_resolve(new_thread->promise, bobbin_ok_int(4)));
 }
 
-TEST(a_thread_with_no_memory_to_join_the_pool_cannot_spawn_but_can_set_a_follower_off) {
-    struct newcomer newcomer = {.group = group(), .promise = promise()};
-    bobbin_task follower = then(bobbin_retain(newcomer.promise), then_add, number(1));
-    bobbin_task thread = launch(AS_THREAD, spawn_and_resolve, &newcomer);
+TEST(a_thread_with_no_memory_to_join_the_pool_cannot_spawn_but_can_start_a_continuation) {
+    struct new_thread new_thread = {.group = group(), .promise = promise()};
+    bobbin_task continuation = then(bobbin_retain(new_thread.promise), then_add, number(1));
+    bobbin_task thread = launch(AS_THREAD, spawn_and_resolve, &new_thread);
     forbid_allocation();
-    latch_raise(&newcomer.gate.opened);
+    latch_raise(&new_thread.gate.opened);
     assert_ok(await_unaided(thread).status);
-    assert_value(await_unaided(follower), 5);
-    assert_ends(newcomer.group, BOBBIN_OK);
-    assert_gives(newcomer.promise, 4);
+    assert_value(await_unaided(continuation), 5);
+    assert_ends(new_thread.group, BOBBIN_OK);
+    assert_gives(new_thread.promise, 4);
     assert_story("no-memory");
     assert_report(BOBBIN_NO_MEMORY, "bobbin_spawn");
 }

@@ -1,4 +1,4 @@
-/* What a waiting thread runs, what it never runs, and who stands in for it. */
+/* What a waiting thread runs, what it never runs, and which thread replaces it. */
 #include "support/test.h"
 
 static bobbin_result await_a_deeper_job(void *depth) {
@@ -23,49 +23,49 @@ TEST(a_chain_of_a_hundred_thousand_awaits_overflows_no_stack) {
     }
 }
 
-struct crowd {
+struct waiting_jobs {
     bobbin_task event;
     struct latch arrived;
 };
 
-static bobbin_result join_the_crowd(void *arg) {
-    struct crowd *crowd = arg;
-    latch_raise(&crowd->arrived);
-    return bobbin_await(bobbin_retain(crowd->event));
+static bobbin_result await_the_event(void *arg) {
+    struct waiting_jobs *waiting = arg;
+    latch_raise(&waiting->arrived);
+    return bobbin_await(bobbin_retain(waiting->event));
 }
 
-static void run_a_crowd(unsigned size) {
-    struct crowd crowd = {promise(), {0}};
+static void run_waiting_jobs(unsigned size) {
+    struct waiting_jobs waiting = {promise(), {0}};
     bobbin_task jobs = group();
     for (unsigned i = 0; i < size; i++)
-        assert_ok(bobbin_spawn(jobs, join_the_crowd, &crowd));
-    latch_wait(&crowd.arrived, size);
-    assert_ok(bobbin_spawn(jobs, resolve_argument, &crowd.event));
+        assert_ok(bobbin_spawn(jobs, await_the_event, &waiting));
+    latch_wait(&waiting.arrived, size);
+    assert_ok(bobbin_spawn(jobs, resolve_argument, &waiting.event));
     bobbin_close(jobs);
     assert_ok(await_unaided(jobs).status);
-    bobbin_release(crowd.event);
+    bobbin_release(waiting.event);
 }
 
 TEST(with_one_worker_a_thousand_jobs_can_await_a_promise_that_a_later_job_resolves) {
     use_workers(1);
     const unsigned size = (unsigned)scaled(1000);
-    run_a_crowd(size);
+    run_waiting_jobs(size);
     if (size > 256)
         assert_report(ANY_STATUS, "spare");
 }
 
 TEST(the_cap_on_spare_threads_is_soft_and_passing_it_is_reported_once) {
     use_pool((bobbin_pool_options){.workers = 1, .spare_threads = 4});
-    run_a_crowd(3);
+    run_waiting_jobs(3);
     assert_no_reports();
-    run_a_crowd(12);
-    run_a_crowd(16);
+    run_waiting_jobs(12);
+    run_waiting_jobs(16);
     assert_report(ANY_STATUS, "spare");
 }
 
 TEST(idle_spare_threads_retire) {
     use_workers(1);
-    run_a_crowd(6);
+    run_waiting_jobs(6);
     assert_true(bobbin_pool_stats(world.pool).threads >= 1);
     testing_clock_freeze();
     while (bobbin_pool_stats(world.pool).threads > 1) {
@@ -77,11 +77,11 @@ TEST(idle_spare_threads_retire) {
 
 static atomic_uint running_now, most_at_once;
 
-static bobbin_result count_company(void *unused) {
+static bobbin_result count_running_jobs(void *unused) {
     (void)unused;
-    const unsigned company = atomic_fetch_add(&running_now, 1) + 1;
-    if (company > most_at_once)
-        most_at_once = company;
+    const unsigned running = atomic_fetch_add(&running_now, 1) + 1;
+    if (running > most_at_once)
+        most_at_once = running;
     nap();
     atomic_fetch_sub(&running_now, 1);
     return bobbin_ok();
@@ -89,10 +89,10 @@ static bobbin_result count_company(void *unused) {
 
 TEST(once_the_waits_are_over_no_more_jobs_run_at_once_than_there_are_workers) {
     use_workers(2);
-    run_a_crowd(8);
+    run_waiting_jobs(8);
     bobbin_task jobs = group();
     for (int i = 0; i < 200; i++)
-        assert_ok(bobbin_spawn(jobs, count_company, NULL));
+        assert_ok(bobbin_spawn(jobs, count_running_jobs, NULL));
     bobbin_close(jobs);
     assert_ok(await_unaided(jobs).status);
     assert_in_range(most_at_once, 1, 2);
@@ -115,7 +115,7 @@ static bobbin_result await_with_the_mutex_held(void *blocking) {
     holding_the_mutex = true;
     bobbin_release(submit(want_the_mutex, NULL));
     bobbin_task child =
-        bobbin_submit(world.pool, count_company, NULL, WITH(.blocking = number_of(blocking)));
+        bobbin_submit(world.pool, count_running_jobs, NULL, WITH(.blocking = number_of(blocking)));
     bobbin_release(submit(want_the_mutex, NULL));
     const bobbin_result result = bobbin_await(child);
     holding_the_mutex = false;
@@ -133,14 +133,14 @@ TEST(a_job_that_waits_with_a_mutex_held_never_runs_the_jobs_that_want_it) {
     }
 }
 
-TEST(a_short_wait_is_not_buried_under_a_long_job_that_is_queued) {
+TEST(a_short_wait_is_not_delayed_by_a_long_job_that_is_queued) {
     struct gate long_job = {0};
     hold_workers();
     bobbin_task before = submit(pass_gate, &long_job), short_job = submit(return_number, number(1));
     bobbin_task after = submit(pass_gate, &long_job);
 
     assert_gives(short_job, 1);
-    assert_ends(launch(AS_THREAD, count_company, NULL), BOBBIN_OK);
+    assert_ends(launch(AS_THREAD, count_running_jobs, NULL), BOBBIN_OK);
 
     assert_int_equal(latch_count(&long_job.entered), 0);
     latch_raise(&long_job.opened);
@@ -153,7 +153,7 @@ TEST(a_waiter_runs_the_job_its_after_tasks_and_a_groups_members_but_nothing_else
     hold_workers();
     bobbin_task owner = group();
     assert_ok(bobbin_spawn(owner, tell_word, "member"));
-    bobbin_task stranger = submit(tell_word, "stranger"), first = submit(tell_word, "first");
+    bobbin_task unrelated = submit(tell_word, "unrelated"), first = submit(tell_word, "first");
     assert_ok(bobbin_spawn(owner, tell_word, "member"));
 
     assert_ends(
@@ -163,7 +163,7 @@ TEST(a_waiter_runs_the_job_its_after_tasks_and_a_groups_members_but_nothing_else
 
     assert_story("first second member member");
     release_workers();
-    assert_ends(stranger, BOBBIN_OK);
+    assert_ends(unrelated, BOBBIN_OK);
 }
 
 static bobbin_result fill_half_a_megabyte(void *depth) {

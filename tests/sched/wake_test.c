@@ -1,4 +1,4 @@
-/* Sleeping and waking: no job is stranded, and no idle worker stirs. */
+/* Sleeping and waking: every job runs, and no idle worker uses CPU time. */
 #include "support/test.h"
 
 #include <signal.h>
@@ -80,31 +80,32 @@ TEST(a_burst_wakes_as_many_workers_as_it_has_jobs) {
     }
 }
 
-enum { IDLERS = 3 };
+enum { IDLE_WORKERS = 3 };
 static struct {
-    clockid_t clocks[2 * IDLERS];
+    clockid_t clocks[2 * IDLE_WORKERS];
     atomic_uint claimed;
     struct latch known;
-} idlers;
+} idle_workers;
 
 static void note_cpu_clock(void *unused) {
     (void)unused;
-    pthread_getcpuclockid(pthread_self(), &idlers.clocks[atomic_fetch_add(&idlers.claimed, 1)]);
-    latch_raise(&idlers.known);
+    pthread_getcpuclockid(pthread_self(),
+                          &idle_workers.clocks[atomic_fetch_add(&idle_workers.claimed, 1)]);
+    latch_raise(&idle_workers.known);
 }
 
-static int64_t cpu_time_of_idlers(void) {
+static int64_t cpu_time_of_idle_workers(void) {
     int64_t total = 0;
-    for (size_t i = 0; i < IDLERS; i++)
-        total += nanoseconds_on(idlers.clocks[i]);
+    for (size_t i = 0; i < IDLE_WORKERS; i++)
+        total += nanoseconds_on(idle_workers.clocks[i]);
     return total;
 }
 
 /* A pool that spins or polls never has a still quarter of a second, and meets the watchdog. */
 TEST(an_idle_pool_uses_no_cpu_and_makes_no_wake_ups) {
-    use_pool((bobbin_pool_options){.workers = IDLERS, .on_thread_start = note_cpu_clock});
+    use_pool((bobbin_pool_options){.workers = IDLE_WORKERS, .on_thread_start = note_cpu_clock});
     hold_workers();
-    latch_wait(&idlers.known, IDLERS);
+    latch_wait(&idle_workers.known, IDLE_WORKERS);
     release_workers();
 
     bobbin_stats before;
@@ -112,15 +113,15 @@ TEST(an_idle_pool_uses_no_cpu_and_makes_no_wake_ups) {
     do {
         settle();
         before = bobbin_pool_stats(world.pool);
-        cpu_time = cpu_time_of_idlers();
+        cpu_time = cpu_time_of_idle_workers();
         nanosleep(&(struct timespec){.tv_nsec = 250000000}, NULL);
-    } while (cpu_time_of_idlers() != cpu_time);
+    } while (cpu_time_of_idle_workers() != cpu_time);
 
     const bobbin_stats after = bobbin_pool_stats(world.pool);
     assert_int_equal(after.wakes, before.wakes);
     assert_int_equal(after.sleeps, before.sleeps);
     assert_int_equal(after.failed_steals, before.failed_steals);
-    assert_int_equal(after.threads, IDLERS);
+    assert_int_equal(after.threads, IDLE_WORKERS);
 }
 
 static bobbin_result count_blocked_signals(void *unused) {

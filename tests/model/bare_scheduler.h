@@ -1,15 +1,16 @@
 /* A scheduler with no threads of its own, whose worker counts a model sets by hand. A model then
  * makes two or three of a worker's calls against each other, and so meets a narrow race in a few
  * runs. */
-#ifndef BOBBIN_MODEL_RIG_H
-#define BOBBIN_MODEL_RIG_H
+#ifndef BOBBIN_MODEL_BARE_SCHEDULER_H
+#define BOBBIN_MODEL_BARE_SCHEDULER_H
 
 #include "model/model.h"
 #include "sched/idle.h"
 #include "sched/registry.h"
+#include "sched/scheduler.h"
 #include "sched/search.h"
 
-struct rig {
+struct bare_scheduler {
     struct scheduler scheduler;
     struct thread_state *own, *other; /* for the model's thread, and for the one that it starts */
     struct tally progress;
@@ -17,7 +18,7 @@ struct rig {
 };
 
 /* Timed sleeps never end in it, so that polling cannot make up for a lost wake-up. */
-void rig_start(struct rig *rig, uint32_t workers, uint64_t counts);
-void rig_stop(struct rig *rig);
+void bare_scheduler_start(struct bare_scheduler *bare, uint32_t workers, uint64_t counts);
+void bare_scheduler_stop(struct bare_scheduler *bare);
 
 #endif

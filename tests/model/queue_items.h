@@ -1,17 +1,18 @@
 /* Numbered work items for the models of the queues. Each points at plain memory that its pusher
  * writes and its taker reads, so an item that arrives torn, twice or too early fails the run. */
-#ifndef BOBBIN_MODEL_CARGO_H
-#define BOBBIN_MODEL_CARGO_H
+#ifndef BOBBIN_MODEL_QUEUE_ITEMS_H
+#define BOBBIN_MODEL_QUEUE_ITEMS_H
 
 #include "model/model.h"
 #include "sched/work.h"
 
-enum { MOST_CARGO = 16 };
+enum { MOST_QUEUE_ITEMS = 16 };
 
-struct cargo {
-    uint64_t contents[MOST_CARGO];
-    struct tally takes[MOST_CARGO];
-    struct moment looks[MOST_CARGO]; /* when its taker had read the slot, and had yet to claim it */
+struct queue_items {
+    uint64_t contents[MOST_QUEUE_ITEMS];
+    struct tally takes[MOST_QUEUE_ITEMS];
+    struct moment
+        looks[MOST_QUEUE_ITEMS]; /* when its taker had read the slot, and had yet to claim it */
     struct tally taken;
 };
 
@@ -32,23 +33,23 @@ static inline uint64_t any_origin(void) {
     return 0 - (uint64_t)engine_random(6);
 }
 
-static inline struct work cargo_pack(struct cargo *cargo, uint64_t number) {
-    cargo->contents[number] = number + 1;
-    return (struct work){number, &cargo->contents[number], &cargo->takes[number]};
+static inline struct work item_make(struct queue_items *items, uint64_t number) {
+    items->contents[number] = number + 1;
+    return (struct work){number, &items->contents[number], &items->takes[number]};
 }
 
-static inline void cargo_unpack(struct cargo *cargo, struct work work) {
-    require(work.code < MOST_CARGO && work.arg == &cargo->contents[work.code]);
-    require(work.owner == &cargo->takes[work.code]);
-    require(cargo->contents[work.code] == work.code + 1);
+static inline void item_check(struct queue_items *items, struct work work) {
+    require(work.code < MOST_QUEUE_ITEMS && work.arg == &items->contents[work.code]);
+    require(work.owner == &items->takes[work.code]);
+    require(items->contents[work.code] == work.code + 1);
     require(tally_add(work.owner) == 0);
-    tally_add(&cargo->taken);
+    tally_add(&items->taken);
 }
 
 /* Relacy never lets a load read a later store, as a weak processor may. So that rule is checked
  * outright: whoever took the item that a slot held had read it before the slot is written again. */
-static inline void cargo_replaces(const struct cargo *cargo, uint64_t number) {
-    require(moment_has_happened(&cargo->looks[number]));
+static inline void item_check_slot_was_read(const struct queue_items *items, uint64_t number) {
+    require(moment_has_happened(&items->looks[number]));
 }
 
 #endif

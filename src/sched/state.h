@@ -1,0 +1,176 @@
+/* The scheduler's data: what its threads share, and the state that each thread has to itself.
+ *
+ * The scheduler runs work items and knows nothing of tasks. Its modules, lowest first:
+ *   work, sleeper, deque, inbox, forks   the queues, and the word that a waiter sleeps on
+ *   state, registry, external            thread states, their list, and a thread's own one
+ *   idle, submit, backoff                parking and waking; pushing work; how long to spin
+ *   search                               finding work
+ *   worker, thread_wait, blocking        a pool thread, a waiting thread, a blocking thread
+ *   scheduler                            starting and stopping */
+#ifndef BOBBIN_SCHED_STATE_H
+#define BOBBIN_SCHED_STATE_H
+
+#include "base/assert.h"
+#include "base/list.h"
+#include "base/report.h"
+#include "base/thread_set.h"
+#include "base/trace.h"
+#include "sched/deque.h"
+#include "sched/forks.h"
+#include "sched/inbox.h"
+
+enum priority { PRIORITY_NORMAL, PRIORITY_HIGH, PRIORITY_LOW, PRIORITIES };
+enum { MOST_WORKERS = 4095, MOST_THREADS = 60000 };
+
+/* Whether any thread state may hold work of one priority. See submit.h. */
+enum non_empty_hint { HINT_NEVER_USED, HINT_EMPTY, HINT_NON_EMPTY };
+
+/* A job that is queued by a link inside its own record, which needs no allocation. */
+struct intrusive_job {
+    struct list list;
+};
+
+enum thread_counter {
+    COUNT_JOBS,
+    COUNT_STEALS,
+    COUNT_FAILED_STEALS,
+    COUNT_SLEEPS,
+    COUNT_WAKES,
+    THREAD_COUNTERS
+};
+
+/* One thread's queues and counters in one scheduler. The owner is a pool thread or an external
+ * thread, which is any other thread that submits or waits. When the owner exits, thieves can still
+ * take from the queues, and another thread may become the owner. Thread states are freed only with
+ * the scheduler. */
+struct thread_state {
+    /* Constant while a thread owns the state. */
+    struct scheduler *scheduler;
+    const struct thread_lookup *owner; /* the owner's `own_states`, for assertions */
+    uint32_t index;
+    bool is_worker;
+    bool is_free; /* no thread owns it; under registry_lock */
+    /* A waiter may run a job while its stack pointer is in this range. */
+    uintptr_t help_stack_low, help_stack_size;
+
+    /* Used by the owner only. */
+    struct inbox_segment *last_segment; /* the inbox segment that its last job came from */
+    uint32_t victim;                    /* the index at which its next search begins */
+    uint32_t jobs_taken;                /* since it last ran out of work */
+    uint32_t fair_turn;                 /* counts calls of search_fairly */
+    uint32_t requests_served;           /* counts requests for its forks */
+    uint32_t high_streak;               /* high-priority jobs taken in a row */
+    uint64_t rng;
+    /* The victim whose private forks it has requested, that victim's indices then, and when. */
+    struct {
+        const struct thread_state *victim;
+        uint64_t indices, since;
+    } fork_watch;
+
+    /* Written by the owner and seldom read by others. */
+    atomic_u64 counters[THREAD_COUNTERS];
+    atomic_u32 calls_in_flight; /* see struct call_in_flight */
+    atomic_ptr fork_owner;      /* work.owner of the item that all its forks belong to, or NULL */
+    struct trace_buffer trace;
+
+    OWN_CACHE_LINE atomic_u32 parking; /* enum parking; the owner sleeps on this word */
+    atomic_u32 victim_hint;            /* the index of the thread state that woke it */
+
+    struct deque deques[PRIORITIES];
+    struct inbox inboxes[PRIORITIES];
+    struct forks forks;
+};
+
+/* How a thread finds its thread states. See external.h. */
+struct thread_lookup {
+    /* The one used last. It is matched by its scheduler's id, since that scheduler may be freed. */
+    uint64_t recent_id;
+    struct thread_state *recent;
+    struct thread_state *pool_thread; /* not NULL in a worker or a spare thread */
+    struct registration *registrations;
+};
+
+DECLARE_SHARED THREAD_LOCAL struct thread_lookup own_states;
+
+/* The callbacks through which the scheduler reaches the layer above. */
+struct scheduler_client {
+    /* The size of the client's struct that begins with a thread_state. */
+    size_t thread_state_size;
+    void (*prepare)(struct thread_state *thread);
+    void (*dispose)(struct thread_state *thread);
+    void (*run_work)(struct thread_state *thread, const struct work *work);
+    void (*run_fork)(struct thread_state *thread, const struct fork *fork);
+    void (*run_intrusive_job)(struct intrusive_job *job);
+    /* The thread has run out of work, so the client must flush whatever it has batched. */
+    void (*rest)(struct thread_state *thread);
+};
+
+struct registry {
+    struct registry *older; /* not freed, because a thief may still be reading it */
+    uint32_t capacity;
+    atomic_ptr *states;
+};
+
+struct scheduler {
+    /* Constant, or seldom written. */
+    atomic_u64 id; /* never used twice in a process */
+    const struct scheduler_client *client;
+    /* What a new pool thread runs. Workers start other workers, so idle.c calls it through here. */
+    void (*worker_main)(void *thread_state);
+    uint32_t workers;     /* the number of concurrency slots */
+    uint32_t fence_below; /* with fewer active threads than this, a push calls idle_wake */
+    uint32_t thread_cap;  /* workers and spare threads */
+    uint32_t cpus;
+    bool has_barrier; /* the system has the asymmetric barrier */
+    struct trace_session trace;
+    atomic_u32 stopping;
+    atomic_u32 non_empty[PRIORITIES]; /* enum non_empty_hint, for high and low priority */
+    atomic_ptr intrusive_jobs;        /* a stack; a taker removes all of it at once */
+    atomic_ptr registry;
+    atomic_u32 state_count; /* thread states from this index on have no owner and no work */
+    struct reporter reporter;
+
+    OWN_CACHE_LINE atomic_u64 worker_counts; /* see idle.h */
+
+    OWN_CACHE_LINE atomic_u32 has_muted_forks; /* see idle_serve_request */
+
+    OWN_CACHE_LINE pthread_mutex_t registry_lock;
+    atomic_u32 states_made;
+    atomic_u32 reported;            /* enum scheduler_report: the reports that are made only once */
+    atomic_u32 draining;            /* a thread waits on `quiescence` */
+    atomic_u32 quiescence;          /* counts the times that the last active thread stopped */
+    atomic_u32 calls_in_flight;     /* of threads that had no memory for a thread state */
+    struct list in_live_schedulers; /* see external.c */
+    struct thread_set threads;
+};
+
+enum scheduler_report { REPORTED_CAP = 1, REPORTED_NO_THREAD = 2 };
+
+/* Whether a spare thread has ever failed to start. A waiter may then run a job that waits too, on
+ * the same stack, and waking only the lower of the two waits would hang. */
+static inline bool scheduler_has_lacked_threads(const struct scheduler *scheduler) {
+    return load_relaxed(&scheduler->reported) & REPORTED_NO_THREAD;
+}
+
+/* Makes the calling thread the owner of a reserved thread state, and measures its stack. */
+INTERNAL void thread_state_bind(struct thread_state *thread);
+
+static inline bool thread_state_is_own(const struct thread_state *thread) {
+    return thread->owner == &own_states;
+}
+
+/* Whether the caller is on the owner's stack, with enough of it left to run a job. */
+HOT_INLINE bool thread_state_has_room(const struct thread_state *thread) {
+    return (uintptr_t)__builtin_frame_address(0) - thread->help_stack_low < thread->help_stack_size;
+}
+
+HOT_INLINE bool scheduler_is_tracing(const struct scheduler *scheduler) {
+    return UNLIKELY(load_relaxed(&scheduler->trace.on));
+}
+
+HOT_INLINE void thread_state_trace(struct thread_state *thread, enum trace_kind kind, uint64_t id,
+                                   const char *name) {
+    trace_record(&thread->scheduler->trace, &thread->trace, kind, id, name);
+}
+
+#endif

@@ -1,0 +1,32 @@
+#include "model/bare_scheduler.h"
+
+static void ignore_thread_state(struct thread_state *thread) {
+    (void)thread;
+}
+
+static void run_fork(struct thread_state *thread, const struct fork *fork) {
+    (void)thread;
+    fork->run(fork->arg);
+}
+
+void bare_scheduler_start(struct bare_scheduler *bare, uint32_t workers, uint64_t counts) {
+    static const struct scheduler_client client = {.thread_state_size = sizeof(struct thread_state),
+                                                   .prepare = ignore_thread_state,
+                                                   .dispose = ignore_thread_state,
+                                                   .run_fork = run_fork};
+    struct scheduler *scheduler = &bare->scheduler;
+    *bare = (struct bare_scheduler){.scheduler.client = &client};
+    settings.never_times_out = true;
+    require(scheduler_start(scheduler) == 0);
+    scheduler->workers = workers;
+    if (scheduler->has_barrier)
+        scheduler->fence_below = workers;
+    store_relaxed(&scheduler->worker_counts, counts);
+    bare->own = registry_register(scheduler, true);
+    bare->other = registry_register(scheduler, true);
+}
+
+void bare_scheduler_stop(struct bare_scheduler *bare) {
+    scheduler_stop(&bare->scheduler);
+    scheduler_dispose(&bare->scheduler);
+}

@@ -1,0 +1,89 @@
+/* A waiter steals only forks of the work that it awaits, while the victim moves from one work item
+ * to the next. Here a fork's argument is the fork_owner under which it was pushed. */
+#include "model/bare_scheduler.h"
+
+static char awaited, unrelated;
+
+static void offer(struct thread_state *thread, void *owner) {
+    const uint32_t depth = load_relaxed(&thread->forks.depth);
+    forks_push_owner(&thread->forks, depth, NULL, owner, NULL);
+    forks_share_owner(&thread->forks);
+}
+
+static void take_back(struct thread_state *thread) {
+    const uint32_t depth = load_relaxed(&thread->forks.depth) - 1;
+    if (forks_pop_owner(&thread->forks, depth) || forks_reclaim_owner(&thread->forks, depth))
+        return;
+    while (!sleeper_events(&thread->forks.slots[depth].done))
+        spin_pause();
+    forks_retire_owner(&thread->forks, depth);
+}
+
+static void check_is_awaited(const struct find *find) {
+    require(find->fork->arg == &awaited);
+    sleeper_signal(&find->fork->done);
+}
+
+static bool is_awaited(const struct work_filter *filter, const struct work *work) {
+    (void)filter;
+    return work->owner == &awaited;
+}
+
+static void *change_owners(void *argument) {
+    struct thread_state *thread = ((struct bare_scheduler *)argument)->other;
+    for (unsigned turn = 0; turn < 2; turn++) {
+        store_relaxed(&thread->fork_owner, turn ? &unrelated : &awaited);
+        offer(thread, load_relaxed(&thread->fork_owner));
+        dawdle();
+        take_back(thread);
+    }
+    return NULL;
+}
+
+MODEL(a_waiter_steals_only_forks_of_what_it_awaits, 4000) {
+    static const struct work_filter filter = {is_awaited};
+    struct bare_scheduler bare;
+    bare_scheduler_start(&bare, 2, 0);
+    bare.scheduler.has_barrier = false;
+    const pthread_t thread = thread_start(change_owners, &bare);
+    struct find find;
+    for (unsigned look = 0; look < 3; look++)
+        if (search_once(bare.own, &filter, &find))
+            check_is_awaited(&find);
+    thread_join(thread);
+    bare_scheduler_stop(&bare);
+}
+
+static void fork_again(void *thief) {
+    offer(thief, &awaited);
+    take_back(thief);
+}
+
+/* The thief has an unrelated fork from before the steal, or pushes one after it. */
+static void *steal_between_other_forks(void *argument) {
+    struct bare_scheduler *bare = argument;
+    const bool forks_first = one_in(2);
+    if (forks_first)
+        offer(bare->other, &unrelated);
+    struct forks *forks = &bare->own->forks;
+    find_run(bare->other,
+             &(struct find){.fork = forks_steal(forks, load_relaxed(&forks->indices))});
+    if (!forks_first)
+        offer(bare->other, &unrelated);
+    return NULL;
+}
+
+MODEL(an_owner_steals_back_only_parts_of_its_fork, 4000) {
+    struct bare_scheduler bare;
+    bare_scheduler_start(&bare, 2, 0);
+    bare.scheduler.has_barrier = false;
+    forks_push_owner(&bare.own->forks, 0, fork_again, bare.other, NULL);
+    forks_share_owner(&bare.own->forks);
+    const pthread_t thread = thread_start(steal_between_other_forks, &bare);
+    struct find find;
+    for (unsigned look = 0; look < 8; look++)
+        if (search_thief(bare.own, &bare.own->forks.slots[0], &find))
+            check_is_awaited(&find);
+    thread_join(thread);
+    bare_scheduler_stop(&bare);
+}

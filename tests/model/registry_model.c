@@ -1,0 +1,41 @@
+/* The registry is read without a lock, by every kind of reader, while it grows. */
+#include "model/bare_scheduler.h"
+
+enum { FIRST_CAPACITY = 16 };
+
+static void *register_and_park(void *argument) {
+    struct bare_scheduler *bare = argument;
+    registry_register(&bare->scheduler, true);
+    store_relaxed(&registry_register(&bare->scheduler, true)->parking, PARKED);
+    return NULL;
+}
+
+MODEL(a_new_thread_state_is_seen_whole, 4000) {
+    struct bare_scheduler bare;
+    struct scheduler *scheduler = &bare.scheduler;
+    bare_scheduler_start(&bare, 1, COUNTS_THREAD + COUNTS_IDLE);
+    if (one_in(8))
+        while (registry_register(scheduler, true)->index + 1 < FIRST_CAPACITY) {
+        }
+    const pthread_t thread = thread_start(register_and_park, &bare);
+    dawdle();
+    struct find find;
+    const unsigned reader = engine_random(6);
+    if (reader == 0)
+        registry_has_work(scheduler);
+    else if (reader == 1)
+        search_once(bare.own, NULL, &find);
+    else if (reader == 2)
+        search_fairly(bare.own, &find);
+    else if (reader == 3)
+        idle_wake(scheduler, NULL);
+    else if (reader == 4)
+        idle_stop_all(scheduler);
+    else
+        scheduler_stop(scheduler);
+    thread_join(thread);
+    if (reader == 5)
+        scheduler_dispose(scheduler);
+    else
+        bare_scheduler_stop(&bare);
+}
