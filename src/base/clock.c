@@ -3,16 +3,8 @@
 #include "base/atomic.h"
 #include "base/testing.h"
 
-#include <time.h>
-
-static uint64_t clock_read_ns(clockid_t which) {
-    struct timespec now;
-    clock_gettime(which, &now);
-    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
-}
-
 double clock_real(void) {
-    return (double)clock_read_ns(CLOCK_MONOTONIC) * 1e-9;
+    return (double)os_clock_ns() * 1e-9;
 }
 
 #ifdef BOBBIN_TESTING
@@ -66,11 +58,5 @@ double clock_until(double deadline) {
 #endif
 
 uint32_t clock_coarse_ms(void) {
-    return (uint32_t)(clock_read_ns(CLOCK_MONOTONIC_COARSE) / 1000000) | 1;
+    return (uint32_t)(os_clock_coarse_ns() / 1000000) | 1;
 }
-
-#if !defined(__x86_64__)
-uint64_t clock_rough_ns(void) {
-    return clock_read_ns(CLOCK_MONOTONIC);
-}
-#endif

@@ -2,7 +2,7 @@
 #ifndef BOBBIN_BASE_CLOCK_H
 #define BOBBIN_BASE_CLOCK_H
 
-#include "base/compiler.h"
+#include "os/cpu.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -19,13 +19,9 @@ INTERNAL double clock_until(double deadline);
 /* Monotonic milliseconds, coarse, wrapping, and never 0. */
 INTERNAL uint32_t clock_coarse_ms(void);
 
-#if defined(__x86_64__)
-/* Roughly nanoseconds, for spins and chunk sizes only. The counter runs at 2 to 4 GHz. */
+/* Roughly nanoseconds, for spins and chunk sizes only. */
 HOT_INLINE uint64_t clock_rough_ns(void) {
-    return __builtin_ia32_rdtsc() / 8 * 3;
+    return cpu_rough_ns();
 }
-#else
-INTERNAL uint64_t clock_rough_ns(void);
-#endif
 
 #endif

@@ -1,7 +1,5 @@
 #include "base/heap.h"
 
-#include "base/memory.h"
-
 /* Each move writes to a node on a page of its own, so a wide, shallow heap is the quicker. */
 enum { HEAP_ARITY = 8, HEAP_SMALLEST = 16 };
 
@@ -37,7 +35,8 @@ bool heap_reserve(struct heap *heap, size_t count) {
     if (count <= heap->capacity)
         return true;
     const size_t capacity = 2 * count + HEAP_SMALLEST;
-    struct heap_entry *entries = memory_resize(heap->entries, capacity, sizeof *entries);
+    struct heap_entry *entries = memory_grow_array(heap->allocator, heap->entries, heap->capacity,
+                                                   capacity, sizeof *entries);
     if (entries) {
         heap->entries = entries;
         heap->capacity = capacity;
@@ -68,5 +67,5 @@ struct heap_node *heap_take_due(struct heap *heap, double now) {
 }
 
 void heap_destroy(struct heap *heap) {
-    free(heap->entries);
+    memory_free(heap->allocator, heap->entries, heap->capacity * sizeof *heap->entries);
 }

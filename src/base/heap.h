@@ -3,6 +3,7 @@
 #define BOBBIN_BASE_HEAP_H
 
 #include "base/clock.h"
+#include "base/memory.h"
 
 struct heap_node {
     size_t place; /* its index plus one; 0 while it is in no heap */
@@ -10,6 +11,7 @@ struct heap_node {
 
 /* All zero is an empty heap. */
 struct heap {
+    struct allocator *allocator; /* set by the owner before the first use */
     struct heap_entry {
         double deadline;
         uint64_t order;

@@ -1,116 +1,104 @@
 #include "base/thread_set.h"
 
-#include "base/memory.h"
-#include "base/testing.h"
+#include "base/assert.h"
+#include "base/clock.h"
+#include "base/futex.h"
 
 #include <errno.h>
-#include <signal.h>
-#include <stdio.h>
 
-struct thread_launch {
+/* Freed by whoever joins the thread. */
+struct pool_thread {
+    struct os_thread_start start;
+    struct os_thread handle; /* written under the set's lock */
     struct thread_set *threads;
     void (*body)(void *subject);
     void *subject;
-    char name[16]; /* the kernel's limit */
 };
 
 static THREAD_LOCAL const struct thread_set *own_thread_set;
 
 void thread_set_init(struct thread_set *threads) {
-    pthread_mutex_init(&threads->lock, NULL);
-    pthread_cond_init(&threads->changed, NULL);
+    os_mutex_init(&threads->lock);
 }
 
-static void thread_set_leave(struct thread_set *threads) {
-    pthread_mutex_lock(&threads->lock);
-    const bool has_exited = threads->has_exited;
-    const pthread_t leaver = threads->leaver;
-    threads->has_exited = true;
-    threads->leaver = pthread_self();
-    threads->alive--;
-    pthread_cond_broadcast(&threads->changed);
-    pthread_mutex_unlock(&threads->lock);
-    if (has_exited)
-        pthread_join(leaver, NULL);
+static void pool_thread_join(struct pool_thread *thread) {
+    if (!thread)
+        return;
+    os_thread_join(thread->handle);
+    memory_free(thread->threads->allocator, thread, sizeof *thread);
 }
 
-static void *thread_set_main(void *argument) {
-    const struct thread_launch recruit = *(struct thread_launch *)argument;
-    free(argument);
-    struct thread_set *threads = recruit.threads;
+static void thread_set_count_down(struct thread_set *threads, atomic_u32 *count) {
+    ASSERT(os_mutex_is_held(&threads->lock));
+    const uint32_t before = load_relaxed(count);
+    ASSERT(before > 0);
+    store_relaxed(count, before - 1);
+    if (before == 1)
+        futex_wake_all(count);
+}
+
+static void pool_thread_exit(struct pool_thread *thread) {
+    struct thread_set *threads = thread->threads;
+    os_mutex_lock(&threads->lock);
+    struct pool_thread *previous = threads->last_exited;
+    threads->last_exited = thread;
+    thread_set_count_down(threads, &threads->alive);
+    os_mutex_unlock(&threads->lock);
+    pool_thread_join(previous);
+}
+
+static void pool_thread_main(struct os_thread_start *start) {
+    struct pool_thread *thread = CONTAINER_OF(start, struct pool_thread, start);
+    struct thread_set *threads = thread->threads;
     own_thread_set = threads;
-    pthread_setname_np(pthread_self(), recruit.name);
     if (threads->on_start)
         threads->on_start(threads->user);
-    pthread_mutex_lock(&threads->lock);
-    if (--threads->starting == 0)
-        pthread_cond_broadcast(&threads->changed);
-    pthread_mutex_unlock(&threads->lock);
+    os_mutex_lock(&threads->lock);
+    thread_set_count_down(threads, &threads->starting);
+    os_mutex_unlock(&threads->lock);
 
-    recruit.body(recruit.subject);
+    thread->body(thread->subject);
 
     if (threads->on_stop)
         threads->on_stop(threads->user);
-    thread_set_leave(threads);
-    return NULL;
-}
-
-/* The program's own threads get its signals. Those that a fault raises must stay deliverable. */
-static int create_without_signals(const pthread_attr_t *attributes, struct thread_launch *recruit) {
-    static const int raised_by_faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
-    sigset_t blocked;
-    sigset_t earlier;
-    sigfillset(&blocked);
-    for (size_t i = 0; i < sizeof raised_by_faults / sizeof *raised_by_faults; i++)
-        sigdelset(&blocked, raised_by_faults[i]);
-    pthread_sigmask(SIG_SETMASK, &blocked, &earlier);
-    pthread_t thread;
-    const int error = pthread_create(&thread, attributes, thread_set_main, recruit);
-    pthread_sigmask(SIG_SETMASK, &earlier, NULL);
-    return error;
-}
-
-static int thread_set_launch(struct thread_set *threads, struct thread_launch *recruit) {
-    pthread_attr_t attributes;
-    int error = fault_strikes(FAULT_THREAD) ? EAGAIN : pthread_attr_init(&attributes);
-    if (error)
-        return error;
-    pthread_mutex_lock(&threads->lock);
-    error = pthread_attr_setstacksize(&attributes, threads->stack_size);
-    if (!error)
-        error = create_without_signals(&attributes, recruit);
-    if (!error) {
-        threads->starting++;
-        threads->alive++;
-    }
-    pthread_mutex_unlock(&threads->lock);
-    pthread_attr_destroy(&attributes);
-    return error;
+    pool_thread_exit(thread);
 }
 
 int thread_set_start(struct thread_set *threads, const char *role, unsigned number,
                      void (*body)(void *subject), void *subject) {
-    const int saved_errno = errno;
-    int error = ENOMEM;
-    struct thread_launch *recruit = memory_allocate(sizeof *recruit);
-    if (recruit) {
-        *recruit = (struct thread_launch){.threads = threads, .body = body, .subject = subject};
-        char name[48];
-        snprintf(name, sizeof name, "bobbin-%s-%u", role, number);
-        snprintf(recruit->name, sizeof recruit->name, "%.15s", name);
-        error = thread_set_launch(threads, recruit);
-        if (error)
-            free(recruit);
+    struct pool_thread *thread = memory_alloc(threads->allocator, sizeof *thread);
+    if (!thread)
+        return ENOMEM;
+    *thread = (struct pool_thread){.start = {pool_thread_main, threads->stack_size, ""},
+                                   .threads = threads,
+                                   .body = body,
+                                   .subject = subject};
+    char name[48];
+    snprintf(name, sizeof name, "bobbin-%s-%u", role, number);
+    snprintf(thread->start.name, OS_THREAD_NAME_SIZE, "%.*s", OS_THREAD_NAME_SIZE - 1, name);
+
+    os_mutex_lock(&threads->lock);
+    const int error = os_thread_create(&thread->handle, &thread->start);
+    if (!error) {
+        store_relaxed(&threads->starting, load_relaxed(&threads->starting) + 1);
+        store_relaxed(&threads->alive, load_relaxed(&threads->alive) + 1);
     }
-    errno = saved_errno;
+    os_mutex_unlock(&threads->lock);
+    if (error)
+        memory_free(threads->allocator, thread, sizeof *thread);
     return error;
 }
 
-static void thread_set_wait_for_zero(struct thread_set *threads, const unsigned *count) {
-    pthread_mutex_lock(&threads->lock);
-    while (*count)
-        pthread_cond_wait(&threads->changed, &threads->lock);
-    pthread_mutex_unlock(&threads->lock);
+static uint32_t thread_set_read(struct thread_set *threads, const atomic_u32 *count) {
+    os_mutex_lock(&threads->lock);
+    const uint32_t value = load_relaxed(count);
+    os_mutex_unlock(&threads->lock);
+    return value;
+}
+
+static void thread_set_wait_for_zero(struct thread_set *threads, const atomic_u32 *count) {
+    for (uint32_t seen; (seen = thread_set_read(threads, count));)
+        futex_wait(count, seen, NEVER);
 }
 
 void thread_set_wait_started(struct thread_set *threads) {
@@ -118,18 +106,13 @@ void thread_set_wait_started(struct thread_set *threads) {
 }
 
 unsigned thread_set_size(struct thread_set *threads) {
-    pthread_mutex_lock(&threads->lock);
-    const unsigned alive = threads->alive;
-    pthread_mutex_unlock(&threads->lock);
-    return alive;
+    return thread_set_read(threads, &threads->alive);
 }
 
 void thread_set_join_all(struct thread_set *threads) {
     thread_set_wait_for_zero(threads, &threads->alive);
-    if (threads->has_exited)
-        pthread_join(threads->leaver, NULL);
-    pthread_cond_destroy(&threads->changed);
-    pthread_mutex_destroy(&threads->lock);
+    pool_thread_join(threads->last_exited);
+    os_mutex_destroy(&threads->lock);
 }
 
 bool thread_set_has_caller(const struct thread_set *threads) {
@@ -137,21 +120,12 @@ bool thread_set_has_caller(const struct thread_set *threads) {
 }
 
 bool thread_stack_bounds(uintptr_t *low, uintptr_t *high) {
-    /* For the first thread the C library reads /proc to answer, so it is asked once. */
-    static THREAD_LOCAL void *base;
-    static THREAD_LOCAL size_t size;
-    if (!size) {
-        const int saved_errno = errno;
-        pthread_attr_t attributes;
-        if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
-            pthread_attr_getstack(&attributes, &base, &size);
-            pthread_attr_destroy(&attributes);
-        }
-        errno = saved_errno;
-    }
-    /* With no limit on it, the first thread's is said to reach down over where others' may lie. */
-    const size_t trusted = !own_thread_set && size > (size_t)1 << 30 ? (size_t)1 << 30 : size;
-    *high = (uintptr_t)base + size;
-    *low = *high - trusted;
-    return size != 0;
+    /* For the first thread glibc reads /proc to answer, so each thread asks only once. */
+    static THREAD_LOCAL uintptr_t own_low, own_high;
+    const bool is_known = own_high || os_thread_stack(&own_low, &own_high);
+    /* If the first thread's stack has no limit, its reported range can overlap other mappings. */
+    const uintptr_t most_trusted = (uintptr_t)1 << 30;
+    *high = own_high;
+    *low = !own_thread_set && own_high - own_low > most_trusted ? own_high - most_trusted : own_low;
+    return is_known;
 }

@@ -1,7 +1,7 @@
 #include "base/trace.h"
 
 #include "base/clock.h"
-#include "base/mapping.h"
+#include "os/os.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -48,7 +48,7 @@ static bool trace_grant(struct trace_session *session, struct trace_buffer *buff
         return false;
     if (!buffer->slots) {
         const int saved_errno = errno;
-        buffer->slots = (struct trace_event *)(void *)mapping_create_for_stacks(TRACE_BUFFER_SIZE);
+        buffer->slots = (struct trace_event *)(void *)os_pages_reserve(TRACE_BUFFER_SIZE);
         errno = saved_errno;
         if (!buffer->slots)
             return false;
@@ -138,10 +138,10 @@ struct trace_track trace_read(const struct trace_session *session,
 
 void trace_purge(struct trace_track track) {
     if (track.begin)
-        mapping_purge((char *)track.begin, (size_t)(track.end - track.begin) * TRACE_SLOT);
+        os_pages_purge((char *)track.begin, (size_t)(track.end - track.begin) * TRACE_SLOT);
 }
 
 void trace_buffer_destroy(struct trace_buffer *buffer) {
     if (buffer->slots)
-        mapping_destroy((char *)buffer->slots, TRACE_BUFFER_SIZE);
+        os_pages_release((char *)buffer->slots, TRACE_BUFFER_SIZE);
 }

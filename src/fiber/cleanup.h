@@ -2,19 +2,21 @@
 #ifndef BOBBIN_FIBER_CLEANUP_H
 #define BOBBIN_FIBER_CLEANUP_H
 
-#include "base/compiler.h"
+#include "base/memory.h"
 
 #include <bobbin/result.h>
 #include <stdbool.h>
 
 /* All zero is an empty list. */
 struct cleanup_list {
-    struct cleanup *items;
-    size_t count, capacity;
+    struct cleanup_array *items;
+    size_t count;
 };
 
 /* False if there is no memory. */
-INTERNAL bool cleanup_push(struct cleanup_list *list, bobbin_callback fn, void *arg);
+INTERNAL bool cleanup_add(struct cleanup_list *list, struct allocator *allocator,
+                          bobbin_callback fn, void *arg);
+#define cleanup_push(list, fn, arg) cleanup_add(list, NULL, fn, arg)
 /* Removes the newest, and with `run` calls it. False if the list is empty. */
 INTERNAL bool cleanup_pop(struct cleanup_list *list, bool run);
 INTERNAL void cleanup_drain(struct cleanup_list *list);

@@ -5,8 +5,7 @@
  * A slot, from its lowest address:  guard | the size asked for | one page: stagger, header */
 #include "fiber/stack.h"
 
-#include "base/mapping.h"
-#include "base/memory.h"
+#include "os/os.h"
 
 #include <errno.h>
 #include <stdint.h>
@@ -44,7 +43,7 @@ struct stack_chunk {
     unsigned slots;
     unsigned guarded; /* slots are first used in order, and those below this have their guards */
     unsigned first_stagger;
-    enum guard_method guard_method;
+    enum os_guard_method guard_method;
 };
 
 static size_t stack_clamp(size_t value, size_t most) {
@@ -70,17 +69,18 @@ static void stack_chunk_close(struct stack_chunk *chunk) {
 }
 
 /* Each mapping doubles the class, so that a program with three coroutines reserves little. */
-static const char *stack_chunk_add(struct stack_class *size_class, size_t size) {
-    const size_t page = mapping_page_size();
+static const char *stack_chunk_add(struct stack_pool *pool, struct stack_class *size_class,
+                                   size_t size) {
+    const size_t page = os_page_size();
     const size_t slot_size = (STACK_GUARD_BYTES + size + page - 1) / page * page + page;
     size_t slots = stack_clamp(size_class->slots,
                                stack_clamp(STACK_CHUNK_BYTES / slot_size, STACK_CHUNK_SLOTS));
-    struct stack_chunk *chunk = memory_allocate(sizeof *chunk);
+    struct stack_chunk *chunk = memory_alloc(pool->allocator, sizeof *chunk);
     if (!chunk)
         return "no memory for the record of a stack";
-    char *start = mapping_create_for_stacks(slots * slot_size);
+    char *start = memory_reserve(pool->allocator, slots * slot_size);
     if (!start) {
-        free(chunk);
+        memory_free(pool->allocator, chunk, sizeof *chunk);
         return "cannot map a stack: out of address space (ulimit -v), of mappings "
                "(vm.max_map_count) or, after mlockall, of locked memory (ulimit -l)";
     }
@@ -97,21 +97,23 @@ static const char *stack_chunk_add(struct stack_class *size_class, size_t size) 
     return NULL;
 }
 
-static void stack_chunk_remove(struct stack_class *size_class, struct stack_chunk *chunk) {
+static void stack_chunk_remove(struct stack_pool *pool, struct stack_class *size_class,
+                               struct stack_chunk *chunk) {
     stack_chunk_close(chunk);
     size_class->slots -= chunk->slots;
-    mapping_destroy(chunk->start, chunk->slots * chunk->slot_size);
-    free(chunk);
+    memory_release(pool->allocator, chunk->start, chunk->slots * chunk->slot_size);
+    memory_free(pool->allocator, chunk, sizeof *chunk);
 }
 
-static const char *stack_occupy(struct stack_class *size_class, struct stack *stack) {
+static const char *stack_occupy(struct stack_pool *pool, struct stack_class *size_class,
+                                struct stack *stack) {
     struct stack_chunk *chunk = size_class->open;
     const unsigned slot = (unsigned)__builtin_ctzll(chunk->vacant);
     char *start = chunk->start + slot * chunk->slot_size;
     if (slot == chunk->guarded) {
-        if (!mapping_guard(start, STACK_GUARD_BYTES, &chunk->guard_method)) {
+        if (!os_pages_guard(start, STACK_GUARD_BYTES, &chunk->guard_method)) {
             if (slot == 0)
-                stack_chunk_remove(size_class, chunk);
+                stack_chunk_remove(pool, size_class, chunk);
             return "cannot guard a stack: out of mappings (raise vm.max_map_count; from Linux "
                    "6.13 a guard takes none)";
         }
@@ -136,9 +138,9 @@ OUT_OF_LINE const char *stack_take_cold(struct stack_pool *pool, unsigned class_
     struct stack_class *size_class = &pool->classes[class_index];
     const size_t size = (size_t)1 << (STACK_SMALLEST_LOG2 + class_index);
     pool->under_valgrind = RUNNING_ON_VALGRIND != 0;
-    const char *failure = size_class->open ? NULL : stack_chunk_add(size_class, size);
+    const char *failure = size_class->open ? NULL : stack_chunk_add(pool, size_class, size);
     if (!failure)
-        failure = stack_occupy(size_class, stack);
+        failure = stack_occupy(pool, size_class, stack);
     errno = saved_errno;
     return failure;
 }
@@ -150,24 +152,26 @@ static void stack_chunk_purge(const struct stack_chunk *chunk) {
         while (slot < chunk->slots && (chunk->shed >> slot & 1))
             slot++;
         if (slot > first)
-            mapping_purge(chunk->start + first * chunk->slot_size,
-                          (slot - first) * chunk->slot_size);
+            os_pages_purge(chunk->start + first * chunk->slot_size,
+                           (slot - first) * chunk->slot_size);
     }
 }
 
-static void stack_chunk_vacate(struct stack_class *size_class, struct stack_chunk *chunk) {
+static void stack_chunk_vacate(struct stack_pool *pool, struct stack_class *size_class,
+                               struct stack_chunk *chunk) {
     if (!chunk->vacant)
         stack_chunk_open(size_class, chunk);
     chunk->vacant |= chunk->shed;
     if (chunk->vacant == stack_chunk_mask(chunk)) {
-        stack_chunk_remove(size_class, chunk);
+        stack_chunk_remove(pool, size_class, chunk);
     } else {
         stack_chunk_purge(chunk);
         chunk->shed = 0;
     }
 }
 
-OUT_OF_LINE void stack_shed(struct stack_class *size_class, unsigned keep) {
+OUT_OF_LINE void stack_shed(struct stack_pool *pool, struct stack_class *size_class,
+                            unsigned keep) {
     const int saved_errno = errno;
     struct stack_chunk *touched = NULL;
     for (; size_class->warm_count > keep; size_class->warm_count--) {
@@ -184,7 +188,7 @@ OUT_OF_LINE void stack_shed(struct stack_class *size_class, unsigned keep) {
     while (touched) {
         struct stack_chunk *chunk = touched;
         touched = chunk->next_shed;
-        stack_chunk_vacate(size_class, chunk);
+        stack_chunk_vacate(pool, size_class, chunk);
     }
     errno = saved_errno;
 }
@@ -196,5 +200,5 @@ RARE void stack_forget_contents(struct stack stack) {
 
 void stack_pool_destroy(struct stack_pool *pool) {
     for (unsigned index = 0; index < STACK_CLASSES; index++)
-        stack_shed(&pool->classes[index], 0);
+        stack_shed(pool, &pool->classes[index], 0);
 }

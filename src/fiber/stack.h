@@ -2,7 +2,7 @@
 #ifndef BOBBIN_FIBER_STACK_H
 #define BOBBIN_FIBER_STACK_H
 
-#include "base/compiler.h"
+#include "base/memory.h"
 
 #include <stdbool.h>
 
@@ -36,13 +36,14 @@ struct stack_class {
 
 /* All zero is an empty pool. It must not move while it has stacks. */
 struct stack_pool {
+    struct allocator *allocator; /* set by the owner before the first use */
     struct stack_class classes[STACK_CLASSES];
     bool under_valgrind;
 };
 
 INTERNAL const char *stack_take_cold(struct stack_pool *pool, unsigned class_index,
                                      struct stack *stack);
-INTERNAL void stack_shed(struct stack_class *size_class, unsigned keep);
+INTERNAL void stack_shed(struct stack_pool *pool, struct stack_class *size_class, unsigned keep);
 INTERNAL void stack_forget_contents(struct stack stack);
 
 /* A stack with at least `size` bytes. NULL on success; else a constant string that names the cause.
@@ -74,7 +75,7 @@ static inline void stack_give(struct stack_pool *pool, struct stack stack) {
     header->next_warm = size_class->warm;
     size_class->warm = header;
     if (UNLIKELY(++size_class->warm_count > size_class->warm_limit))
-        stack_shed(size_class, size_class->warm_limit - size_class->warm_limit / 8);
+        stack_shed(pool, size_class, size_class->warm_limit - size_class->warm_limit / 8);
 }
 
 /* Frees all but the stacks that are still taken. Once all have been given back, nothing is left. */

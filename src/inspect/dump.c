@@ -1,7 +1,7 @@
 /* Puts a snapshot into words, a line for each task. Numbers never go through the locale. */
 #include "base/futex.h"
-#include "base/peek.h"
 #include "group/group.h"
+#include "inspect/peek.h"
 #include "inspect/snapshot.h"
 #include "inspect/text.h"
 #include "sched/idle.h"

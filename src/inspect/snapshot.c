@@ -1,10 +1,10 @@
 #include "inspect/snapshot.h"
 
 #include "base/clock.h"
-#include "base/mapping.h"
-#include "base/peek.h"
 #include "depend/edges.h"
 #include "group/group.h"
+#include "inspect/peek.h"
+#include "os/os.h"
 #include "sched/registry.h"
 
 #include <stdlib.h>
@@ -104,7 +104,7 @@ bool snapshot_take(struct snapshot *snapshot, const bobbin_pool *pool) {
     size_t records = 0;
     store_each_record(pool, snapshot_count_record, &records);
     *snapshot = (struct snapshot){.pool = pool, .capacity = 2 * records + 4096};
-    char *room = mapping_create_for_stacks(snapshot->capacity * ROOM_PER_SIGHTING);
+    char *room = os_pages_reserve(snapshot->capacity * ROOM_PER_SIGHTING);
     if (!room)
         return false;
     snapshot->entries = (struct snapshot_entry *)(void *)room;
@@ -118,7 +118,7 @@ bool snapshot_take(struct snapshot *snapshot, const bobbin_pool *pool) {
 }
 
 void snapshot_destroy(struct snapshot *snapshot) {
-    mapping_destroy((char *)snapshot->entries, snapshot->capacity * ROOM_PER_SIGHTING);
+    os_pages_release((char *)snapshot->entries, snapshot->capacity * ROOM_PER_SIGHTING);
 }
 
 static int ranked_compare(const void *key, const void *item) {

@@ -1,5 +1,4 @@
 /* Creates and destroys a pool. */
-#include "base/cpu_count.h"
 #include "base/memory.h"
 #include "group/cancel.h"
 #include "inspect/trace_file.h"
@@ -25,7 +24,7 @@ const char *bobbin_version(void) {
 }
 
 unsigned bobbin_cpu_count(void) {
-    return usable_cpu_count();
+    return os_cpu_count();
 }
 
 unsigned bobbin_pool_workers(const bobbin_pool *pool) {
@@ -46,7 +45,7 @@ static void pool_dispose(bobbin_pool *pool) {
     timers_dispose(&pool->timers);
     blocking_dispose(&pool->blocking);
     scheduler_dispose(&pool->scheduler);
-    free(pool);
+    memory_free_lines(pool->scheduler.allocator, pool, sizeof *pool);
 }
 
 static void pool_dispose_with_records(bobbin_pool *pool) {
@@ -77,7 +76,7 @@ static void pool_report(void *pool, int status, const char *message) {
 static void pool_configure(bobbin_pool *pool, const bobbin_pool_options *options) {
     struct scheduler *scheduler = &pool->scheduler;
     scheduler->client = &job_client;
-    scheduler->cpus = usable_cpu_count();
+    scheduler->cpus = os_cpu_count();
     const unsigned all_but_one = scheduler->cpus > 1 ? scheduler->cpus - 1 : 1;
     scheduler->workers = options->workers             ? options->workers
                          : all_but_one < MOST_WORKERS ? all_but_one
@@ -86,6 +85,7 @@ static void pool_configure(bobbin_pool *pool, const bobbin_pool_options *options
     scheduler->thread_cap = scheduler->workers + (spares < MOST_THREADS ? spares : MOST_THREADS);
     const size_t stack_size = options->stack_size ? options->stack_size : DEFAULT_THREAD_STACK;
     scheduler->threads = (struct thread_set){
+        .allocator = scheduler->allocator,
         .stack_size = stack_size > SMALLEST_THREAD_STACK ? stack_size : SMALLEST_THREAD_STACK,
         .on_start = options->on_thread_start,
         .on_stop = options->on_thread_stop,
@@ -104,6 +104,18 @@ static bobbin_pool *pool_not_created(const struct reporter *reporter, int error,
     return NULL;
 }
 
+/* From here on the pool's own block keeps its allocator alive. */
+static bobbin_pool *pool_allocate(void) {
+    struct allocator *allocator = allocator_create();
+    if (!allocator)
+        return NULL;
+    bobbin_pool *pool = memory_alloc_lines(allocator, sizeof *pool);
+    if (pool)
+        pool->scheduler.allocator = allocator;
+    allocator_release(allocator);
+    return pool;
+}
+
 bobbin_pool *bobbin_pool_create(const bobbin_pool_options *options) {
     static const bobbin_pool_options defaults;
     options = options ? options : &defaults;
@@ -112,7 +124,7 @@ bobbin_pool *bobbin_pool_create(const bobbin_pool_options *options) {
         return pool_not_created(&reporter, EINVAL, RESERVED_ERROR);
     if (options->workers > MOST_WORKERS)
         return pool_not_created(&reporter, EINVAL, "a pool has at most 4095 workers");
-    bobbin_pool *pool = memory_allocate_lines(sizeof *pool);
+    bobbin_pool *pool = pool_allocate();
     if (!pool)
         return pool_not_created(&reporter, ENOMEM, NULL);
     pool->users_reporter = reporter;

@@ -115,6 +115,7 @@ struct scheduler {
     /* Constant, or seldom written. */
     atomic_u64 id; /* never used twice in a process */
     const struct scheduler_client *client;
+    struct allocator *allocator;
     /* What a new pool thread runs. Workers start other workers, so idle.c calls it through here. */
     void (*worker_main)(void *thread_state);
     uint32_t workers;     /* the number of concurrency slots */

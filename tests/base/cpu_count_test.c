@@ -1,5 +1,5 @@
 /* The CPU count obeys the affinity mask, and the quotas in made-up /proc and cgroup trees. */
-#include "base/cpu_count.h"
+#include "os/linux_cpu_count.h"
 #include "support/test.h"
 
 #include <ftw.h>
@@ -137,7 +137,7 @@ int __wrap_sched_getaffinity(pid_t pid, size_t size, cpu_set_t *mask) {
 TEST(the_mask_grows_past_1024_cpus) {
     pretended_cpus = 5000;
     errno = EDOM;
-    const unsigned count = usable_cpu_count();
+    const unsigned count = os_cpu_count();
     pretended_cpus = 0;
     assert_int_equal(errno, EDOM);
     assert_int_equal(count, 1);
@@ -147,7 +147,7 @@ TEST(the_mask_grows_past_1024_cpus) {
 TEST(where_the_mask_cannot_be_read_the_online_cpus_count) {
     pretended_cpus = 1;
     pretended_error = EPERM;
-    const unsigned count = usable_cpu_count();
+    const unsigned count = os_cpu_count();
     pretended_cpus = 0;
     pretended_error = 0;
     const unsigned online = (unsigned)sysconf(_SC_NPROCESSORS_ONLN), quota = cgroup_cpu_limit("");

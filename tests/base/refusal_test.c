@@ -1,6 +1,6 @@
 /* What the base layer falls back on when the kernel refuses a call. The linker sends those here. */
-#include "base/mapping.h"
-#include "base/peek.h"
+#include "inspect/peek.h"
+#include "os/os.h"
 #include "support/test.h"
 
 #include <sys/uio.h>
@@ -33,25 +33,25 @@ ssize_t __wrap_process_vm_readv(pid_t process, const struct iovec *to, unsigned 
 }
 
 TEST(a_mapping_larger_than_the_address_space_is_null) {
-    assert_null(mapping_create_for_stacks(SIZE_MAX / 2 + 1));
+    assert_null(os_pages_reserve(SIZE_MAX / 2 + 1));
 }
 
 TEST(a_mapping_that_cannot_be_removed_still_gives_its_pages_back) {
-    const size_t size = mapping_page_size();
-    char *page = mapping_create_for_stacks(size);
+    const size_t size = os_page_size();
+    char *page = os_pages_reserve(size);
     page[0] = 1;
     refusal = ENOMEM;
-    mapping_destroy(page, size);
+    os_pages_release(page, size);
     refusal = 0;
     assert_int_equal(page[0], 0);
-    mapping_destroy(page, size);
+    os_pages_release(page, size);
 }
 
 TEST(where_the_kernel_will_not_copy_a_peek_reads_for_itself_and_stops_at_the_end_of_a_text) {
-    const size_t size = mapping_page_size();
-    char *pages = mapping_create_for_stacks(2 * size);
-    enum guard_method method = GUARD_BY_PROTECTION;
-    assert_true(mapping_guard(pages + size, size, &method));
+    const size_t size = os_page_size();
+    char *pages = os_pages_reserve(2 * size);
+    enum os_guard_method method = OS_GUARD_BY_PROTECTION;
+    assert_true(os_pages_guard(pages + size, size, &method));
     const char *last_word = memcpy(pages + size - sizeof "end", "end", sizeof "end");
 
     char text[8], bytes[3];
@@ -63,5 +63,5 @@ TEST(where_the_kernel_will_not_copy_a_peek_reads_for_itself_and_stops_at_the_end
     assert_true(peek_bytes(bytes, "a\0b", sizeof bytes));
     assert_memory_equal(bytes, "a\0b", sizeof bytes);
     refusal = 0;
-    mapping_destroy(pages, 2 * size);
+    os_pages_release(pages, 2 * size);
 }

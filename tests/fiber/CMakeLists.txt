@@ -1,5 +1,5 @@
 bobbin_add_test_folder(kernel.c overflow.c)
-target_link_options(test_fiber PRIVATE LINKER:--wrap=madvise,--wrap=mapping_page_size)
+target_link_options(test_fiber PRIVATE LINKER:--wrap=madvise,--wrap=os_page_size)
 # Only optimised code keeps its values in the callee-saved registers.
 set_source_files_properties(context_test.c PROPERTIES COMPILE_OPTIONS -O2)
 

@@ -1,8 +1,8 @@
 /* Every stack has its guard, on every kernel, or is refused. */
-#include "base/mapping.h"
 #include "fiber/kernel.h"
 #include "fiber/overflow.h"
 #include "fiber/stack.h"
+#include "os/os.h"
 #include "support/test.h"
 
 #include <sys/mman.h>
@@ -72,7 +72,7 @@ static void assert_overflow_stops_at_the_guard(void (*overflow)(void *shared_fra
     assert_true(first_frame != MAP_FAILED);
     const char *fault = fault_address(overflow, first_frame);
     assert_non_null(fault);
-    assert_in_range(*first_frame - fault, SIZE - 8192, SIZE + mapping_page_size() + 2048);
+    assert_in_range(*first_frame - fault, SIZE - 8192, SIZE + os_page_size() + 2048);
     munmap(first_frame, sizeof *first_frame);
 }
 

@@ -9,8 +9,8 @@ struct pretended_kernel kernel;
 
 int __real_madvise(void *start, size_t size, int advice);
 int __wrap_madvise(void *start, size_t size, int advice);
-size_t __real_mapping_page_size(void);
-size_t __wrap_mapping_page_size(void);
+size_t __real_os_page_size(void);
+size_t __wrap_os_page_size(void);
 
 int __wrap_madvise(void *start, size_t size, int advice) {
     if (kernel.markers == MARKERS_AS_THEY_ARE ||
@@ -22,6 +22,6 @@ int __wrap_madvise(void *start, size_t size, int advice) {
     return -1;
 }
 
-size_t __wrap_mapping_page_size(void) {
-    return kernel.page_size ? kernel.page_size : __real_mapping_page_size();
+size_t __wrap_os_page_size(void) {
+    return kernel.page_size ? kernel.page_size : __real_os_page_size();
 }

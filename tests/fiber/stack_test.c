@@ -1,7 +1,7 @@
 /* The pool of stacks: sizes, reuse, cost, and giving memory back. */
-#include "base/mapping.h"
 #include "fiber/kernel.h"
 #include "fiber/stack.h"
+#include "os/os.h"
 #include "support/test.h"
 
 #include <sys/mman.h>
@@ -25,7 +25,7 @@ static void give_and_destroy(size_t first, size_t end, size_t step) {
 enum page_state { UNMAPPED, ABSENT, RESIDENT };
 
 static enum page_state state_of_page(char *address) {
-    const size_t page = mapping_page_size();
+    const size_t page = os_page_size();
     unsigned char resident = 0;
     if (mincore(address - (uintptr_t)address % page, page, &resident) != 0)
         return UNMAPPED;
@@ -93,7 +93,7 @@ TEST(a_shallow_user_touches_one_page) {
     take(100, STACK_DEFAULT_SIZE);
     for (size_t i = 0; i < 100; i++) {
         memset(stacks[i].top - 1536, 1, 1536);
-        assert_int_equal(state_of_page(stacks[i].top - mapping_page_size()), ABSENT);
+        assert_int_equal(state_of_page(stacks[i].top - os_page_size()), ABSENT);
     }
     give_and_destroy(0, 100, 1);
 }

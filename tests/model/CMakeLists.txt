@@ -29,7 +29,7 @@ set(instrument -O1 -femulated-tls -fsanitize-coverage=func,trace-loads,trace-sto
 target_compile_options(model_instrumented INTERFACE "$<$<COMPILE_LANGUAGE:C>:${instrument}>")
 
 file(GLOB library CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*/*.c ${PROJECT_SOURCE_DIR}/src/*/*.S)
-list(FILTER library EXCLUDE REGEX "/cpu_count.c$")
+list(FILTER library EXCLUDE REGEX "/linux_cpu_count.c$")
 add_library(model_library OBJECT EXCLUDE_FROM_ALL ${library})
 target_link_libraries(model_library PRIVATE model_instrumented)
 set_target_properties(model_library PROPERTIES

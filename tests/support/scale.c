@@ -1,7 +1,7 @@
 /* Reads the suite's settings from the build and the environment. */
 #include "support/scale.h"
 
-#include "base/mapping.h"
+#include "os/os.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -38,14 +38,15 @@ size_t scaled(size_t count) {
 
 size_t most_coroutines(size_t count) {
     enum { MOST_WITHOUT_MARKERS = 20000 };
-    const size_t size = mapping_page_size();
-    enum guard_method method = GUARD_UNTRIED;
-    char *page = mapping_create_for_stacks(size);
+    const size_t size = os_page_size();
+    enum os_guard_method method = OS_GUARD_UNTRIED;
+    char *page = os_pages_reserve(size);
     if (page) {
-        mapping_guard(page, size, &method);
-        mapping_destroy(page, size);
+        os_pages_guard(page, size, &method);
+        os_pages_release(page, size);
     }
-    return method == GUARD_BY_MARKER || count < MOST_WITHOUT_MARKERS ? count : MOST_WITHOUT_MARKERS;
+    return method == OS_GUARD_BY_MARKER || count < MOST_WITHOUT_MARKERS ? count
+                                                                        : MOST_WITHOUT_MARKERS;
 }
 
 unsigned test_workers(void) {

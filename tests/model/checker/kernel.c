@@ -1,9 +1,9 @@
 /* The kernel of a model: futexes, membarrier, clocks and one eventfd. It promises as little as it
  * can: a wake orders no memory, and a sleep may end early. */
 #include "base/atomic.h"
-#include "base/cpu_count.h"
 #include "model/checker/prelude.h"
 #include "model/checker/system.h"
+#include "os/os.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -33,7 +33,7 @@ void kernel_reset(void) {
     event_count.value = 0;
 }
 
-unsigned usable_cpu_count(void) {
+unsigned os_cpu_count(void) {
     return ENGINE_THREADS;
 }
 

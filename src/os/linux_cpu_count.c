@@ -1,7 +1,8 @@
-/* Counts usable CPUs from the affinity mask and the cgroup files. What cannot be read sets no
- * limit.
- */
-#include "base/cpu_count.h"
+/* Counts usable CPUs from the affinity mask and the cgroup files. A file that cannot be read sets
+ * no limit. */
+#include "os/linux_cpu_count.h"
+
+#ifdef OS_LINUX
 
 #include <errno.h>
 #include <limits.h>
@@ -187,9 +188,11 @@ unsigned cgroup_cpu_limit(const char *root) {
     return limit;
 }
 
-unsigned usable_cpu_count(void) {
+unsigned os_cpu_count(void) {
     const int saved_errno = errno;
     const unsigned count = fewer_cpus(affinity_cpu_count(), cgroup_cpu_limit(""));
     errno = saved_errno;
     return count;
 }
+
+#endif

@@ -1,0 +1,27 @@
+#include "base/spin.h"
+
+#include "base/atomic.h"
+#include "base/clock.h"
+#include "os/os.h"
+
+enum { PAUSING_TURNS = 128, YIELDING_TURNS = 256 };
+
+/* A signal ends a wait early. Restarting the whole wait would never finish under a fast timer. */
+void sleep_for(double seconds) {
+    const uint32_t never_changes = 0;
+    const double deadline = clock_real() + seconds;
+    while (seconds > 0 && os_wait(&never_changes, 0, seconds))
+        seconds = deadline - clock_real();
+}
+
+void spin_wait(unsigned *turns) {
+    if (*turns >= YIELDING_TURNS) {
+        /* Yielding never lets a thread of lower real-time priority run; sleeping does. */
+        sleep_for(5e-5);
+        return;
+    }
+    if (++*turns < PAUSING_TURNS)
+        spin_pause();
+    else
+        os_thread_yield();
+}

@@ -1,0 +1,53 @@
+/* The parts of os/os.h that are the same on every POSIX system, apart from threads. */
+#include "os/os.h"
+
+#ifdef OS_POSIX
+
+#include <errno.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+uint32_t os_process_id(void) {
+    return (uint32_t)getpid();
+}
+
+int os_on_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void)) {
+    /* `before` must run ahead of the handler that locks the heap. Those handlers run newest first,
+     * and a malloc may register its own at its first use. */
+    void *volatile first_use = malloc(1);
+    free(first_use);
+    return pthread_atfork(before, in_parent, in_child);
+}
+
+FILE *os_file_create(const char *path) {
+    return fopen(path, "we");
+}
+
+uint64_t os_clock_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+}
+
+void *os_heap_allocate(size_t size, size_t alignment) {
+    const int saved_errno = errno;
+    void *block = alignment <= _Alignof(max_align_t)
+                      ? malloc(size)
+                      : aligned_alloc(alignment, (size + alignment - 1) & ~(alignment - 1));
+    errno = saved_errno;
+    return block;
+}
+
+void os_heap_free(void *block, size_t alignment) {
+    (void)alignment;
+    const int saved_errno = errno;
+    free(block);
+    errno = saved_errno;
+}
+
+size_t os_page_size(void) {
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+#endif

@@ -1,0 +1,10 @@
+/* What the shared POSIX files need from the file for each system. */
+#ifndef BOBBIN_OS_POSIX_H
+#define BOBBIN_OS_POSIX_H
+
+#include "os/compiler.h"
+
+/* Names the calling thread. */
+INTERNAL void posix_set_thread_name(const char *name);
+
+#endif

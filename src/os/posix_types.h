@@ -1,0 +1,13 @@
+/* The types behind os/os.h on POSIX systems. Only this folder looks inside them. */
+#ifndef BOBBIN_OS_POSIX_TYPES_H
+#define BOBBIN_OS_POSIX_TYPES_H
+
+#include <pthread.h>
+
+typedef pthread_mutex_t os_native_mutex;
+typedef pthread_t os_native_thread;
+typedef pthread_key_t os_native_key;
+
+#define OS_NATIVE_MUTEX_INIT PTHREAD_MUTEX_INITIALIZER
+
+#endif
