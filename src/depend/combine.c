@@ -1,4 +1,4 @@
-#include "depend/combine.h"
+/* bobbin_all, bobbin_any and bobbin_race: tasks that have edges and no body. */
 
 #include "base/clock.h"
 #include "depend/edges.h"
@@ -31,8 +31,9 @@ static void combination_unpin(struct task *task, uint32_t withdrawn) {
     completions_run(&completions);
 }
 
-/* Cancelling one race's inputs can decide other races, without bound. Those wait their turn in the
- * outermost call, unless a user's callback lies between, which may need them to end. */
+/* Cancelling one race's inputs can decide other races, to any depth. Instead of recursing, those
+ * are added to the list of the outermost call on this thread. A user's callback starts a new list,
+ * since the callback may wait for a race that it has decided. */
 static void race_cancel_inputs(struct task *task) {
     static THREAD_LOCAL struct decided_races {
         struct task *newest;
@@ -48,7 +49,7 @@ static void race_cancel_inputs(struct task *task) {
         return;
     pending = &own;
     while (own.newest) {
-        struct task *wound_down = NULL;
+        struct task *unfinished = NULL;
         for (struct task *race; (race = own.newest);) {
             own.newest = race->next_to_end;
             bool has_losers_left = false;
@@ -58,14 +59,14 @@ static void race_cancel_inputs(struct task *task) {
                 has_losers_left |= edge_status(edge) == BOBBIN_PENDING;
             }
             if (has_losers_left) {
-                race->next_to_end = wound_down;
-                wound_down = race;
+                race->next_to_end = unfinished;
+                unfinished = race;
             } else {
                 combination_unpin(race, 0);
             }
         }
-        for (struct task *race; (race = wound_down);) {
-            wound_down = race->next_to_end;
+        for (struct task *race; (race = unfinished);) {
+            unfinished = race->next_to_end;
             store_relaxed(&race->combination.is_wound_down, 1);
             combination_unpin(race, 0);
         }
@@ -82,8 +83,9 @@ static uint32_t combination_withdraw(struct task *task) {
     return withdrawn;
 }
 
-/* For the one who decided it: a race cancels its inputs, and the others leave theirs. */
-static uint32_t combination_wind_down(struct task *task) {
+/* Called by the thread that decided the combination. A race cancels its remaining inputs; the other
+ * kinds unsubscribe from theirs. Returns how many edges will now never fire. */
+static uint32_t combination_drop_inputs(struct task *task) {
     if (task->kind != KIND_RACE)
         return combination_withdraw(task);
     race_cancel_inputs(task);
@@ -101,18 +103,11 @@ static void combination_edge_fires(struct waiter *waiter, bobbin_result result,
     struct task *task = edge->task;
     store_relaxed(&edge->status, (uint32_t)result.status);
     const bool decides = task->kind != KIND_ALL && combination_decide(task, edge);
-    combination_count_down(task, 1 + (decides ? combination_wind_down(task) : 0), completions);
+    combination_count_down(task, 1 + (decides ? combination_drop_inputs(task) : 0), completions);
 }
 
-bool combination_pin(struct task *task) {
-    uint32_t unmet = load_relaxed(&task->unmet);
-    while (unmet && !compare_swap(&task->unmet, &unmet, unmet + 1)) {
-    }
-    return unmet != 0;
-}
-
-void combination_cancel(struct task *task) {
-    combination_unpin(task, combination_decide(task, task) ? combination_wind_down(task) : 0);
+static void combination_cancel(struct task *task) {
+    combination_unpin(task, combination_decide(task, task) ? combination_drop_inputs(task) : 0);
 }
 
 static void combination_launch(struct task *task) {
@@ -126,9 +121,9 @@ static void combination_launch(struct task *task) {
         met++;
         decided |= task->kind != KIND_ALL && combination_decide(task, edge);
     }
-    /* Whoever decided it may have come before some of these edges were on their inputs. */
+    /* Another thread may have decided it, and unsubscribed, before all edges were subscribed. */
     if (decided || (task->kind != KIND_RACE && load_acquire(&task->combination.decider)))
-        met += combination_wind_down(task);
+        met += combination_drop_inputs(task);
     combination_unpin(task, met);
 }
 
@@ -140,11 +135,12 @@ static bobbin_task combination_create(bobbin_pool *pool, enum task_kind kind,
         return handle_ended(fail_no_memory(pool, caller));
     record_fill(task, kind, NULL, NULL, NULL);
     task->created_ms = clock_coarse_ms();
+    task->combination.on_cancel = combination_cancel;
     struct edge **end = &task->edges;
     for (size_t index = 0; index < count; index++) {
         if (!edges_append(thread, task, &end, tasks[index])) {
             edges_free(task->edges);
-            task->edges = NULL;
+            record_clear(task);
             store_give(task, STORE_RECORD);
             return handle_ended(fail_no_memory(pool, caller));
         }

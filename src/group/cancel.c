@@ -1,22 +1,17 @@
 #include "group/cancel.h"
 
-#include "depend/combine.h"
-#include "group/cancel_callback.h"
-#include "group/group.h"
-#include "task/complete.h"
-#include "task/handle.h"
+#include "task/members.h"
 
-/* What is left to do once a flagged task is unlocked. */
-enum sequel { SEQUEL_NONE, SEQUEL_END, SEQUEL_CHILDREN, SEQUEL_INPUTS };
+/* What is left to do after the task is unlocked. */
+enum next_step { NEXT_NONE, NEXT_END, NEXT_CHILDREN, NEXT_INPUTS };
 
-/* Raises the flag, and in the same step claims a task that nobody has begun. Returns the state as
- * it was, or 0 if the task is beyond cancelling. */
+/* Step 1. Returns the state as it was, or 0 if it is too late to cancel the task. */
 static uint64_t cancel_flag(struct task *task, uint64_t state, uint64_t flags, bool *claimed) {
     const bool is_promise = task->kind == KIND_PROMISE;
-    const enum phase unbegun = is_promise ? PHASE_WAITING : PHASE_QUEUED;
+    const enum phase claimable = is_promise ? PHASE_WAITING : PHASE_QUEUED;
     uint64_t flagged;
     do {
-        *claimed = state_phase(state) == unbegun && !(task->traits & TRAIT_UNSKIPPABLE);
+        *claimed = state_phase(state) == claimable && !(task->traits & TRAIT_UNSKIPPABLE);
         if ((state & STATE_CANCELLED) || state_phase(state) == PHASE_DONE ||
             (is_promise && !*claimed))
             return 0;
@@ -32,6 +27,14 @@ static bool cancel_withdraws_job(struct task *task) {
             blocking_withdraw(&pool->blocking, &task->job.intrusive_job));
 }
 
+/* Keeps a combination from ending until its on_cancel. False if it is ending already. */
+static bool combination_pin(struct task *task) {
+    uint32_t unmet = load_relaxed(&task->unmet);
+    while (unmet && !compare_swap(&task->unmet, &unmet, unmet + 1)) {
+    }
+    return unmet != 0;
+}
+
 static void cancel_tells_host(struct task *task) {
     struct task_host *host = task->coroutine.host;
     if (!host)
@@ -41,25 +44,26 @@ static void cancel_tells_host(struct task *task) {
         fetch_sub(&task->state, STATE_REFERENCE);
 }
 
-/* Under the task's lock. */
-static enum sequel cancel_by_kind(struct task *task, uint64_t state, bobbin_task *scope) {
+/* Step 2. *children gets the hidden group of a coroutine that has one. */
+static enum next_step cancel_by_kind(struct task *task, uint64_t state, bobbin_task *children) {
+    ASSERT(task_is_locked(task));
     switch ((enum task_kind)task->kind) {
     case KIND_JOB:
-        return state_phase(state) == PHASE_WAITING && cancel_withdraws_job(task) ? SEQUEL_END
-                                                                                 : SEQUEL_NONE;
+        return state_phase(state) == PHASE_WAITING && cancel_withdraws_job(task) ? NEXT_END
+                                                                                 : NEXT_NONE;
     case KIND_COROUTINE:
         if (task->coroutine.scope)
-            *scope = handle_of(task->coroutine.scope);
+            *children = handle_of(task->coroutine.scope);
         cancel_tells_host(task);
-        return SEQUEL_NONE;
+        return NEXT_NONE;
     case KIND_GROUP:
-        return group_pin(task, MEMBERS_CLOSED) ? SEQUEL_CHILDREN : SEQUEL_NONE;
+        return group_pin(task, MEMBERS_CLOSED) ? NEXT_CHILDREN : NEXT_NONE;
     default:
-        return combination_pin(task) ? SEQUEL_INPUTS : SEQUEL_NONE;
+        return combination_pin(task) ? NEXT_INPUTS : NEXT_NONE;
     }
 }
 
-/* Cancels one task. Returns a pinned group whose children are next, or NULL. */
+/* Steps 1 to 4. Returns a pinned group whose children are next, or NULL. */
 static struct task *cancel_one(bobbin_task handle, uint64_t flags, bool *was_first) {
     struct task *task = task_of(handle);
     const uint64_t locked = task_lock(handle, IF_LIVE, 0);
@@ -67,14 +71,14 @@ static struct task *cancel_one(bobbin_task handle, uint64_t flags, bool *was_fir
         return NULL;
     const struct call_in_flight call = call_begin(&pool_of(task)->scheduler);
     bool claimed;
-    bobbin_task scope = {NULL, 0};
+    bobbin_task children = {NULL, 0};
     const uint64_t state = cancel_flag(task, locked, flags, &claimed);
-    enum sequel sequel = SEQUEL_NONE;
+    enum next_step next_step = NEXT_NONE;
     if (state)
-        sequel = claimed ? SEQUEL_END : cancel_by_kind(task, state, &scope);
+        next_step = claimed ? NEXT_END : cancel_by_kind(task, state, &children);
     const bool has_hooks = state && task->armed_hooks;
-    /* With a sequel the task cannot end before we let it. */
-    const bool pins = has_hooks && sequel == SEQUEL_NONE;
+    /* With a next step, the task cannot end before this thread takes that step. */
+    const bool pins = has_hooks && next_step == NEXT_NONE;
     if (pins)
         fetch_add(&task->state, STATE_REFERENCE);
     task_unlock(task, locked);
@@ -84,35 +88,16 @@ static struct task *cancel_one(bobbin_task handle, uint64_t flags, bool *was_fir
         hooks_run(task);
     if (pins)
         handle_release(handle);
-    if (sequel == SEQUEL_END)
+    if (next_step == NEXT_END)
         task_end(task, bobbin_fail(BOBBIN_CANCELLED));
-    else if (sequel == SEQUEL_INPUTS)
-        combination_cancel(task);
+    else if (next_step == NEXT_INPUTS)
+        task->combination.on_cancel(task);
     bool ignored;
-    struct task *group = sequel == SEQUEL_CHILDREN ? task : NULL;
-    if (scope.record)
-        group = cancel_one(scope, 0, &ignored);
+    struct task *group = next_step == NEXT_CHILDREN ? task : NULL;
+    if (children.record)
+        group = cancel_one(children, 0, &ignored);
     call_end(call);
     return group;
-}
-
-static THREAD_LOCAL unsigned cancels_under_way;
-
-/* Hooks are the canceller's to call, and it is on its way. But it may be held up in another hook
- * that waits for this very task, so after a moment they are called from here. */
-void cancel_catch_up(struct task *task) {
-    enum { PATIENT_TURNS = 5000 };
-    const uint64_t locked = task_lock_pinned(task);
-    const bool has_hooks = task->armed_hooks != NULL;
-    task_unlock(task, locked);
-    if (!has_hooks)
-        return;
-    const bool is_coming = !cancels_under_way && task_has_cancel_flag(task_parent(task));
-    for (unsigned turns = 0, left = PATIENT_TURNS; is_coming && left && !task_has_cancel_flag(task);
-         left--)
-        spin_wait(&turns);
-    if (!task_has_cancel_flag(task))
-        hooks_run(task);
 }
 
 bool task_cancel(bobbin_task handle, uint64_t flags) {
@@ -145,7 +130,7 @@ void bobbin_cancel(bobbin_task task) {
         task_cancel(task, 0);
 }
 
-/* Jobs are not flagged, for that would skip them. They learn of it from the pool's own flag. */
+/* Jobs do not get STATE_CANCELLED, which would skip them. They read the pool's `closing`. */
 bool task_shut_down(struct task *task, bool forcibly) {
     const uint64_t state = load_acquire(&task->state);
     const bobbin_task handle = {task, state_generation(state)};

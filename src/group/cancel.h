@@ -1,24 +1,33 @@
-/* Cancels a task and everything below it, without recursion, holding one lock at a time. */
+/* Cancels a task and everything below it, without recursion and holding one lock at a time.
+ *
+ * For each task, starting with the one that the caller names:
+ *   1. The canceller locks it and sets STATE_CANCELLED. If that was set, another thread does the
+ *      rest. The same compare-and-swap claims a QUEUED job or an unresolved promise.
+ *   2. Still under the lock, it takes a waiting job out of the timers or the blocking pool, asks a
+ *      coroutine's loop to stop it, or pins a group or a combination.
+ *   3. It unlocks, and runs the cancel callbacks.
+ *   4. It ends a task that it claimed or took out. A running job is left to see the flag.
+ *   5. For a group, or a coroutine's hidden group, it unlinks the tasks in `children` one at a time
+ *      and goes to step 1 for each. It unpins the group when the list is empty.
+ * A plain job is in no `children` list: it reads its parent's flag instead. A task that is linked
+ * after step 1 finds the parent's flag under the parent's lock, and cancels itself. */
 #ifndef BOBBIN_GROUP_CANCEL_H
 #define BOBBIN_GROUP_CANCEL_H
 
-#include "task/lock.h"
+#include "task/subscribe.h"
 
-/* Runs coroutines: a loop, as this layer sees it. */
+/* The two calls from this layer up to the loop that runs a coroutine. */
 struct task_host {
-    /* The task's inputs have ended. With a `input_status` other than success it must end with that.
-     */
+    /* The task's inputs have ended. Unless `input_status` is success, it must end with that. */
     void (*start)(struct task *task, int input_status, struct completion_list *completions);
-    /* Under the task's lock. True if the host has taken the reference that came with the call. */
+    /* Called under the task's lock, with a new reference. True if the host keeps that reference. */
     bool (*stop)(struct task *task);
 };
 
-/* Does nothing if the task has ended; it need not be held. `flags` is 0 or STATE_TIMED_OUT. True if
- * this call was the one that cancelled it. */
+/* Does nothing if the task has ended, so the caller needs no reference. `flags` is 0 or
+ * STATE_TIMED_OUT. True if this call was the one that cancelled it. */
 INTERNAL bool task_cancel(bobbin_task handle, uint64_t flags);
-/* For a task that is about to end below a cancelled group or in a closing pool: sees to it that its
- * hooks are called. */
-INTERNAL RARE void cancel_catch_up(struct task *task);
+
 /* What a pool's destroy does to a task. True if the task had not ended. With `forcibly`, it also
  * closes a group. */
 INTERNAL bool task_shut_down(struct task *task, bool forcibly);

@@ -4,27 +4,6 @@
 #include "group/group.h"
 #include "task/handle.h"
 
-/* The caller has a reference, or is the task's body. */
-static uint64_t hooks_lock(struct task *task) {
-    const uint64_t locked = task_lock(handle_of(task), IF_LIVE, 0);
-    return locked ? locked : task_lock(handle_of(task), IF_HELD, 0);
-}
-
-void hooks_run(struct task *task) {
-    uint64_t locked = hooks_lock(task);
-    while (task->armed_hooks) {
-        struct hook *hook = CONTAINER_OF(task->armed_hooks, struct hook, link);
-        hlist_remove(&hook->link);
-        hlist_push(&task->spent_hooks, &hook->link);
-        hook->called_by = &current_context;
-        task_unlock(task, locked);
-        callback_run(hook->fn, hook->arg);
-        locked = hooks_lock(task);
-        hook->called_by = NULL;
-    }
-    task_unlock(task, locked);
-}
-
 bool hook_attach(bobbin_task handle, struct hook *hook, enum lock_terms terms) {
     struct task *task = task_of(handle);
     const uint64_t locked = task_lock(handle, terms, 0);
@@ -60,19 +39,6 @@ void hook_detach(struct task *task, struct hook *hook) {
         if (is_free)
             return;
     }
-}
-
-static void hook_chain_free(struct hlist_node *link) {
-    while (link) {
-        struct hlist_node *next = link->next;
-        store_give(CONTAINER_OF(link, struct hook, link), STORE_CELL);
-        link = next;
-    }
-}
-
-void hooks_free(struct task *task) {
-    hook_chain_free(task->armed_hooks);
-    hook_chain_free(task->spent_hooks);
 }
 
 int bobbin_on_cancel(bobbin_task task, bobbin_callback fn, void *arg) {
@@ -121,7 +87,7 @@ int bobbin_off_cancel(bobbin_task task, bobbin_callback fn, void *arg) {
                              "the task has no such callback with that argument");
         if (!called_by)
             store_give(hook, STORE_CELL);
-        /* A callback that takes itself off cannot wait for itself. */
+        /* A callback that removes itself must not wait for its own return. */
         if (!called_by || called_by == &current_context)
             break;
     }

@@ -4,15 +4,15 @@
 
 #include <string.h>
 
-/* Under its parent's lock, so the record is not yet free. */
+/* The parent is locked, so the child's record is not yet free. */
 static bool child_is_named(const struct task *child, const char *name) {
     return child->kind == KIND_COROUTINE &&
            state_phase(load_acquire(&child->state)) != PHASE_DONE &&
            (!name || (child->name && strcmp(child->name, name) == 0));
 }
 
-/* Pins the first retired scope from `link` on. */
-static struct task *group_pin_retired(struct hlist_node *link) {
+/* Pins the first hidden group from `link` on whose coroutine has returned. */
+static struct task *group_pin_returned(struct hlist_node *link) {
     for (; link; link = link->next) {
         struct task *child = CONTAINER_OF(link, struct task, in_parent);
         if ((child->traits & TRAIT_HIDDEN) &&
@@ -22,8 +22,8 @@ static struct task *group_pin_retired(struct hlist_node *link) {
     return NULL;
 }
 
-/* Cancels among a pinned group's own members, adding to `count`. Returns its first retired scope,
- * pinned. */
+/* Cancels among a pinned group's own members, adding to `count`. Returns the first of its hidden
+ * groups whose coroutine has returned, pinned. */
 static struct task *cancel_named_members(struct task *group, const char *name, size_t *count) {
     struct hlist_node *chosen = NULL;
     const uint64_t locked = task_lock_pinned(group);
@@ -34,7 +34,7 @@ static struct task *cancel_named_members(struct task *group, const char *name, s
             hlist_push(&chosen, link);
         }
     }
-    struct task *retired = group_pin_retired(group->group.children);
+    struct task *returned = group_pin_returned(group->group.children);
     task_unlock(group, locked);
 
     bobbin_pool *kept = NULL;
@@ -42,30 +42,30 @@ static struct task *cancel_named_members(struct task *group, const char *name, s
         *count += task_cancel(child, 0);
         pool_release(kept);
     }
-    return retired;
+    return returned;
 }
 
-/* Trades the pin on a retired scope for one on the next in its parent, if there is one. A cancel of
- * the parent may have unlinked it, and then sees to the rest itself. */
-static struct task *group_step_aside(struct task *scope, struct task *parent) {
+/* Unpins such a hidden group, and pins the next one in its parent, if any. If a cancel of the
+ * parent has unlinked the group, that cancel reaches the remaining ones. */
+static struct task *group_pin_sibling(struct task *hidden, struct task *parent) {
     const uint64_t locked = task_lock_pinned(parent);
-    struct task *next = scope->in_parent.from ? group_pin_retired(scope->in_parent.next) : NULL;
+    struct task *next = hidden->in_parent.from ? group_pin_returned(hidden->in_parent.next) : NULL;
     task_unlock(parent, locked);
-    group_leave(scope, 1);
+    group_leave(hidden, 1);
     return next;
 }
 
 /* The group is pinned. The children of a coroutine that has returned count as the group's own, and
- * their scopes can nest without bound. A retired scope never changes parent, so that is the way
- * back up; every scope on the way stays pinned. */
+ * their hidden groups can nest to any depth. Those no longer change parent, so the walk returns
+ * through `parent`. Every group on the path stays pinned. */
 static size_t cancel_named_in(struct task *group, const char *name) {
     size_t count = 0;
-    for (struct task *scope = group, *next; scope; scope = next) {
-        next = cancel_named_members(scope, name, &count);
-        while (!next && scope != group) {
-            struct task *parent = task_parent(scope);
-            next = group_step_aside(scope, parent);
-            scope = parent;
+    for (struct task *hidden = group, *next; hidden; hidden = next) {
+        next = cancel_named_members(hidden, name, &count);
+        while (!next && hidden != group) {
+            struct task *parent = task_parent(hidden);
+            next = group_pin_sibling(hidden, parent);
+            hidden = parent;
         }
     }
     return count;

@@ -183,7 +183,8 @@ struct task *task_create(const struct task_request *request, bobbin_task *failur
         task->then = request->then;
     if (request->kind == KIND_JOB)
         task->priority = (uint8_t)priority_of(options->priority);
-    /* It is made all the same, since it may not end before its inputs. task_launch reads this. */
+    /* A task for a cancelled group is still made, since it must not end before its inputs.
+     * task_launch finds BOBBIN_CANCELLED here, and cancels it. */
     store_relaxed(&task->status, (uint32_t)status);
     if (status == BOBBIN_CANCELLED)
         status = BOBBIN_OK;
@@ -193,12 +194,6 @@ struct task *task_create(const struct task_request *request, bobbin_task *failur
         return task;
     task_unmake(task);
     return request_failed(request, options, status, failure);
-}
-
-bobbin_task task_make(const struct task_request *request) {
-    bobbin_task failure;
-    struct task *task = task_create(request, &failure);
-    return task ? task_launch(task, request->options) : failure;
 }
 
 bobbin_result task_call_then(struct task *task) {

@@ -1,8 +1,8 @@
-/* Makes a task of any kind from the user's options, and sets it going. */
+/* Checks the user's options, and makes the record of a task of any kind. */
 #ifndef BOBBIN_JOB_CREATE_H
 #define BOBBIN_JOB_CREATE_H
 
-#include "task/store.h"
+#include "task/complete.h"
 
 struct task_request {
     const char *caller;
@@ -14,16 +14,13 @@ struct task_request {
     bobbin_task previous;
     void *arg;
     const bobbin_options *options;
-    const char *error; /* the caller's own reason to refuse, if it has one */
+    const char *error; /* why the caller's own arguments are invalid, or NULL */
 };
 
-/* A record that nobody else can see yet. On failure NULL and *refusal, after a report, with what
- * the request handed over dropped and given back. */
+/* Returns a record that no other thread can see yet, for task_launch. On failure it reports, drops
+ * `arg`, gives back the references that the request handed over, sets *failure and returns NULL. */
 INTERNAL struct task *task_create(const struct task_request *request, bobbin_task *failure);
-/* Publishes it with one reference, and moves it on once its inputs have ended. */
-INTERNAL bobbin_task task_launch(struct task *task, const bobbin_options *options);
-/* Both of those. */
-INTERNAL bobbin_task task_make(const struct task_request *request);
+
 /* Runs the body, with the result of `previous` if it has one. */
 INTERNAL bobbin_result task_call_then(struct task *task);
 

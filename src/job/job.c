@@ -10,11 +10,12 @@ bobbin_result job_call_traced(struct task_thread *thread, struct task *task) {
     return result;
 }
 
-/* A plain job that went well, and that nobody is waiting for, ends in one swap. */
+/* A plain job that succeeded, and that was never locked, ends in one compare-and-swap. */
 void job_finish(struct task_thread *thread, struct task *task, bobbin_result result) {
+    ASSERT(task_phase(task) == PHASE_RUNNING);
     uint64_t state = load_relaxed(&task->state);
     if (result.status == BOBBIN_OK && !task->traits) {
-        struct task *scope = task_parent(task);
+        struct task *parent = task_parent(task);
         task_store_result(task, result);
         while (!(state & STATE_WAS_LOCKED)) {
             const bool is_held = state & STATE_REFERENCES;
@@ -23,8 +24,8 @@ void job_finish(struct task_thread *thread, struct task *task, bobbin_result res
                 continue;
             if (!is_held)
                 slab_free(&thread->caches[STORE_RECORD], task);
-            if (scope)
-                decrements_defer(thread, scope);
+            if (parent)
+                decrements_defer(thread, parent);
             return;
         }
     }

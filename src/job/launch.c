@@ -1,12 +1,9 @@
-/* Takes a new task from its creation to the point where it can run: past its inputs and its delay,
- * and into a queue. */
+#include "job/launch.h"
+
 #include "depend/edges.h"
 #include "group/cancel.h"
 #include "group/group.h"
-#include "job/create.h"
-#include "job/job.h"
-#include "task/complete.h"
-#include "task/handle.h"
+#include "job/enqueue.h"
 
 static void timeout_fires(bobbin_task handle) {
     task_cancel(handle, STATE_TIMED_OUT);
@@ -45,10 +42,10 @@ static void delay_fires(bobbin_task handle) {
 }
 
 static void task_ready(struct task *task, struct completion_list *completions) {
-    /* `previous` is run after whatever its status. */
+    /* A continuation runs whatever the status of `previous`, which is its first edge. */
     int input_status =
         edges_status(task->edges && (task->traits & TRAIT_THEN) ? task->edges->next : task->edges);
-    /* A cancel comes to a linked task by itself, and its parent's line is often a busy one. */
+    /* A canceller visits a linked task, so that need not read its parent's contended line. */
     const uint64_t state = load_acquire(&task->state);
     const bool is_cancelled = (state & STATE_CANCELLED) ||
                               (!(state & STATE_LINKED) && task_has_cancel_flag(task_parent(task)));
@@ -81,12 +78,12 @@ static void input_ends(struct waiter *waiter, bobbin_result result,
         task_ready(task, completions);
 }
 
-/* True if all of them have ended. */
+/* Subscribes to the inputs. True if all of them have ended. */
 static bool task_follow_inputs(struct task *task) {
     uint32_t met = 1;
     for (struct edge *edge = task->edges; edge; edge = edge->next) {
         const bool is_previous = edge == task->edges && (task->traits & TRAIT_THEN);
-        /* Handing over a group's reference awaits it. */
+        /* Handing over a reference to a group closes the group, as an await does. */
         if (edge->owns_input && edge->input.record && task_of(edge->input)->kind == KIND_GROUP)
             group_close(edge->input);
         edge->waiter.wake = input_ends;
@@ -100,10 +97,10 @@ static bool task_needs_link(const struct task *task) {
            (task->kind != KIND_JOB || task->timers || (task->traits & TRAIT_BLOCKING));
 }
 
-/* Puts the task where a cancel and its timeout can reach it. It is born locked, so that neither can
- * end it before the other is in place. */
-static bobbin_task task_publish_exposed(struct task *task, bool links, double timeout,
-                                        bool cancelled) {
+/* Publishes the task, links it into its parent and starts its timeout. It is published locked, so
+ * that neither a cancel nor the timeout can end it before both are in place. */
+static bobbin_task task_publish_linked(struct task *task, bool links, double timeout,
+                                       bool cancelled) {
     const uint64_t state = PHASE_WAITING | STATE_REFERENCE | STATE_WAS_LOCKED | STATE_LOCKED |
                            (links ? STATE_LINKED : 0);
     const bobbin_task handle = record_publish(task, state);
@@ -128,7 +125,7 @@ bobbin_task task_launch(struct task *task, const bobbin_options *options) {
         group_init(task);
     const bobbin_task handle =
         links || cancelled || timeout != 0
-            ? task_publish_exposed(task, links, timeout, cancelled)
+            ? task_publish_linked(task, links, timeout, cancelled)
             : record_publish(task, PHASE_WAITING | STATE_REFERENCE |
                                        (task->edges || !has_body ? STATE_WAS_LOCKED : 0));
     if (has_body && (!task->edges || task_follow_inputs(task))) {
@@ -137,4 +134,10 @@ bobbin_task task_launch(struct task *task, const bobbin_options *options) {
         completions_run(&completions);
     }
     return handle;
+}
+
+bobbin_task task_make(const struct task_request *request) {
+    bobbin_task failure;
+    struct task *task = task_create(request, &failure);
+    return task ? task_launch(task, request->options) : failure;
 }

@@ -1,16 +1,25 @@
 /* The tasks that have no body: promises and groups. */
-#include "job/create.h"
-#include "task/complete.h"
-#include "task/handle.h"
+#include "group/cancel.h"
+#include "job/launch.h"
 
 bobbin_task bobbin_group(bobbin_pool *pool, const bobbin_options *options) {
     return task_make(&(struct task_request){
         .caller = "bobbin_group", .pool = pool, .kind = KIND_GROUP, .options = options});
 }
 
+static void promise_cancel(bobbin_task promise) {
+    task_cancel(promise, 0);
+}
+
 bobbin_task bobbin_promise(bobbin_pool *pool, const bobbin_options *options) {
-    return task_make(&(struct task_request){
-        .caller = "bobbin_promise", .pool = pool, .kind = KIND_PROMISE, .options = options});
+    const struct task_request request = {
+        .caller = "bobbin_promise", .pool = pool, .kind = KIND_PROMISE, .options = options};
+    bobbin_task failure;
+    struct task *task = task_create(&request, &failure);
+    if (!task)
+        return failure;
+    task->promise.on_last_release = promise_cancel;
+    return task_launch(task, options);
 }
 
 #define PENDING_ERROR "a task cannot end as BOBBIN_PENDING"

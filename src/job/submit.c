@@ -1,48 +1,12 @@
-/* The ways a job gets into a queue. */
-#include "sched/submit.h"
+/* The public functions that make a job, each with a short path for the usual case. */
 #include "base/clock.h"
-#include "job/job.h"
+#include "group/group.h"
+#include "job/enqueue.h"
+#include "job/launch.h"
 
-/* So many spawns in a row into one group are a flood, which an inbox shares out far more cheaply.
- */
+/* After this many spawns in a row into one group, a job's further spawns go to its thread's inbox.
+ * Many thieves take from an inbox far more cheaply than from a deque. */
 enum { FLOOD = 64 };
-
-HOT_INLINE struct work work_for(bobbin_task handle) {
-    const struct work work = {WORK_HANDLE, (void *)(uintptr_t)handle.generation, handle.record};
-    return work;
-}
-
-/* With no room in a queue, the job goes by its own link. That must keep the record, so the job is
- * made WAITING again, where nobody can claim it, unless somebody has already. */
-static RARE void job_submit_intrusive(bobbin_task handle) {
-    struct task *task = task_of(handle);
-    if (task_advance(handle, PHASE_QUEUED, PHASE_WAITING, 0))
-        submit_intrusive_job(&pool_of(task)->scheduler, &task->job.intrusive_job);
-}
-
-HOT_INLINE void job_push(struct task_thread *thread, bobbin_task handle, enum priority priority,
-                         enum work_order order) {
-    if (scheduler_is_tracing(thread->base.scheduler))
-        thread_state_trace(&thread->base, TRACE_SUBMIT, task_trace_id(handle), NULL);
-    if (UNLIKELY(!submit_work(&thread->base, work_for(handle), priority, order)))
-        job_submit_intrusive(handle);
-}
-
-bool job_enqueue(struct task *task) {
-    const bobbin_task handle = handle_of(task);
-    const enum priority priority = (enum priority)task->priority;
-    struct task_thread *thread = task_thread_in(pool_of(task));
-    if (!task_advance(handle, PHASE_WAITING, PHASE_QUEUED,
-                      task->traits & TRAIT_UNSKIPPABLE ? 0 : STATE_CANCELLED))
-        return false;
-    if (UNLIKELY(!thread))
-        job_submit_intrusive(handle);
-    else
-        job_push(thread, handle, priority,
-                 thread->base.is_worker || current_context->kind == CONTEXT_JOB ? NEWEST_FIRST
-                                                                                : OLDEST_FIRST);
-    return true;
-}
 
 static OUT_OF_LINE bobbin_task submit_in_full(bobbin_pool *pool, bobbin_fn fn, void *arg,
                                               const bobbin_options *options) {
@@ -55,12 +19,12 @@ static OUT_OF_LINE bobbin_task submit_in_full(bobbin_pool *pool, bobbin_fn fn, v
 }
 
 HOT_INLINE bobbin_task submit_plain(struct task_thread *thread, bobbin_fn fn, void *arg,
-                                    struct task *scope, uint32_t created_ms,
+                                    struct task *parent, uint32_t created_ms,
                                     enum work_order order) {
     struct task *task = slab_pop(&thread->caches[STORE_RECORD]);
-    if (scope)
-        group_enter(thread, scope);
-    record_fill(task, KIND_JOB, fn, arg, scope);
+    if (parent)
+        group_enter(thread, parent);
+    record_fill(task, KIND_JOB, fn, arg, parent);
     task->created_ms = created_ms;
     const bobbin_task handle = record_publish(task, PHASE_QUEUED | STATE_REFERENCE);
     job_push(thread, handle, PRIORITY_NORMAL, order);

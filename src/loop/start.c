@@ -1,6 +1,6 @@
 /* The three ways to start a coroutine. */
 #include "group/group.h"
-#include "job/create.h"
+#include "job/launch.h"
 #include "loop/coroutine.h"
 #include "loop/delivery.h"
 #include "loop/time.h"

@@ -1,7 +1,7 @@
 /* bobbin_for and bobbin_submit_for: choose between one serial call of the body and sharing the
  * items among threads. */
 #include "base/clock.h"
-#include "job/create.h"
+#include "job/launch.h"
 #include "parallel/call.h"
 #include "parallel/lanes.h"
 #include "parallel/predictor.h"

@@ -1,6 +1,6 @@
 /* bobbin_join: the caller runs the first half, while idle workers may steal the second. */
 #include "base/assert.h"
-#include "job/create.h"
+#include "job/launch.h"
 #include "parallel/call.h"
 #include "parallel/fork.h"
 #include "wait/wait.h"

@@ -8,11 +8,11 @@ enum {
 };
 
 _Static_assert(PREDICTOR_ENTRIES * sizeof(struct for_history) <=
-                   sizeof((struct task_thread *)NULL)->loop_memories,
+                   sizeof((struct task_thread *)NULL)->for_history,
                "the entries fit in the area that struct task_thread reserves for them");
 
 struct for_history *predictor_look_up(struct task_thread *thread, bobbin_range_fn body) {
-    struct for_history *entries = (struct for_history *)(void *)thread->loop_memories;
+    struct for_history *entries = (struct for_history *)(void *)thread->for_history;
     struct for_history *history = &entries[(uintptr_t)body / 16 % PREDICTOR_ENTRIES];
     if (history->body != body)
         *history = (struct for_history){.body = body, .streak_needed = FIRST_STREAK_NEEDED};

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "group/cancel_callback.h"
+#include "job/self.h"
 
 enum { CHANNEL_SPIN_NS = 10000, CHANNEL_PAUSE_NS = 300 };
 

@@ -1,11 +1,13 @@
 #include "task/complete.h"
 
-#include "depend/edges.h"
-#include "group/cancel.h"
-#include "group/cancel_callback.h"
-#include "group/group.h"
+#include "task/edge.h"
+#include "task/members.h"
 
 #include <stdlib.h>
+
+DEFINE_SHARED THREAD_LOCAL unsigned cancels_under_way;
+
+/* ---- Freeing a record ---- */
 
 static void task_report_failure(const struct task *task, int status) {
     static const char *const kinds[] = {
@@ -20,7 +22,16 @@ static void task_report_failure(const struct task *task, int status) {
            status);
 }
 
+static void hooks_free(struct hlist_node *link) {
+    while (link) {
+        struct hlist_node *next = link->next;
+        store_give(CONTAINER_OF(link, struct hook, link), STORE_CELL);
+        link = next;
+    }
+}
+
 void task_dispose(struct task *task, uint64_t state) {
+    ASSERT(state_phase(state) == PHASE_DONE);
     const bobbin_result result = task_result(task);
     if (status_is_failure(result.status) && !(state & STATE_FAILURE_SEEN))
         task_report_failure(task, result.status);
@@ -28,7 +39,8 @@ void task_dispose(struct task *task, uint64_t state) {
         if (task->drop_result && result.status == BOBBIN_OK && result.value.ptr &&
             !(state & STATE_TAKEN))
             callback_run(task->drop_result, result.value.ptr);
-        hooks_free(task);
+        hooks_free(task->armed_hooks);
+        hooks_free(task->spent_hooks);
         record_free_timers(task);
         if (task->kind == KIND_GROUP && task->group.first_failed)
             store_give(task->group.first_failed, STORE_CELL);
@@ -36,6 +48,132 @@ void task_dispose(struct task *task, uint64_t state) {
     }
     store_release(&task->state, state_vacated(state));
     store_give(task, STORE_RECORD);
+}
+
+/* ---- Giving back references ---- */
+
+HOT_INLINE bool state_is_owned(uint64_t state, uint64_t generation) {
+    return state_generation(state) == generation && (state & STATE_REFERENCES);
+}
+
+HOT_INLINE void task_dispose_if_unused(struct task *task, uint64_t state) {
+    if (!(state & (STATE_REFERENCES | STATE_PHASE | STATE_LOCKED)))
+        task_dispose(task, state);
+}
+
+bool handle_take(bobbin_task handle, bobbin_result *result) {
+    struct task *task = task_of(handle);
+    if (!task) {
+        *result = handle_result(handle);
+        return true;
+    }
+    uint64_t state = load_acquire(&task->state);
+    uint64_t taken;
+    do {
+        if (!state_is_owned(state, handle.generation))
+            return false;
+        ASSERT(state_phase(state) == PHASE_DONE);
+        *result = task_result(task);
+        taken = (state - STATE_REFERENCE) | STATE_TAKEN | STATE_FAILURE_SEEN;
+    } while (!compare_swap(&task->state, &state, taken));
+    task_dispose_if_unused(task, taken);
+    return true;
+}
+
+/* Without a reference, nobody could resolve a promise or close a group. */
+static void task_before_last_release(bobbin_task handle) {
+    if (task_of(handle)->kind == KIND_PROMISE)
+        task_of(handle)->promise.on_last_release(handle);
+    else if (task_of(handle)->kind == KIND_GROUP)
+        group_close(handle);
+}
+
+/* A caller who has seen the task end expects drop_result, or the report, to have run when the
+ * release returns. So that release waits for the lock, rather than leave them to its holder. */
+static bool release_must_dispose(const struct task *task, uint64_t state) {
+    return (state & (STATE_PHASE | STATE_LOCKED)) == STATE_LOCKED &&
+           (task->drop_result || status_is_failure(task_result(task).status));
+}
+
+bool handle_release(bobbin_task handle) {
+    struct task *task = task_of(handle);
+    if (!task)
+        return true;
+    bool was_told = false;
+    unsigned turns = 0;
+    for (uint64_t state = load_acquire(&task->state); state_is_owned(state, handle.generation);) {
+        const bool is_last = (state & STATE_REFERENCES) == STATE_REFERENCE;
+        if (is_last && !was_told && state_phase(state) == PHASE_WAITING) {
+            task_before_last_release(handle);
+            was_told = true;
+            state = load_acquire(&task->state);
+        } else if (is_last && release_must_dispose(task, state)) {
+            spin_wait(&turns);
+            state = load_acquire(&task->state);
+        } else if (compare_swap(&task->state, &state, state - STATE_REFERENCE)) {
+            task_dispose_if_unused(task, state - STATE_REFERENCE);
+            return true;
+        }
+    }
+    return false;
+}
+
+void bobbin_release(bobbin_task task) {
+    if (!handle_release(task))
+        fail_stale(task, "bobbin_release");
+}
+
+/* ---- Running cancel callbacks ---- */
+
+uint64_t hooks_lock(struct task *task) {
+    const uint64_t locked = task_lock(handle_of(task), IF_LIVE, 0);
+    return locked ? locked : task_lock(handle_of(task), IF_HELD, 0);
+}
+
+void hooks_run(struct task *task) {
+    uint64_t locked = hooks_lock(task);
+    while (task->armed_hooks) {
+        struct hook *hook = CONTAINER_OF(task->armed_hooks, struct hook, link);
+        hlist_remove(&hook->link);
+        hlist_push(&task->spent_hooks, &hook->link);
+        hook->called_by = &current_context;
+        task_unlock(task, locked);
+        callback_run(hook->fn, hook->arg);
+        locked = hooks_lock(task);
+        hook->called_by = NULL;
+    }
+    task_unlock(task, locked);
+}
+
+/* For a task that is ending below a cancelled group, or in a pool that is being destroyed, before
+ * the canceller has reached it. Cancel callbacks should run on the canceller's thread, so this
+ * waits a little for that thread to set STATE_CANCELLED. The canceller may be blocked in another
+ * callback that waits for this very task, so after that the callbacks run here. */
+static RARE void hooks_run_unless_canceller_comes(struct task *task) {
+    enum { MOST_TURNS = 5000 };
+    const uint64_t locked = task_lock_pinned(task);
+    const bool has_hooks = task->armed_hooks != NULL;
+    task_unlock_pinned(task, locked);
+    if (!has_hooks)
+        return;
+    const bool is_coming = !cancels_under_way && task_has_cancel_flag(task_parent(task));
+    for (unsigned turns = 0, left = MOST_TURNS; is_coming && left && !task_has_cancel_flag(task);
+         left--)
+        spin_wait(&turns);
+    if (!task_has_cancel_flag(task))
+        hooks_run(task);
+}
+
+/* ---- Ending a task ---- */
+
+static void edges_release_inputs(struct edge *edge) {
+    for (; edge; edge = edge->next) {
+        if (!edge->owns_input)
+            continue;
+        if (!handle_release(edge->input))
+            fail_stale(edge->input, "bobbin_then or take_after");
+        edge_set_owning(edge, false);
+    }
 }
 
 static void task_drop_attachments(struct task *task) {
@@ -52,7 +190,7 @@ static void task_drop_attachments(struct task *task) {
     edges_release_inputs(task->edges);
 }
 
-/* Wakes in the order of subscription. A waiter may vanish as soon as it is woken. */
+/* Wakes in the order of subscription. A waiter may be freed as soon as it is woken. */
 static void waiters_wake(struct hlist_node *newest, bobbin_result result,
                          struct completion_list *completions) {
     struct hlist_node *oldest = NULL;
@@ -69,8 +207,9 @@ static void waiters_wake(struct hlist_node *newest, bobbin_result result,
     }
 }
 
-/* The task is DONE, and we hold its lock. */
-static void task_settle(struct task *task, uint64_t state, struct completion_list *completions) {
+/* Steps 4 to 6. */
+static void task_notify(struct task *task, uint64_t state, struct completion_list *completions) {
+    ASSERT(task_phase(task) == PHASE_DONE && task_is_locked(task));
     const bobbin_result result = task_result(task);
     struct task *parent = task_parent(task);
     struct hlist_node *waiters = task->waiters;
@@ -86,18 +225,21 @@ static void task_settle(struct task *task, uint64_t state, struct completion_lis
         group_leave_into(parent, 1, completions);
 }
 
+/* Steps 1 to 6. */
 static void task_finish(struct task *task, bobbin_result result,
                         struct completion_list *completions) {
+    ASSERT(task_phase(task) != PHASE_DONE);
     const struct call_in_flight call = call_begin(&pool_of(task)->scheduler);
     struct task *parent = task_parent(task);
-    /* It may have learnt of a cancel from above before that came down to call its hooks. */
+
     if ((load_relaxed(&task->state) & (STATE_WAS_LOCKED | STATE_CANCELLED)) == STATE_WAS_LOCKED &&
         task->kind <= KIND_COROUTINE &&
         UNLIKELY(task_has_cancel_flag(parent) || load_relaxed(&pool_of(task)->closing)))
-        cancel_catch_up(task);
+        hooks_run_unless_canceller_comes(task);
     if (task->traits & TRAIT_ATTACHMENTS)
         task_drop_attachments(task);
-    /* A canceller may be writing to a coroutine's loop, which can go once the coroutine has. */
+    /* A canceller that holds a coroutine's lock may be writing to its loop. The loop can be freed
+     * once the coroutine has ended, so a coroutine does wait for the lock. */
     const bool waits_for_lock = task->kind == KIND_COROUTINE;
     uint64_t state = load_acquire(&task->state);
     if (UNLIKELY(result.status == BOBBIN_CANCELLED && (state & STATE_TIMED_OUT)))
@@ -125,19 +267,9 @@ static void task_finish(struct task *task, bobbin_result result,
         if (parent)
             group_leave_into(parent, 1, completions);
     } else if (!(state & STATE_LOCKED)) {
-        task_settle(task, done, completions);
+        task_notify(task, done, completions);
     }
     call_end(call);
-}
-
-void completions_add(struct completion_list *completions, struct task *task, bobbin_result result) {
-    task_store_result(task, result);
-    task->next_to_end = NULL;
-    if (completions->first)
-        completions->last->next_to_end = task;
-    else
-        completions->first = task;
-    completions->last = task;
 }
 
 void completions_run(struct completion_list *completions) {
@@ -148,7 +280,8 @@ void completions_run(struct completion_list *completions) {
 }
 
 void task_end(struct task *task, bobbin_result result) {
-    /* With no parent, no attachments and no waiter, the swap is all, and is the last touch. */
+    /* With no parent, attachment or waiter, only steps 2 and 3 are needed, and nothing of the pool
+     * is touched after them. */
     uint64_t state = load_relaxed(&task->state);
     if (!task->traits && !task_parent(task) && result.status == BOBBIN_OK &&
         !(state & STATE_WAS_LOCKED) && (state & STATE_REFERENCES)) {
@@ -161,10 +294,29 @@ void task_end(struct task *task, bobbin_result result) {
     completions_run(&completions);
 }
 
-void task_settle_for_ender(struct task *task) {
+static OUT_OF_LINE void task_notify_for_ender(struct task *task) {
     const struct call_in_flight call = call_begin(&pool_of(task)->scheduler);
     struct completion_list completions = {NULL, NULL};
-    task_settle(task, load_acquire(&task->state), &completions);
+    task_notify(task, load_acquire(&task->state), &completions);
     call_end(call);
+    completions_run(&completions);
+}
+
+void task_unlock(struct task *task, uint64_t locked_state) {
+    if (!task_unlock_unless_ended(task, &locked_state))
+        task_notify_for_ender(task);
+    else
+        task_dispose_if_unused(task, locked_state & ~(uint64_t)STATE_LOCKED);
+}
+
+void group_leave(struct task *group, uint64_t count) {
+    struct completion_list completions = {NULL, NULL};
+    group_leave_into(group, count, &completions);
+    completions_run(&completions);
+}
+
+void group_close(bobbin_task group) {
+    struct completion_list completions = {NULL, NULL};
+    group_close_into(group, &completions);
     completions_run(&completions);
 }

@@ -1,6 +1,6 @@
-/* What the calling thread is in the middle of. That decides who is the parent of a new task, who is
- * asked by bobbin_cancelled, and how a wait waits. A stolen fork shares its owner's execution
- * context. */
+/* The execution context: what kind of code the calling thread is running now. It decides the parent
+ * of a new task, which task bobbin_cancelled asks about, and whether a wait suspends or sleeps.
+ * A stolen fork runs in the context of the thread that forked it. */
 #ifndef BOBBIN_TASK_CONTEXT_H
 #define BOBBIN_TASK_CONTEXT_H
 
@@ -9,17 +9,18 @@
 enum context_kind {
     CONTEXT_PLAIN, /* outside any task */
     CONTEXT_JOB,
-    CONTEXT_CALLBACK,  /* a drop, a cancel hook or a report: a wait blocks, and runs nothing */
-    CONTEXT_CLEANUP,   /* a coroutine's clean-up or predicate: a wait for a task is refused */
+    CONTEXT_CALLBACK,  /* a drop, a cancel callback or a report: a wait sleeps, and runs no job */
+    CONTEXT_CLEANUP,   /* a coroutine's clean-up or predicate: a wait for a task is an error */
     CONTEXT_COROUTINE, /* a wait suspends */
 };
 
 struct exec_context {
     enum context_kind kind;
-    atomic_ptr task;     /* NULL outside a task, and in a spawned job until it needs a record */
-    struct task *parent; /* the task's parent */
-    struct task_thread *thread; /* a job's */
-    struct exec_context *outer; /* what lies beneath it on this stack */
+    bool shielded;              /* by bobbin_shield */
+    atomic_ptr task;            /* NULL outside a task, and in a spawned job that has no record */
+    struct task *parent;        /* the task's parent */
+    struct task_thread *thread; /* in a job, the state of the thread that began it; else NULL */
+    struct exec_context *outer; /* the context below this one on the same stack */
 };
 
 /* Never NULL. */
@@ -46,6 +47,7 @@ HOT_INLINE bool context_is_cancelled(const struct exec_context *context) {
 HOT_INLINE void context_begin(struct exec_context *context, enum context_kind kind,
                               struct task *task, struct task *parent, struct task_thread *thread) {
     context->kind = kind;
+    context->shielded = false;
     store_relaxed(&context->task, task);
     context->parent = parent;
     context->thread = thread;
@@ -54,6 +56,7 @@ HOT_INLINE void context_begin(struct exec_context *context, enum context_kind ki
 }
 
 HOT_INLINE void context_end(const struct exec_context *context) {
+    ASSERT(current_context == context);
     current_context = context->outer;
 }
 
@@ -63,8 +66,5 @@ static inline void callback_begin(struct exec_context *context) {
 
 /* Calls one of the user's callbacks, outside whatever task this thread is in. */
 INTERNAL void callback_run(bobbin_callback fn, void *arg);
-/* The current task's record, made now if it is a spawned job. NULL outside a task, or if there is
- * no memory. */
-INTERNAL struct task *context_record(void);
 
 #endif

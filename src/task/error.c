@@ -1,4 +1,5 @@
-/* Words for statuses and for misuse. */
+#include "task/error.h"
+
 #include "task/context.h"
 
 #include <errno.h>

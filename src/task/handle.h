@@ -1,15 +1,13 @@
-/* References to tasks, and reading a result through a handle that may be stale. */
+/* Reads a task through a handle that may be stale, and adds references. Giving one back can run the
+ * user's callbacks, so that is in task/complete.h. */
 #ifndef BOBBIN_TASK_HANDLE_H
 #define BOBBIN_TASK_HANDLE_H
 
-#include "task/store.h"
+#include "task/error.h"
 
-/* The result, BOBBIN_PENDING, or with *stale set, BOBBIN_STALE. Sets `flags` on an ended task. */
+/* The result; or BOBBIN_PENDING; or BOBBIN_STALE, with *stale set. Sets `flags` if it has failed.
+ */
 INTERNAL bobbin_result handle_peek(bobbin_task handle, uint64_t flags, bool *stale);
-/* Gives back a reference. False if the handle is stale. */
-INTERNAL bool handle_release(bobbin_task handle);
-/* Gives back a reference to an ended task, and takes its result. False if the handle is stale. */
-INTERNAL bool handle_take(bobbin_task handle, bobbin_result *result);
 
 HOT_INLINE bool handle_is_stale(bobbin_task handle) {
     return handle.record &&

@@ -1,40 +1,44 @@
-/* A task's lock, which is a bit of its state, and the waiters that it guards.
- * Nobody who ends a job waits for the lock: finding it held, they mark the task DONE and leave, and
- * the holder wakes the waiters as it unlocks. A child's lock may be held while taking its parent's,
- * the timers' or the blocking pool's; no other two are held together. */
+/* A task's lock: the STATE_LOCKED bit of its state. It protects the task's lists.
+ *
+ * A thread that ends a job never waits for the lock; see step 3 in task/complete.h. So a task can
+ * end while it is locked, and the holder must then finish the job. task_unlock, in task/complete.h,
+ * does so. A task that is pinned, meaning that it cannot end meanwhile, needs none of that.
+ *
+ * Lock order: a task's lock may be held while taking its parent's, the timers' or the blocking
+ * pool's. No other two are held together. */
 #ifndef BOBBIN_TASK_LOCK_H
 #define BOBBIN_TASK_LOCK_H
 
-#include "task/store.h"
+#include "task/record.h"
 
-/* Tasks that are to end next. Ending one can end others, without bound, so they queue here instead
- * of recursing. */
-struct completion_list {
-    struct task *first, *last;
-};
-
-/* A sleeping thread, a suspended coroutine or an edge to another task. It is woken once, with the
- * result, so it never needs the record again. */
-struct waiter {
-    struct hlist_node link;
-    void (*wake)(struct waiter *waiter, bobbin_result result, struct completion_list *completions);
-};
-
+/* Which test the state must pass: state_is_live or state_is_held. */
 enum lock_terms { IF_LIVE, IF_HELD };
 
-/* Locks the task if its state passes the test of that name, setting `flags`. Returns the new state,
- * which the unlock needs, or 0. */
+/* Locks the task and sets `flags`. Returns the new state, which the unlock needs, or 0 if the state
+ * fails the test. */
 INTERNAL uint64_t task_lock(bobbin_task handle, enum lock_terms terms, uint64_t flags);
-INTERNAL void task_unlock(struct task *task, uint64_t locked_state);
 
-/* For a task that cannot end meanwhile. */
-static inline uint64_t task_lock_pinned(struct task *task) {
-    return task_lock(handle_of(task), IF_LIVE, 0);
+/* Clears the lock bit and returns true, unless the task has ended since it was locked. *state goes
+ * in as task_lock returned it, and comes out as this call found it. */
+HOT_INLINE bool task_unlock_unless_ended(struct task *task, uint64_t *state) {
+    ASSERT(task_is_locked(task));
+    const bool was_live = state_phase(*state) != PHASE_DONE;
+    while (!compare_swap(&task->state, state, *state & ~(uint64_t)STATE_LOCKED))
+        if (was_live && state_phase(*state) == PHASE_DONE)
+            return false;
+    return true;
 }
 
-/* False if the task has ended. */
-INTERNAL bool task_subscribe(bobbin_task handle, struct waiter *waiter, uint64_t flags);
-/* True if the waiter was on the task, and will now never be woken. */
-INTERNAL bool task_unsubscribe(bobbin_task handle, struct waiter *waiter);
+static inline uint64_t task_lock_pinned(struct task *task) {
+    const uint64_t locked = task_lock(handle_of(task), IF_LIVE, 0);
+    ASSERT(locked);
+    return locked;
+}
+
+/* For a task that is still pinned. */
+static inline void task_unlock_pinned(struct task *task, uint64_t locked_state) {
+    (void)task_unlock_unless_ended(task, &locked_state);
+    ASSERT(state_phase(locked_state) != PHASE_DONE);
+}
 
 #endif

@@ -2,19 +2,22 @@
 #ifndef BOBBIN_TASK_RECORD_H
 #define BOBBIN_TASK_RECORD_H
 
+#include "base/assert.h"
 #include "base/list.h"
 #include "base/slab.h"
 #include "sched/scheduler.h"
 
 #include <bobbin/parallel.h>
 
-/*   WAITING --inputs and delay over--> QUEUED --claimed by one swap--> RUNNING --> DONE
- *      |                                                                  ^         ^
- *      +-- a blocking job or a coroutine starts; a promise is claimed ----+         |
- *      +-- a group or a combination ends; an unstarted task is skipped -------------+
+/*   WAITING --inputs and delay over--> QUEUED --claimed--> RUNNING --> DONE
+ *      |                                                      ^         ^
+ *      +-- a blocking job or a coroutine starts, -------------+         |
+ *      |   or a promise is claimed                                      |
+ *      +-- a group or a combination ends, or a task is skipped ---------+
  *
- * Anyone may claim a QUEUED job: a worker, a waiter or a canceller. A WAITING task is moved by
- * whoever removes its last obstacle. A free record is DONE, with no references. */
+ * A worker, a waiting thread or a canceller may claim a QUEUED job, by one compare-and-swap on
+ * `state`. A WAITING task is moved on by the thread that ends the last thing that it waits for.
+ * A free record is DONE and has no references. */
 enum phase { PHASE_DONE, PHASE_WAITING, PHASE_QUEUED, PHASE_RUNNING };
 
 /* The state word: the phase, these flags, 22 bits of references, and 32 of generation. */
@@ -23,10 +26,10 @@ enum state_flag {
     STATE_CANCELLED = 1 << 2,
     STATE_TIMED_OUT = 1 << 3,
     STATE_LOCKED = 1 << 4,       /* see task/lock.h */
-    STATE_WAS_LOCKED = 1 << 5,   /* it has been locked, so its lists may have members */
-    STATE_LINKED = 1 << 6,       /* it has put itself where its parent's cancel will reach it */
-    STATE_LENT = 1 << 7,         /* bobbin_self gave out a handle, good until it ends */
-    STATE_TAKEN = 1 << 8,        /* its value is no longer drop_result's */
+    STATE_WAS_LOCKED = 1 << 5,   /* so `waiters` and the other lists may have entries */
+    STATE_LINKED = 1 << 6,       /* it was added to its parent's `children` */
+    STATE_LENT = 1 << 7,         /* bobbin_self gave out a handle, valid until the task ends */
+    STATE_TAKEN = 1 << 8,        /* an await or a continuation owns the value: do not drop it */
     STATE_FAILURE_SEEN = 1 << 9, /* its failure needs no report */
 };
 #define STATE_REFERENCE (UINT64_C(1) << 10)
@@ -43,19 +46,19 @@ enum task_kind {
     KIND_RACE
 };
 
-/* Fixed before anyone else sees the task. A plain job has none. */
+/* Set before the task is published, and constant afterwards. A plain job has none. */
 enum trait {
     TRAIT_ATTACHMENTS = 1 << 0, /* it may have drops, edges, timers or a copy */
     TRAIT_THEN = 1 << 1,        /* its body is `then`, and its first edge is `previous` */
     TRAIT_BLOCKING = 1 << 2,
-    TRAIT_UNSKIPPABLE = 1 << 3,
-    TRAIT_HIDDEN = 1 << 4, /* a group that holds a coroutine's children */
+    TRAIT_UNSKIPPABLE = 1 << 3, /* its body runs even if it is cancelled first */
+    TRAIT_HIDDEN = 1 << 4,      /* a group that holds a coroutine's children */
     TRAIT_COPY_IN_CELL = 1 << 5,
     TRAIT_COPY_IN_BLOCK = 1 << 6,
     TRAIT_COPY_ON_HEAP = 1 << 7,
 };
 
-/* What a task may be stuck in, besides a wait for another task. */
+/* What a task can wait for, besides another task. */
 enum wait_kind { WAITS_FOR_GUARD = 1, WAITS_FOR_SEND, WAITS_FOR_RECEIVE };
 
 struct task {
@@ -79,7 +82,7 @@ struct task {
     const char *name;
     uint32_t created_ms; /* on clock_coarse_ms; 0 for a plain job that a job submitted */
     union {
-        atomic_u32 unmet; /* edges that have yet to fire, and whoever is working on them */
+        atomic_u32 unmet; /* inputs that have not ended, plus pins; see task/edge.h */
         atomic_u32 marks; /* a group's: enum group_mark */
     };
 
@@ -99,15 +102,19 @@ struct task {
             atomic_ptr awaited; /* the task that its body sleeps on, with no time limit */
         } job;
         struct {
-            atomic_u64 members;          /* see group/group.h */
+            atomic_u64 members;          /* see task/members.h */
             struct hlist_node *children; /* under the lock */
-            struct task *cancelled_from; /* the way back up, for the one thread that cancels it */
+            struct task *cancelled_from; /* the group to return to; only its canceller uses it */
             char *first_failed;          /* a cell: the name of the member that failed first */
         } group;
         struct {
             atomic_ptr decider; /* the edge that fired first, or the task itself if cancelled */
-            atomic_u32 is_wound_down; /* a race's: every cancel that it brings on has been made */
+            atomic_u32 is_wound_down; /* of a race: all of its losers have been cancelled */
+            void (*on_cancel)(struct task *task); /* called by the canceller, which has pinned it */
         } combination;
+        struct {
+            void (*on_last_release)(bobbin_task promise); /* called if it is still unresolved */
+        } promise;
         struct {
             struct task_host *host; /* these two are under the lock */
             struct task *scope;
@@ -152,6 +159,14 @@ HOT_INLINE bool state_is_held(uint64_t state, uint64_t generation) {
             ((state & STATE_LENT) && state_phase(state) != PHASE_DONE));
 }
 
+HOT_INLINE bool task_is_locked(const struct task *task) {
+    return load_relaxed(&task->state) & STATE_LOCKED;
+}
+
+HOT_INLINE enum phase task_phase(const struct task *task) {
+    return state_phase(load_relaxed(&task->state));
+}
+
 HOT_INLINE struct task *task_of(bobbin_task handle) {
     return (struct task *)handle.record;
 }
@@ -161,8 +176,8 @@ HOT_INLINE bobbin_task handle_of(struct task *task) {
     return handle;
 }
 
-/* An ended task with no record: the handle holds its status, which is success or the refusal of a
- * call, and so never BOBBIN_CANCELLED. */
+/* An ended task with no record. The handle holds the status, which is success or the error of a
+ * call that could not make its task, and so is never BOBBIN_CANCELLED. */
 static inline bobbin_task handle_ended(int status) {
     const bobbin_task handle = {NULL, (uint32_t)status};
     return handle;
@@ -172,11 +187,10 @@ static inline bobbin_result handle_result(bobbin_task handle) {
     return bobbin_fail((int32_t)(uint32_t)handle.generation);
 }
 
-/* In the low bits of `parent`. */
+/* Tags in the low bits of `parent`. */
 enum parent_tag {
-    PARENT_IS_FOREIGN = 1,
-    PARENT_MAY_CHANGE =
-        2, /* under the task's lock; the old one may then end. See group/ancestors.h */
+    PARENT_IS_FOREIGN = 1, /* the parent is in another pool */
+    PARENT_MAY_CHANGE = 2, /* see group/ancestors.h */
     PARENT_TAGS = 3,
 };
 
@@ -184,8 +198,8 @@ HOT_INLINE struct task *task_parent(const struct task *task) {
     return (struct task *)((uintptr_t)load_relaxed(&task->parent) & ~(uintptr_t)PARENT_TAGS);
 }
 
-/* For a walk that holds nothing. NULL if the parent is in another pool, which may be gone by now,
- * or may change, so that its record could be another task's. */
+/* For a walk that holds no lock or reference. NULL if the parent is in another pool, which may have
+ * been destroyed, or if the parent may change, so that its record may have been reused. */
 HOT_INLINE struct task *task_parent_if_steady(const struct task *task) {
     void *parent = load_relaxed(&task->parent);
     return (uintptr_t)parent & PARENT_TAGS ? NULL : (struct task *)parent;
@@ -203,7 +217,8 @@ HOT_INLINE bobbin_result task_result(const struct task *task) {
 }
 
 HOT_INLINE void task_store_result(struct task *task, bobbin_result result) {
-    /* Pairs with the fence in handle_peek: who reads this result sees the record's generation. */
+    /* Pairs with the fence in handle_peek: a thread that reads this result also sees the generation
+     * that it belongs to. */
     fence_release();
     store_relaxed(&task->value, (uint64_t)result.value.i);
     store_relaxed(&task->status, (uint32_t)result.status);
@@ -217,7 +232,8 @@ HOT_INLINE bool task_has_cancel_flag(const struct task *task) {
     return task && (load_acquire(&task->state) & STATE_CANCELLED);
 }
 
-/* A cancel flags every group below it, so one step up is enough. For a task that has not ended. */
+/* For a task that has not ended. A cancel sets the flag of every group below the cancelled one, so
+ * it is enough to look at the task and its parent. */
 HOT_INLINE bool task_is_cancelled(const struct task *task) {
     return task_has_cancel_flag(task) || task_has_cancel_flag(task_parent(task));
 }

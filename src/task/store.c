@@ -25,8 +25,3 @@ void store_each_record(const bobbin_pool *pool, void (*visit)(void *task, void *
         slab_each(&thread->caches[STORE_RECORD], visit, argument);
     }
 }
-
-void pool_release(bobbin_pool *pool) {
-    if (pool && fetch_sub(&pool->references, UINT64_C(1)) == 1)
-        pool->dispose(pool);
-}

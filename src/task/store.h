@@ -1,50 +1,29 @@
-/* The pool as tasks see it, and where their records and small attachments come from. */
+/* Allocates task records and their small attachments, from slabs of the calling thread. */
 #ifndef BOBBIN_TASK_STORE_H
 #define BOBBIN_TASK_STORE_H
 
-#include "sched/blocking.h"
 #include "sched/external.h"
-#include "task/record.h"
-#include "task/timers.h"
+#include "task/error.h"
 
 #include <string.h>
 
-struct bobbin_pool {
-    struct scheduler scheduler;
-    OWN_CACHE_LINE atomic_u32 closing; /* its destroy has begun: every task reads as cancelled */
-    OWN_CACHE_LINE atomic_u32 loops;
-    /* Its memory outlives its destroy while tasks of other pools have edges to its records. */
-    atomic_u64 references;
-    atomic_u64 foreign_owners; /* those of the edges that hold a reference */
-    void (*dispose)(bobbin_pool *pool);
-    struct reporter users_reporter; /* the scheduler's calls it, from outside any task */
-    struct timers timers;
-    struct blocking_pool blocking;
-};
-
+/* A cell is an edge, a cancel callback, a task's timers or a small copy of an argument. A block is
+ * a larger copy. */
 enum store_class { STORE_RECORD, STORE_CELL, STORE_BLOCK, STORE_CLASSES };
 enum { CELL_SIZE = CACHE_LINE, BLOCK_SIZE_IN_SLAB = 4 * CACHE_LINE };
 
-/* What a thread remembers of the parallel loops that it ran with a body. */
-struct loop_memory {
-    bobbin_range_fn body;
-    float ns_per_item, costliest_ns;
-    uint16_t tiny_streak, streak_needed;
-};
-
-enum { LOOP_MEMORIES = 32 };
-
-/* A thread state, with what this layer keeps behind it. */
+/* The scheduler's state for one thread, followed by that of the layers above. */
 struct task_thread {
     struct thread_state base;
-    /* Members of one group that have ended here, and that the group still counts. */
+    /* Members of this group that have ended here and are still counted; see group/group.h. */
     struct task *deferred_group;
     uint64_t deferred_decrements;
-    /* How many jobs it has spawned into one group since it last began to run one. */
+    /* `flood` jobs were spawned into this group since COUNT_JOBS had the value `flood_since`. */
     const struct task *flood_group;
     uint64_t flood_since, flood;
     struct slab_cache caches[STORE_CLASSES];
-    struct loop_memory loop_memories[LOOP_MEMORIES];
+    /* Zero at first, and otherwise unknown to this layer: parallel/predictor.c keeps it. */
+    uint64_t for_history[96];
 };
 
 INTERNAL void store_prepare(struct thread_state *thread);
@@ -52,33 +31,7 @@ INTERNAL void store_dispose(struct thread_state *thread);
 /* Calls `visit` on every record of the pool, free or not. */
 INTERNAL void store_each_record(const bobbin_pool *pool, void (*visit)(void *task, void *argument),
                                 void *argument);
-/* `pool` may be NULL. */
-INTERNAL void pool_release(bobbin_pool *pool);
-
-/* Reports "<caller>: <why>" to the pool, which may be NULL, and returns `status`. */
-INTERNAL RARE int fail_call(const bobbin_pool *pool, int status, const char *caller,
-                            const char *why);
-/* The same for a call that makes an object: sets errno, and returns NULL. */
-INTERNAL RARE void *fail_creation(const bobbin_pool *pool, int status, const char *caller,
-                                  const char *why);
-INTERNAL RARE int fail_stale(bobbin_task handle, const char *caller);
-INTERNAL RARE int fail_no_memory(const bobbin_pool *pool, const char *caller);
-
-/* Of a record, a cell or a block. */
-HOT_INLINE bobbin_pool *pool_of(const void *object) {
-    return (bobbin_pool *)slab_of(object)->context;
-}
-
-/* For a walk from one record to another, which cannot go meanwhile. If that is in another pool, the
- * pool is kept and returned, for pool_release. Otherwise NULL. */
-static inline bobbin_pool *pool_retain_if_foreign(const void *from, const void *to) {
-    if (LIKELY(pool_of(to) == pool_of(from)))
-        return NULL;
-    fetch_add(&pool_of(to)->references, 1);
-    return pool_of(to);
-}
-
-/* NULL if there is no memory. */
+/* The calling thread's state in the pool. NULL if there is no memory. */
 HOT_INLINE struct task_thread *task_thread_in(bobbin_pool *pool) {
     return (struct task_thread *)thread_state_in(&pool->scheduler);
 }
@@ -97,7 +50,7 @@ static inline void store_give(void *object, enum store_class which) {
         slab_note_freed(own, (struct slab_object *)object);
 }
 
-/* Fills in a record's first line, all but its state. */
+/* Fills in a record's first cache line, except for its state. */
 HOT_INLINE void record_fill(struct task *task, enum task_kind kind, bobbin_fn fn, void *arg,
                             struct task *parent) {
     task->arg = arg;
@@ -117,7 +70,8 @@ static inline void record_free_timers(const struct task *task) {
     store_give(task->timers, STORE_CELL);
 }
 
-/* Zeroes the rest. One line at a time is a few stores, where more would be a string instruction. */
+/* Zeroes the other two cache lines. The compiler makes a few stores of each, but would make a slow
+ * string instruction of both together. */
 HOT_INLINE void record_clear(struct task *task) {
     memset((char *)task + CACHE_LINE, 0, CACHE_LINE);
     fence_light();
@@ -127,11 +81,13 @@ HOT_INLINE void record_clear(struct task *task) {
 /* Makes a filled record a task. `state` is its phase, flags and references. */
 HOT_INLINE bobbin_task record_publish(struct task *task, uint64_t state) {
     const uint64_t vacant = load_relaxed(&task->state);
+    ASSERT(vacant % STATE_GENERATION == 0);
     store_release(&task->state, vacant | state);
     const bobbin_task handle = {task, state_generation(vacant)};
     return handle;
 }
 
+/* The state of the record once it is free: the next generation, so that old handles are stale. */
 HOT_INLINE uint64_t state_vacated(uint64_t state) {
     return (state_generation(state) + 1) * STATE_GENERATION;
 }

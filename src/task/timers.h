@@ -1,4 +1,4 @@
-/* Real-time deadlines for tasks. One thread watches them, started with the first. */
+/* Real-time deadlines for tasks. One thread, started with the first timer, waits for them. */
 #ifndef BOBBIN_TASK_TIMERS_H
 #define BOBBIN_TASK_TIMERS_H
 
@@ -13,7 +13,7 @@ struct timer {
     struct task *task;
 };
 
-/* A cell. */
+/* A task's two timers, in one cell. */
 struct task_timers {
     struct timer timeout, delay;
     double delay_seconds;

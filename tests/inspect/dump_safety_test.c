@@ -1,7 +1,7 @@
 /* bobbin_dump is safe whatever the names, and whatever other threads do or hold. */
 #include "inspect/dumping.h"
 #include "inspect/snapshot.h"
-#include "task/lock.h"
+#include "task/complete.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

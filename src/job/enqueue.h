@@ -1,0 +1,37 @@
+/* Puts jobs into the scheduler's queues.
+ * A queue entry holds a job's handle. Any thread may claim the job through its record, and the
+ * entry then matches nothing and is skipped. A spawned job has no record: the entry is the job. */
+#ifndef BOBBIN_JOB_ENQUEUE_H
+#define BOBBIN_JOB_ENQUEUE_H
+
+#include "sched/submit.h"
+#include "task/context.h"
+
+/* A work item's `code`. Any other value is a spawned job's function, and `owner` is its group. */
+enum { WORK_FORK, WORK_HANDLE };
+
+/* Queues a WAITING job. False if it has been cancelled, and is to be skipped. */
+INTERNAL bool job_enqueue(struct task *task);
+/* For a QUEUED job that found no room in a queue. */
+INTERNAL RARE void job_submit_intrusive(bobbin_task handle);
+
+HOT_INLINE bobbin_task work_handle(const struct work *work) {
+    const bobbin_task handle = {work->owner, (uintptr_t)work->arg};
+    return handle;
+}
+
+static inline uint64_t spawned_trace_id(struct work work) {
+    return work.code ^ (uintptr_t)work.owner ^ (uint64_t)(uintptr_t)work.arg << 16;
+}
+
+/* Adds an entry for a QUEUED job. */
+HOT_INLINE void job_push(struct task_thread *thread, bobbin_task handle, enum priority priority,
+                         enum work_order order) {
+    if (scheduler_is_tracing(thread->base.scheduler))
+        thread_state_trace(&thread->base, TRACE_SUBMIT, task_trace_id(handle), NULL);
+    const struct work work = {WORK_HANDLE, (void *)(uintptr_t)handle.generation, handle.record};
+    if (UNLIKELY(!submit_work(&thread->base, work, priority, order)))
+        job_submit_intrusive(handle);
+}
+
+#endif

@@ -1,0 +1,102 @@
+#include "task/members.h"
+
+#include "task/handle.h"
+
+#include <stdio.h>
+
+void group_init(struct task *group) {
+    task_store_result(group, bobbin_ok());
+    store_relaxed(&group->marks, 0);
+    store_relaxed(&group->group.members, ~handle_of(group).generation * STATE_GENERATION);
+}
+
+static void group_end_into(struct task *group, struct completion_list *completions) {
+    bobbin_result result = task_result(group);
+    if (result.status == BOBBIN_OK && task_has_cancel_flag(group))
+        result.status = BOBBIN_CANCELLED;
+    completions_add(completions, group, result);
+}
+
+void group_leave_into(struct task *group, uint64_t count, struct completion_list *completions) {
+    const uint64_t members = fetch_sub(&group->group.members, count);
+    ASSERT((members & MEMBERS_COUNT) >= count);
+    if ((uint32_t)(members - count) == MEMBERS_CLOSED)
+        group_end_into(group, completions);
+}
+
+void group_close_into(bobbin_task group, struct completion_list *completions) {
+    atomic_u64 *word = &task_of(group)->group.members;
+    uint64_t members = load_relaxed(word);
+    do {
+        if (state_generation(~members) != group.generation || (members & MEMBERS_CLOSED) ||
+            !handle_is_live(group))
+            return;
+    } while (!compare_swap(word, &members, members | MEMBERS_CLOSED));
+    if (!(members & MEMBERS_COUNT))
+        group_end_into(task_of(group), completions);
+}
+
+bool group_pin(struct task *group, uint64_t closed) {
+    uint64_t members = load_relaxed(&group->group.members);
+    while ((uint32_t)members != MEMBERS_CLOSED)
+        if (compare_swap(&group->group.members, &members, (members + 1) | closed))
+            return true;
+    return false;
+}
+
+/* The name is copied, since the member may be gone by the time that the group is reported. */
+static void group_name_first_failed(struct task *group, const struct task *member) {
+    const char *name = member->kind == KIND_GROUP && member->group.first_failed
+                           ? member->group.first_failed
+                           : member->name;
+    if (name &&
+        (group->group.first_failed = store_take(task_thread_in(pool_of(group)), STORE_CELL)))
+        snprintf(group->group.first_failed, CELL_SIZE, "%s", name);
+}
+
+bool group_record_failure(struct task *parent, const struct task *member, bobbin_result result) {
+    /* While a coroutine runs, its children's failures are for it to await, and go no further. */
+    for (; parent && (parent->traits & TRAIT_HIDDEN); parent = task_parent(parent))
+        if (!(load_acquire(&parent->marks) & GROUP_OWNER_RETURNED))
+            return false;
+    uint32_t none = BOBBIN_OK;
+    if (!parent || !compare_swap(&parent->status, &none, (uint32_t)result.status))
+        return false;
+    store_relaxed(&parent->value, (uint64_t)result.value.i);
+    if (member)
+        group_name_first_failed(parent, member);
+    return true;
+}
+
+bool group_link(struct task *task) {
+    ASSERT(task_is_locked(task));
+    struct task *parent = task_parent(task);
+    const uint64_t locked = task_lock_pinned(parent);
+    if (!(locked & STATE_CANCELLED))
+        hlist_push(&parent->group.children, &task->in_parent);
+    task_unlock_pinned(parent, locked);
+    return !(locked & STATE_CANCELLED);
+}
+
+void group_unlink(struct task *task) {
+    struct task *parent = task_parent(task);
+    if (!parent)
+        return;
+    const uint64_t locked = task_lock_pinned(parent);
+    if (task->in_parent.from)
+        hlist_remove(&task->in_parent);
+    task_unlock_pinned(parent, locked);
+}
+
+bobbin_task group_take_child(struct task *group, struct hlist_node *const *list,
+                             bobbin_pool **kept) {
+    bobbin_task child = {NULL, 0};
+    const uint64_t locked = task_lock_pinned(group);
+    if (*list) {
+        child = handle_of(CONTAINER_OF(*list, struct task, in_parent));
+        *kept = pool_retain_if_foreign(group, child.record);
+        hlist_remove(*list);
+    }
+    task_unlock_pinned(group, locked);
+    return child;
+}

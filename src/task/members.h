@@ -1,0 +1,57 @@
+/* What a group's record says of its members: their count, those that are linked, and the first
+ * failure. Every parent is a group; a coroutine's children are in hidden groups.
+ *
+ * A group counts all of its members, but lists in `children` only those that a cancel must visit.
+ * It ends when it is closed and its count is zero, and the thread that makes both true ends it.
+ * Until then, every group above it lives too. To pin a group is to count one more member. */
+#ifndef BOBBIN_TASK_MEMBERS_H
+#define BOBBIN_TASK_MEMBERS_H
+
+#include "task/lock.h"
+#include "task/store.h"
+#include "task/waiter.h"
+
+/* The `members` word holds the count, this flag, and the record's generation. The generation is
+ * inverted, so that the word of a new group differs from the zero of a free record. */
+#define MEMBERS_CLOSED (UINT64_C(1) << 31)
+#define MEMBERS_COUNT (MEMBERS_CLOSED - 1)
+
+enum group_mark {
+    GROUP_OWNER_RETURNED = 1, /* it is hidden, and its coroutine has returned */
+    GROUP_HAS_COROUTINES = 2, /* some task below it is or was a coroutine */
+};
+
+/* Prepares a filled record, before it is published. */
+INTERNAL void group_init(struct task *group);
+/* Each of these two adds the group to `completions` if the call ends it. */
+INTERNAL void group_leave_into(struct task *group, uint64_t count,
+                               struct completion_list *completions);
+INTERNAL void group_close_into(bobbin_task group, struct completion_list *completions);
+/* Keeps the group from ending until a group_leave. False if it is ending already. `closed` is 0, or
+ * MEMBERS_CLOSED to close it too. */
+INTERNAL bool group_pin(struct task *group, uint64_t closed);
+
+/* Offers a member's failure to the nearest group above it that is not hidden. True if it becomes
+ * that group's result. `member` may be NULL. */
+INTERNAL bool group_record_failure(struct task *parent, const struct task *member,
+                                   bobbin_result result);
+
+/* Adds a locked task to its parent's `children`. False if the parent is cancelled: the caller must
+ * then cancel the task. */
+INTERNAL bool group_link(struct task *task);
+INTERNAL void group_unlink(struct task *task);
+/* Unlinks and returns the first task of a list that the pinned group's lock protects, or a handle
+ * of none. *kept is as from pool_retain_if_foreign. */
+INTERNAL bobbin_task group_take_child(struct task *group, struct hlist_node *const *list,
+                                      bobbin_pool **kept);
+
+/* Counts in a new member of a pinned group. `thread` may be NULL. */
+HOT_INLINE void group_enter(struct task_thread *thread, struct task *group) {
+    ASSERT((uint32_t)load_relaxed(&group->group.members) != MEMBERS_CLOSED);
+    if (thread && thread->deferred_group == group && thread->deferred_decrements)
+        thread->deferred_decrements--;
+    else
+        fetch_add(&group->group.members, 1);
+}
+
+#endif

@@ -1,0 +1,42 @@
+/* The pool, as the layers above the scheduler see it. */
+#ifndef BOBBIN_TASK_POOL_H
+#define BOBBIN_TASK_POOL_H
+
+#include "sched/blocking.h"
+#include "task/record.h"
+#include "task/timers.h"
+
+struct bobbin_pool {
+    struct scheduler scheduler;
+    OWN_CACHE_LINE atomic_u32 closing; /* its destroy has begun: every task reads as cancelled */
+    OWN_CACHE_LINE atomic_u32 loops;
+    /* The pool's memory outlives bobbin_pool_destroy while other pools' tasks point into it. */
+    atomic_u64 references;
+    atomic_u64 foreign_owners; /* edges of other pools that hold a reference to one of its tasks */
+    void (*dispose)(bobbin_pool *pool); /* called when `references` reaches zero */
+    struct reporter users_reporter;     /* scheduler.reporter calls this, outside any task */
+    struct timers timers;
+    struct blocking_pool blocking;
+};
+
+/* The pool that a record, a cell or a block belongs to. */
+HOT_INLINE bobbin_pool *pool_of(const void *object) {
+    return (bobbin_pool *)slab_of(object)->context;
+}
+
+/* For a walk that steps from one record to another, which cannot be freed during this call. If `to`
+ * is in another pool, returns that pool with a reference for pool_release. Otherwise NULL. */
+static inline bobbin_pool *pool_retain_if_foreign(const void *from, const void *to) {
+    if (LIKELY(pool_of(to) == pool_of(from)))
+        return NULL;
+    fetch_add(&pool_of(to)->references, 1);
+    return pool_of(to);
+}
+
+/* `pool` may be NULL. */
+static inline void pool_release(bobbin_pool *pool) {
+    if (pool && fetch_sub(&pool->references, UINT64_C(1)) == 1)
+        pool->dispose(pool);
+}
+
+#endif
