@@ -6,6 +6,7 @@
 #include "gzip/splice.h"
 
 #include <fcntl.h>
+#include <libdeflate.h>
 #include <string.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -57,8 +58,8 @@ static void assert_splices(uint8_t *text, size_t size, int level) {
     uint8_t stream[256], plain[128];
     memset(stream, 0xff, sizeof stream);
     size_t closed = deflate_in_two_blocks(text, size, level, stream, sizeof stream);
-    size_t first = splice_leave_open(stream, closed, plain, size);
-    assert_in_range(first, closed + 4, closed + SPLICE_MOST_GROWTH);
+    size_t first = splice_leave_open(stream, closed);
+    assert_in_range(first, closed + 4, closed + 5);
     size_t second = deflate_in_two_blocks(text, size, level, stream + first, sizeof stream - first);
 
     z_stream zlib = {.next_in = stream,
@@ -81,6 +82,64 @@ static void streams_are_spliced_at_every_bit_position(void **state) {
     for (size_t size = 2; size <= sizeof text; size++) {
         assert_splices(text, size, Z_NO_COMPRESSION);
         assert_splices(text, size, Z_BEST_SPEED);
+    }
+}
+
+static struct bit_range last_block_by_zlib(uint8_t *stream, size_t size, struct block *scratch) {
+    enum { UNUSED_BITS = 7, IN_LAST_BLOCK = 64 };
+    z_stream zlib = {.avail_in = (uInt)size, .avail_out = sizeof scratch->plain};
+    zlib.next_in = stream;
+    zlib.next_out = scratch->plain;
+    assert_int_equal(inflateInit2(&zlib, -MAX_WBITS), Z_OK);
+    struct bit_range block = {0, 0};
+    do {
+        assert_int_equal(inflate(&zlib, Z_BLOCK), Z_OK);
+        block.begin = block.end;
+        block.end = 8 * zlib.total_in - (size_t)(zlib.data_type & UNUSED_BITS);
+    } while (!(zlib.data_type & IN_LAST_BLOCK));
+    inflateEnd(&zlib);
+    return block;
+}
+
+static uint32_t next_random(uint64_t *state) {
+    *state = *state * 6364136223846793005u + 1442695040888963407u;
+    return (uint32_t)(*state >> 32);
+}
+
+/* Stretches of noise, of skewed bytes, which get long codes, and of copies at any distance. */
+static void fill_with_mixed_data(uint8_t *data, size_t size, uint64_t *random) {
+    unsigned longest = 1u << next_random(random) % 17;
+    for (size_t at = 0; at < size;) {
+        size_t end = at + 1 + next_random(random) % longest;
+        size_t distance = 1 + next_random(random) % (1u << next_random(random) % 16);
+        unsigned kind = next_random(random) % 3;
+        for (; at < end && at < size; at++) {
+            uint32_t value = next_random(random);
+            if (kind == 0 && distance <= at)
+                data[at] = data[at - distance];
+            else
+                data[at] = (uint8_t)(kind == 1 ? value : value >> (24 + value % 8));
+        }
+    }
+}
+
+static void the_scan_finds_the_last_block_where_zlib_does(void **state) {
+    (void)state;
+    static struct block block;
+    uint64_t random = 1;
+    for (int round = 0; round < 400; round++) {
+        size_t plain_size = next_random(&random) % (1u << round % 19);
+        fill_with_mixed_data(block.plain, plain_size, &random);
+        struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(1 + round % 9);
+        size_t size = libdeflate_deflate_compress(compressor, block.plain, plain_size, block.packed,
+                                                  sizeof block.packed);
+        libdeflate_free_compressor(compressor);
+        struct bit_range found, expected = last_block_by_zlib(block.packed, size, &block);
+        assert_true(scan_last_block(block.packed, size, &found));
+        assert_int_equal(found.begin, expected.begin);
+        assert_int_equal(found.end, expected.end);
+        assert_false(scan_last_block(block.packed, size - 1, &found));
+        assert_false(scan_last_block(block.packed, size + 1, &found));
     }
 }
 
@@ -142,6 +201,7 @@ int main(void) {
         IN_FOLDER(a_reader_that_stops_after_one_member_gets_everything),
         IN_FOLDER(the_default_header_is_plain),
         cmocka_unit_test(streams_are_spliced_at_every_bit_position),
+        cmocka_unit_test(the_scan_finds_the_last_block_where_zlib_does),
         IN_FOLDER(a_file_of_version_1_0_opens_in_parallel),
         IN_FOLDER(a_file_of_version_1_0_that_is_cut_between_members_is_noticed),
         IN_FOLDER(members_are_laid_out_as_in_version_1_0),

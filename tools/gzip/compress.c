@@ -21,33 +21,33 @@ bool compress_read(int fd, struct block *block) {
     return more_follow(block);
 }
 
-/* Returns the size of what it wrote `at` bytes into the block, or 0 when memory runs out. */
-static size_t deflate_block(struct block *block, const struct gzip_settings *settings, size_t at) {
+/* Appends the block's deflate stream to what `packed` holds. */
+static struct fault deflate_block(struct block *block, const struct gzip_settings *settings) {
     if (!block->compressor)
         block->compressor = libdeflate_alloc_compressor(settings->level);
     if (!block->compressor)
-        return 0;
-    uint8_t *stream = block->packed + at;
-    size_t room = sizeof block->packed - at - SPLICE_MOST_GROWTH - MEMBER_TRAILER_SIZE;
+        return (struct fault){.kind = FAULT_READ, .error = ENOMEM};
+    uint8_t *stream = block->packed + block->packed_size;
+    size_t room = sizeof block->packed - block->packed_size - SPLICE_SLACK - MEMBER_TRAILER_SIZE;
     size_t size = libdeflate_deflate_compress(block->compressor, block->plain, block->plain_size,
                                               stream, room);
-    if (size == 0 || settings->members || !more_follow(block))
-        return size;
-    return splice_leave_open(stream, size, block->plain, block->plain_size);
+    if (!settings->members && more_follow(block))
+        size = splice_leave_open(stream, size);
+    if (size == 0)
+        return (struct fault){.kind = FAULT_DATA, .cause = "libdeflate gave no whole stream"};
+    block->packed_size += size;
+    return (struct fault){0};
 }
 
 void compress_block(struct block *block, const struct gzip_settings *settings,
                     const struct origin *origin) {
     if (block->fault.kind)
         return;
-    size_t header_size = 0;
     if (origin || settings->members)
-        header_size = member_write_header(block->packed, origin, settings->members);
-    size_t size = deflate_block(block, settings, header_size);
-    if (size == 0)
-        block->fault = (struct fault){.kind = FAULT_READ, .error = ENOMEM};
-    else
-        block->packed_size = header_size + size;
+        block->packed_size = member_write_header(block->packed, origin, settings->members);
+    block->fault = deflate_block(block, settings);
+    if (block->fault.kind)
+        block->packed_size = 0;
 }
 
 void compress_finish(struct block *block, const struct gzip_settings *settings,

@@ -2,13 +2,13 @@
 #ifndef TOOLS_GZIP_SPLICE_H
 #define TOOLS_GZIP_SPLICE_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "gzip/scan.h"
 
-enum { SPLICE_MOST_GROWTH = 5 };
+/* The bytes needed after a stream. It grows by 5 at most. */
+enum { SPLICE_SLACK = SCAN_SLACK };
 
-/* Edits the whole stream of `size` bytes so that another may follow it, and returns its new size,
- * or 0 when memory runs out. The stream is inflated into `plain`, which must have room for it. */
-size_t splice_leave_open(uint8_t *stream, size_t size, uint8_t *plain, size_t plain_size);
+/* Edits the whole stream of `size` bytes so that another may follow it. Returns its new size, or 0
+ * if it is not a whole stream. */
+size_t splice_leave_open(uint8_t *stream, size_t size);
 
 #endif

@@ -29,10 +29,10 @@ static int code_block(void *arg, void *item) {
     struct block *block = item;
     if (transfer->splitter)
         decompress_block(block);
+    else
+        compress_block(block, settings, block->is_first ? &transfer->origin : NULL);
     if (!transfer->splitter || settings->list)
         block->checksum = checksum_of(block->plain, block->plain_size);
-    if (!transfer->splitter)
-        compress_block(block, settings, block->is_first ? &transfer->origin : NULL);
     return BOBBIN_OK;
 }
 
