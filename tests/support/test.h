@@ -13,13 +13,17 @@
 #ifndef TESTS_SUPPORT_TEST_H
 #define TESTS_SUPPORT_TEST_H
 
+/* These use C's atomics, and the tests of C++ do without them. */
+#ifndef __cplusplus
 #include "base/testing.h"
 #include "support/bodies.h"
 #include "support/latch.h"
+#include "support/scenes.h"
+#endif
+
 #include "support/random.h"
 #include "support/reports.h"
 #include "support/scale.h"
-#include "support/scenes.h"
 #include "support/story.h"
 #include "support/watchdog.h"
 #include "support/world.h"
@@ -44,7 +48,7 @@ void test_register(struct test *test);
 #define TEST(promise)                                                                              \
     static void promise(void);                                                                     \
     __attribute__((constructor)) static void register_##promise(void) {                            \
-        static struct test test = {.name = #promise, .file = __FILE__, .run = (promise)};          \
+        static struct test test = {#promise, __FILE__, (promise), NULL};                           \
         test_register(&test);                                                                      \
     }                                                                                              \
     static void promise(void)
@@ -70,7 +74,7 @@ void check_status(int actual, int expected, const char *file, int line);
 void check_value(bobbin_result result, int64_t expected, const char *file, int line);
 void check_near(double actual, double expected, const char *file, int line);
 /* Fails the test, blaming that line. */
-_Noreturn __attribute__((format(printf, 3, 4))) void fail_at(const char *file, int line,
+__attribute__((noreturn, format(printf, 3, 4))) void fail_at(const char *file, int line,
                                                              const char *format, ...);
 
 #endif
