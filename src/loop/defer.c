@@ -1,7 +1,7 @@
-/* What a coroutine arranges for its own end: clean-ups, and a shield against stops. */
-#include "loop/stopping.h"
+/* Clean-ups, and the shield that postpones a stop. */
+#include "coroutine/delivery.h"
 
-/* Of the innermost generator or coroutine. NULL, after a report, outside both. */
+/* Returns the innermost generator's or coroutine's list. Outside both, reports and returns NULL. */
 static struct cleanup_list *own_cleanups(const char *caller) {
     if (running_generator)
         return generator_cleanups(running_generator);
@@ -35,9 +35,9 @@ bool bobbin_shield(bool on) {
     if (current_context->kind < CONTEXT_CLEANUP)
         return !fail_call(NULL, BOBBIN_WRONG_THREAD, "bobbin_shield", "called outside a coroutine");
     struct coroutine *coroutine = coroutine_of(current_context);
-    const bool was_on = coroutine->shielded;
-    coroutine->shielded = on;
+    const bool was_on = coroutine->context.exec.shielded;
+    coroutine->context.exec.shielded = on;
     if (!on && coroutine->stop_wanted)
-        stopping_request(coroutine);
+        delivery_request_stop(coroutine);
     return was_on;
 }

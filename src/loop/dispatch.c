@@ -1,8 +1,10 @@
 #include "loop/dispatch.h"
 
-#include "loop/coroutine.h"
-#include "loop/stopping.h"
-#include "loop/waits.h"
+#include "coroutine/delivery.h"
+#include "coroutine/lifetime.h"
+#include "coroutine/stopping.h"
+#include "coroutine/suspend.h"
+#include "loop/predicate.h"
 
 static uint64_t turn_order(const struct list *turn) {
     return CONTAINER_OF(turn, const struct coroutine, turn)->order;
@@ -68,8 +70,7 @@ static void dispatch_post(bobbin_loop *loop, struct list *posts) {
         prefetch_to_write(posts->next->next);
     }
     if (task_is_cancelled(task)) {
-        list_append(&loop->skipped, &task->coroutine.in_posts);
-        store_relaxed(&loop->has_stops, 1);
+        delivery_skip(loop, task);
         return;
     }
     const double begins_at = task->coroutine.delay;
@@ -81,20 +82,20 @@ static void dispatch_post(bobbin_loop *loop, struct list *posts) {
 
 static void dispatch_woken(bobbin_loop *loop, struct coroutine *coroutine) {
     const bool is_polled = coroutine->until != NULL;
-    if (is_polled && !coroutine_poll_predicate(coroutine))
-        list_append(&loop->polled, &coroutine->turn);
-    else if (is_polled && !coroutine->shielded && task_is_cancelled(coroutine_task(coroutine)))
-        stopping_request(coroutine);
+    if (is_polled && !predicate_poll(coroutine))
+        list_append(&loop->queue.polled, &coroutine->turn);
+    else if (is_polled && !coroutine->context.exec.shielded && task_is_cancelled(coroutine_task(coroutine)))
+        delivery_request_stop(coroutine);
     else
-        coroutine_resume(coroutine, &loop->nobody);
+        coroutine_resume(coroutine, NULL);
 }
 
-static void dispatch_one(bobbin_loop *loop, struct batch *batch, bool may_chain) {
+static void dispatch_one(bobbin_loop *loop, struct batch *batch, bool may_switch_directly) {
     const bool has_woken = !list_is_empty(&batch->unsorted);
     if (!list_is_empty(&batch->in_order) &&
         (!has_woken || turn_order(batch->in_order.next) < turn_order(batch->unsorted.next)))
         coroutine_resume(coroutine_take_next(loop, &batch->in_order),
-                         may_chain && !has_woken ? &batch->in_order : &loop->nobody);
+                         may_switch_directly && !has_woken ? &batch->in_order : NULL);
     else if (has_woken)
         dispatch_woken(loop,
                        CONTAINER_OF(list_pop_front(&batch->unsorted), struct coroutine, turn));
@@ -103,21 +104,21 @@ static void dispatch_one(bobbin_loop *loop, struct batch *batch, bool may_chain)
 }
 
 bool dispatch(bobbin_loop *loop, struct batch *batch, enum budgeting budgeting) {
-    const bool may_chain = budgeting == BUDGET_IGNORED || !(loop->options.frame_budget > 0);
+    const bool may_switch_directly = budgeting == BUDGET_IGNORED || !budget_is_set(&loop->budget);
     turns_sort(&batch->unsorted);
     for (;;) {
-        if (load_relaxed(&loop->has_stops))
+        if (load_relaxed(&loop->stops.is_pending))
             stopping_unwind(loop);
         if (batch_is_empty(batch)) {
-            if (batch_is_empty(&loop->prompt))
+            if (batch_is_empty(&loop->queue.same_phase))
                 return true;
-            batch_splice(batch, &loop->prompt);
+            batch_splice(batch, &loop->queue.same_phase);
             turns_sort(&batch->unsorted);
         }
-        if (budgeting == BUDGET_KEPT && budget_is_spent(loop))
+        if (budgeting == BUDGET_KEPT && budget_is_spent(&loop->budget))
             return false;
         if (budgeting == BUDGET_AFTER_ONE)
             budgeting = BUDGET_KEPT;
-        dispatch_one(loop, batch, may_chain);
+        dispatch_one(loop, batch, may_switch_directly);
     }
 }

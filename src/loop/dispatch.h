@@ -2,7 +2,7 @@
 #ifndef BOBBIN_LOOP_DISPATCH_H
 #define BOBBIN_LOOP_DISPATCH_H
 
-#include "loop/state.h"
+#include "coroutine/state.h"
 
 enum budgeting {
     BUDGET_IGNORED,
@@ -10,8 +10,8 @@ enum budgeting {
     BUDGET_KEPT,
 };
 
-/* What a coroutine's end makes ready is run too. False if the budget left some of it in the batch.
- */
+/* Also runs what becomes ready for the same phase. Returns false if the budget left some work in
+ * the batch. */
 INTERNAL bool dispatch(bobbin_loop *loop, struct batch *batch, enum budgeting budgeting);
 
 #endif

@@ -1,19 +1,18 @@
 #include "loop/frame.h"
 
 #include "base/wakeup.h"
-#include "loop/coroutine.h"
-#include "loop/delivery.h"
+#include "coroutine/delivery.h"
 #include "loop/dispatch.h"
-#include "loop/time.h"
+#include "loop/loop.h"
 
 static void drive_begin(bobbin_loop *loop) {
-    loop->is_driven = true;
+    loop->status.is_driven = true;
 }
 
 static void drive_end(bobbin_loop *loop) {
-    loop->is_driven = false;
-    batch_splice(&loop->ready, &loop->prompt);
-    delivery_ring_if_work(loop);
+    loop->status.is_driven = false;
+    batch_splice(&loop->queue.ready, &loop->queue.same_phase);
+    delivery_signal_if_work(loop);
 }
 
 static void frame_call(const bobbin_loop *loop, bobbin_callback callback) {
@@ -24,79 +23,89 @@ static void frame_call(const bobbin_loop *loop, bobbin_callback callback) {
 static RARE void frame_trace(bobbin_loop *loop, enum trace_kind kind) {
     struct thread_state *thread = thread_state_in(&loop->pool->scheduler);
     if (thread)
-        thread_state_trace(thread, kind, loop->now.frame, NULL);
+        thread_state_trace(thread, kind, loop->clocks.now.frame, NULL);
 }
 
-/* Mail that comes after this rings the wakeup again. */
+/* Mail that comes after this signals the wakeup again. */
 static void frame_take_mail(bobbin_loop *loop) {
     const int wakeup = mailbox_wakeup(&loop->mailbox);
     if (UNLIKELY(wakeup >= 0))
         wakeup_clear(wakeup);
     delivery_collect(loop);
-    batch_splice(&loop->ready, &loop->prompt);
+    batch_splice(&loop->queue.ready, &loop->queue.same_phase);
+}
+
+static void frame_collect_alarms(bobbin_loop *loop, enum loop_clock clock) {
+    struct run_queue *queue = &loop->queue;
+    const double reached = clocks_reached(&loop->clocks, clock);
+    for (struct heap_node *node; (node = heap_take_due(&queue->alarms[clock], reached));)
+        list_append(&queue->due.unsorted, &CONTAINER_OF(node, struct coroutine, alarm)->turn);
 }
 
 static void frame_begin(bobbin_loop *loop, double delta) {
-    /* A post's delay counts from the time at which it was sent, which is the last frame's. */
+    /* A post's delay counts from the game time at which it was sent, which is the last frame's. */
     delivery_collect(loop);
-    loop->in_frame = true;
-    loop->paced_at = loop->ticked_at = clock_now();
-    loop->budget_left = loop->options.frame_budget;
-    loop->prefetch_hints_read = loop->prefetch_hints_at_frame;
-    loop->prefetch_hints_at_frame = loop->prefetch_hints_written;
-    list_splice(&loop->due.in_order, &loop->next_frame);
-    list_splice(&loop->due.unsorted, &loop->polled);
-    time_advance(loop, delta);
+    budget_renew(&loop->budget);
+    prefetcher_begin_frame(&loop->prefetcher);
+    list_splice(&loop->queue.due.in_order, &loop->queue.next_frame);
+    list_splice(&loop->queue.due.unsorted, &loop->queue.polled);
+    clocks_advance(&loop->clocks, delta);
+    /* Fixed steps that the host did not take in earlier frames are dropped, except for one. */
+    double *owed = &loop->phase_waits.fixed_time_owed;
+    *owed = lesser_of(*owed, loop->options.fixed_step) + loop->clocks.now.delta;
+    for (enum loop_clock clock = 0; clock < LOOP_CLOCKS; clock++)
+        frame_collect_alarms(loop, clock);
     if (scheduler_is_tracing(&loop->pool->scheduler))
         frame_trace(loop, TRACE_FRAME_BEGIN);
 }
 
 static void frame_run_waits(bobbin_loop *loop, struct list *waits) {
-    if (list_is_empty(waits) && !load_relaxed(&loop->has_stops))
+    if (list_is_empty(waits) && !load_relaxed(&loop->stops.is_pending))
         return;
-    batch_splice(&loop->ready, &loop->prompt);
+    batch_splice(&loop->queue.ready, &loop->queue.same_phase);
     struct batch batch;
     batch_init(&batch);
     list_splice(&batch.in_order, waits);
-    const size_t prefetch_hints_read = loop->prefetch_hints_read;
-    budget_enter(loop);
+    const size_t hints_read = loop->prefetcher.read;
+    budget_enter(&loop->budget);
     dispatch(loop, &batch, BUDGET_IGNORED);
-    budget_leave(loop);
-    loop->prefetch_hints_read = prefetch_hints_read;
+    budget_leave(&loop->budget);
+    loop->prefetcher.read = hints_read;
 }
 
 static bool frame_fixed_step(bobbin_loop *loop, bobbin_callback step, void *arg) {
     const double length = loop->options.fixed_step;
-    if (!(loop->now.delta > 0) ||
-        loop->fixed_debt + (loop->slack < length / 2 ? loop->slack : 0) < length)
+    const double tolerance = clocks_tolerance(&loop->clocks, LOOP_CLOCK_GAME);
+    if (!(loop->clocks.now.delta > 0) ||
+        loop->phase_waits.fixed_time_owed + (tolerance < length / 2 ? tolerance : 0) < length)
         return false;
-    loop->fixed_debt -= length;
+    loop->phase_waits.fixed_time_owed -= length;
     if (step)
         step(arg);
-    frame_run_waits(loop, &loop->fixed_waits);
+    frame_run_waits(loop, &loop->phase_waits.fixed_update);
     return true;
 }
 
 static void frame_update(bobbin_loop *loop) {
     frame_call(loop, loop->options.on_update);
     frame_take_mail(loop);
-    budget_enter(loop);
-    const bool has_overdue = !batch_is_empty(&loop->updating);
-    loop->left_work = has_overdue && !dispatch(loop, &loop->updating, BUDGET_AFTER_ONE);
-    if (!loop->left_work) {
-        batch_splice(&loop->updating, &loop->due);
-        batch_splice(&loop->updating, &loop->ready);
-        loop->left_work =
-            !dispatch(loop, &loop->updating, has_overdue ? BUDGET_KEPT : BUDGET_AFTER_ONE);
+    budget_enter(&loop->budget);
+    const bool has_overdue = !batch_is_empty(&loop->queue.updating);
+    loop->status.left_work = has_overdue && !dispatch(loop, &loop->queue.updating, BUDGET_AFTER_ONE);
+    if (!loop->status.left_work) {
+        batch_splice(&loop->queue.updating, &loop->queue.due);
+        batch_splice(&loop->queue.updating, &loop->queue.ready);
+        loop->status.left_work =
+            !dispatch(loop, &loop->queue.updating, has_overdue ? BUDGET_KEPT : BUDGET_AFTER_ONE);
     }
-    batch_splice(&loop->ready, &loop->prompt);
-    budget_leave(loop);
+    batch_splice(&loop->queue.ready, &loop->queue.same_phase);
+    budget_leave(&loop->budget);
 }
 
 static void frame_end(bobbin_loop *loop) {
     frame_call(loop, loop->options.on_late_update);
-    frame_run_waits(loop, &loop->end_waits);
-    loop->in_frame = false;
+    frame_run_waits(loop, &loop->phase_waits.end_of_frame);
+    loop->clocks.in_frame = false;
     if (scheduler_is_tracing(&loop->pool->scheduler))
         frame_trace(loop, TRACE_FRAME_END);
 }
@@ -115,16 +124,16 @@ void frame_tick(bobbin_loop *loop, double delta) {
 void frame_poll(bobbin_loop *loop) {
     drive_begin(loop);
     frame_take_mail(loop);
-    if (!loop->in_frame)
-        loop->budget_left = loop->options.frame_budget;
+    if (!loop->clocks.in_frame)
+        budget_renew(&loop->budget);
     struct batch batch;
     batch_init(&batch);
-    batch_splice(&batch, &loop->ready);
-    budget_enter(loop);
-    loop->left_work = !dispatch(loop, &batch, BUDGET_AFTER_ONE);
-    budget_leave(loop);
-    batch_splice(&batch, &loop->ready);
-    batch_splice(&loop->ready, &batch);
+    batch_splice(&batch, &loop->queue.ready);
+    budget_enter(&loop->budget);
+    loop->status.left_work = !dispatch(loop, &batch, BUDGET_AFTER_ONE);
+    budget_leave(&loop->budget);
+    batch_splice(&batch, &loop->queue.ready);
+    batch_splice(&loop->queue.ready, &batch);
     drive_end(loop);
 }
 

@@ -2,7 +2,7 @@
 #ifndef BOBBIN_LOOP_FRAME_H
 #define BOBBIN_LOOP_FRAME_H
 
-#include "loop/state.h"
+#include "coroutine/state.h"
 
 INTERNAL void frame_tick(bobbin_loop *loop, double delta);
 INTERNAL void frame_poll(bobbin_loop *loop);

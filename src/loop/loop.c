@@ -1,10 +1,10 @@
-/* Creates and destroys a loop, and says who may use it. */
+#include "loop/loop.h"
+
 #include "base/memory.h"
 #include "base/wakeup.h"
+#include "coroutine/stopping.h"
 #include "job/create.h"
-#include "loop/delivery.h"
-#include "loop/stopping.h"
-#include "loop/thread.h"
+#include "wait/wait.h"
 
 #include <errno.h>
 
@@ -29,15 +29,24 @@ static void loop_set_options(bobbin_loop *loop, const bobbin_loop_options *optio
         loop->options.stack_size = STACK_DEFAULT_SIZE;
 }
 
-static void loop_init_lists(bobbin_loop *loop) {
-    struct list *lists[] = {&loop->next_frame, &loop->nobody, &loop->polled, &loop->fixed_waits,
-                            &loop->end_waits,  &loop->live,   &loop->stops,  &loop->skipped};
-    for (size_t index = 0; index < sizeof lists / sizeof(struct list *); index++)
-        list_init(lists[index]);
-    batch_init(&loop->due);
-    batch_init(&loop->ready);
-    batch_init(&loop->prompt);
-    batch_init(&loop->updating);
+/* The loop's memory is all zero, except for its pool and its options. */
+static void loop_init(bobbin_loop *loop) {
+    list_init(&loop->switcher.no_successors);
+    loop->switcher.successors = &loop->switcher.no_successors;
+    loop->switcher.errno_location = &errno;
+    prefetcher_init(&loop->prefetcher);
+    list_init(&loop->stops.coroutines);
+    list_init(&loop->stops.unstarted);
+    run_queue_init(&loop->queue);
+    list_init(&loop->phase_waits.fixed_update);
+    list_init(&loop->phase_waits.end_of_frame);
+    loop->budget.limit = loop->options.frame_budget;
+    budget_renew(&loop->budget);
+    list_init(&loop->live);
+    loop->host = (struct task_host){deliver_start, deliver_stop};
+    loop->made_in = current_context;
+    clocks_init(&loop->clocks, &loop->options);
+    store_relaxed(&loop->references, 1);
 }
 
 bobbin_loop *bobbin_loop_create(bobbin_pool *pool, const bobbin_loop_options *options) {
@@ -52,41 +61,26 @@ bobbin_loop *bobbin_loop_create(bobbin_pool *pool, const bobbin_loop_options *op
         return fail_creation(pool, BOBBIN_NO_MEMORY, caller, "out of memory");
     loop->pool = pool;
     loop_set_options(loop, options);
-    loop_init_lists(loop);
-    loop->direct = &loop->nobody;
-    loop->errno_location = &errno;
-    loop->prefetch_hints = &loop->first_prefetch_hint;
-    loop->first_prefetch_hint = (struct prefetch_hint){(const char *)loop, (const char *)loop};
-    loop->host = (struct task_host){deliver_start, deliver_stop};
-    loop->made_in = current_context;
-    loop->paced_at = loop->ticked_at = clock_now();
-    loop->budget_left = loop->options.frame_budget;
-    store_relaxed(&loop->scale, double_bits(1));
-    store_relaxed(&loop->references, 1);
+    loop_init(loop);
     fetch_add(&pool->loops, 1);
-    thread_adopt(loop);
+    own_loops_add(loop);
     return loop;
 }
 
-void loop_release(bobbin_loop *loop) {
-    if (fetch_sub(&loop->references, UINT64_C(1)) == 1)
-        free(loop);
-}
-
 static void loop_stop_everything(bobbin_loop *loop) {
-    loop->closing = true;
-    list_splice(&loop->skipped, &loop->updating.posts);
-    list_splice(&loop->skipped, &loop->ready.posts);
-    /* No coroutine starts or ends while this runs, whatever the cancel hooks do. */
+    loop->status.closing = true;
+    list_splice(&loop->stops.unstarted, &loop->queue.updating.posts);
+    list_splice(&loop->stops.unstarted, &loop->queue.ready.posts);
+    /* No coroutine starts or ends while this runs, whatever the cancel callbacks do. */
     for (struct list *at = loop->live.next; at != &loop->live; at = at->next) {
         struct coroutine *coroutine = CONTAINER_OF(at, struct coroutine, in_live);
         task_cancel(handle_of(coroutine_task(coroutine)), 0);
-        stopping_request(coroutine);
+        delivery_request_stop(coroutine);
     }
     struct sleeper sleeper = {{0}};
-    for (own_loops->unwind_stopped(); !list_is_empty(&loop->live); own_loops->unwind_stopped())
-        thread_sleep(loop, &sleeper, NEVER);
-    delivery_sort(loop, mailbox_take(&loop->mailbox, true));
+    for (own_loops_unwind_stopped(); !list_is_empty(&loop->live); own_loops_unwind_stopped())
+        wait_for_mail(loop, &sleeper, NEVER);
+    delivery_receive(loop, mailbox_take(&loop->mailbox, true));
     stopping_unwind(loop);
     mailbox_wait_for_alerts(&loop->mailbox);
 }
@@ -94,22 +88,20 @@ static void loop_stop_everything(bobbin_loop *loop) {
 void bobbin_loop_destroy(bobbin_loop *loop) {
     if (!loop || loop_check_driver(loop, "bobbin_loop_destroy"))
         return;
-    loop->is_driven = true;
+    loop->status.is_driven = true;
     loop_stop_everything(loop);
-    thread_disown(loop);
+    own_loops_remove(loop);
     if (mailbox_wakeup(&loop->mailbox) >= 0)
         wakeup_close(mailbox_wakeup(&loop->mailbox));
-    for (size_t clock = 0; clock < LOOP_CLOCKS; clock++)
-        heap_destroy(&loop->alarms[clock]);
-    if (loop->prefetch_hints != &loop->first_prefetch_hint)
-        free(loop->prefetch_hints);
+    run_queue_destroy(&loop->queue);
+    prefetcher_destroy(&loop->prefetcher);
     stack_pool_destroy(&loop->stacks);
     fetch_sub(&loop->pool->loops, 1U);
     loop_release(loop);
 }
 
 size_t bobbin_loop_count(const bobbin_loop *loop) {
-    return loop ? load_relaxed(&loop->live_count) + load_relaxed(&loop->references) - 1 : 0;
+    return loop ? loop_task_count(loop) : 0;
 }
 
 /* A job may be run by any thread that waits for it, and must behave the same on each. */
@@ -137,7 +129,7 @@ int loop_check_thread(const bobbin_loop *loop, const char *caller) {
 
 int loop_check_driver(const bobbin_loop *loop, const char *caller) {
     const int status = loop_check_thread(loop, caller);
-    if (!status && (loop->is_driven || current_context->kind > CONTEXT_JOB))
+    if (!status && (loop->status.is_driven || current_context->kind > CONTEXT_JOB))
         return fail_call(loop->pool, BOBBIN_INVALID, caller,
                          "called from inside a coroutine or a callback");
     return status;

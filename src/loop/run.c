@@ -1,45 +1,73 @@
 /* Drives a loop for a program with no frames of its own, or lets another event loop do it. */
 #include "base/wakeup.h"
 #include "group/group.h"
-#include "loop/delivery.h"
 #include "loop/frame.h"
-#include "loop/thread.h"
-#include "loop/time.h"
+#include "loop/loop.h"
 #include "task/handle.h"
+#include "wait/wait.h"
 
 #include <errno.h>
 #include <string.h>
 
+/* A tick must come before max_delta has passed, or game time would lose the excess. */
+#define SAFE_SHARE_OF_MAX_DELTA 0.9
+
+static bool loop_wants_every_frame(const bobbin_loop *loop) {
+    const bobbin_loop_options *options = &loop->options;
+    const struct run_queue *queue = &loop->queue;
+    return options->on_update || options->on_late_update || options->on_fixed_update ||
+           !list_is_empty(&loop->phase_waits.fixed_update) ||
+           !list_is_empty(&loop->phase_waits.end_of_frame) || !list_is_empty(&queue->next_frame) ||
+           !list_is_empty(&queue->polled) || queue->alarms[LOOP_CLOCK_FRAMES].count ||
+           !batch_is_empty(&queue->due) || !batch_is_empty(&queue->updating) ||
+           (loop->status.left_work && !batch_is_empty(&queue->ready));
+}
+
+/* Returns when the next tick is due, on clock_now(), or NEVER. */
+static double loop_next_tick(const bobbin_loop *loop) {
+    const struct loop_clocks *clocks = &loop->clocks;
+    const double next_frame = clocks->paced_at + clocks->frame_period;
+    if (loop_wants_every_frame(loop))
+        return next_frame;
+    double span = heap_soonest(&loop->queue.alarms[LOOP_CLOCK_REAL]) - clocks->now.real_time;
+    const double game_span = heap_soonest(&loop->queue.alarms[LOOP_CLOCK_GAME]) - clocks->now.time;
+    const double scale = clocks_scale(clocks);
+    if (game_span != NEVER && scale > 0)
+        span = lesser_of(lesser_of(span, game_span / scale),
+                         clocks->max_delta * SAFE_SHARE_OF_MAX_DELTA);
+    return clocks->ticked_at + span > next_frame ? clocks->ticked_at + span : next_frame;
+}
+
 /* Keeps to the frame rate on average, though each sleep ends a little late. */
 static void run_tick(bobbin_loop *loop, double now) {
-    const double period = 1 / loop->options.frame_rate;
-    const double planned = loop->paced_at + period;
-    frame_tick(loop, now - loop->ticked_at);
-    loop->ticked_at = now;
-    loop->paced_at = now - planned < period / 2 ? planned : now;
+    const double period = loop->clocks.frame_period;
+    const double planned = loop->clocks.paced_at + period;
+    frame_tick(loop, now - loop->clocks.ticked_at);
+    loop->clocks.ticked_at = now;
+    loop->clocks.paced_at = now - planned < period / 2 ? planned : now;
 }
 
 static bool loop_has_work_now(const bobbin_loop *loop) {
-    return load_relaxed(&loop->has_stops) || (!loop->left_work && !batch_is_empty(&loop->ready));
+    return load_relaxed(&loop->stops.is_pending) || (!loop->status.left_work && !batch_is_empty(&loop->queue.ready));
 }
 
 static void run_until_signalled(bobbin_loop *loop, struct sleeper *sleeper) {
     const double began = clock_now();
-    /* The time since the last tick was not the loop's, unless that tick was a moment ago. */
-    if (began - loop->ticked_at > 1 / loop->options.frame_rate)
-        loop->paced_at = loop->ticked_at = began;
+    /* The time before this call does not count, unless the last tick was within one frame. */
+    if (began - loop->clocks.ticked_at > loop->clocks.frame_period)
+        loop->clocks.paced_at = loop->clocks.ticked_at = began;
     while (!(sleeper_events(sleeper) & SLEEPER_DONE)) {
         const double now = clock_now();
-        if (now >= time_next_tick(loop))
+        if (now >= loop_next_tick(loop))
             run_tick(loop, now);
-        else if (!loop->left_work || load_relaxed(&loop->has_stops))
+        else if (!loop->status.left_work || load_relaxed(&loop->stops.is_pending))
             frame_poll(loop);
         if (loop->next_on_thread || thread_loops != loop)
-            own_loops->unwind_stopped();
-        if (loop->left_work)
+            own_loops_unwind_stopped();
+        if (loop->status.left_work)
             delivery_collect(loop);
         if (!loop_has_work_now(loop))
-            thread_sleep(loop, sleeper, time_next_tick(loop));
+            wait_for_mail(loop, sleeper, loop_next_tick(loop));
     }
 }
 
@@ -52,12 +80,12 @@ bobbin_result bobbin_loop_run(bobbin_loop *loop, bobbin_task task) {
         return bobbin_fail(fail_stale(task, caller));
     if (task.record && task_of(task)->kind == KIND_GROUP)
         group_close(task);
-    struct wait wait;
+    struct wait_state wait;
     wait_begin(&wait, NULL, NULL);
     if (task.record && task_subscribe(task, &wait.waiter, 0)) {
-        loop->is_paced = true;
+        loop->clocks.is_paced = true;
         run_until_signalled(loop, &wait.sleeper);
-        loop->is_paced = false;
+        loop->clocks.is_paced = false;
     }
     return bobbin_await(task);
 }
@@ -71,9 +99,10 @@ int bobbin_loop_fd(bobbin_loop *loop) {
         const int wakeup = wakeup_open();
         if (wakeup < 0)
             return fail_call(loop->pool, BOBBIN_NO_MEMORY, caller, strerror(errno));
+        loop->clocks.is_watched = true;
         mailbox_set_wakeup(&loop->mailbox, wakeup);
-        delivery_sort(loop, mailbox_take(&loop->mailbox, false));
-        delivery_ring_if_work(loop);
+        delivery_receive(loop, mailbox_take(&loop->mailbox, false));
+        delivery_signal_if_work(loop);
     }
     return mailbox_wakeup(&loop->mailbox);
 }
@@ -81,7 +110,7 @@ int bobbin_loop_fd(bobbin_loop *loop) {
 double bobbin_loop_timeout(const bobbin_loop *loop) {
     if (loop_check_thread(loop, "bobbin_loop_timeout"))
         return -1;
-    const double due = time_next_tick(loop);
+    const double due = loop_next_tick(loop);
     if (due == NEVER)
         return -1;
     const double left = due - clock_now();

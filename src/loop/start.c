@@ -1,9 +1,8 @@
 /* The three ways to start a coroutine. */
+#include "coroutine/delivery.h"
+#include "coroutine/lifetime.h"
 #include "group/group.h"
 #include "job/launch.h"
-#include "loop/coroutine.h"
-#include "loop/delivery.h"
-#include "loop/time.h"
 
 static uint8_t stack_log2_for(size_t size) {
     if (!size)
@@ -12,25 +11,25 @@ static uint8_t stack_log2_for(size_t size) {
 }
 
 static void coroutine_start_now(bobbin_loop *loop, struct task *task, double begins_at) {
-    budget_enter(loop);
+    budget_enter(&loop->budget);
     coroutine_begin(loop, task, begins_at);
-    budget_leave(loop);
+    budget_leave(&loop->budget);
 }
 
 static bobbin_task coroutine_launch_at_once(bobbin_loop *loop, struct task *task,
                                             const bobbin_options *options) {
-    /* If its inputs have not ended, it comes later, as a post does. */
-    const bool may_come_later = task->edges != NULL;
-    if (may_come_later)
+    /* If its inputs have not ended, it is posted when they have. */
+    const bool may_be_posted = task->edges != NULL;
+    if (may_be_posted)
         fetch_add(&loop->references, 1);
     struct start_at_once start = {.task = task};
-    struct start_at_once *outer = loop->starting;
-    loop->starting = &start;
+    struct start_at_once *outer = loop->status.starting;
+    loop->status.starting = &start;
     const bobbin_task handle = task_launch(task, options);
-    loop->starting = outer;
+    loop->status.starting = outer;
     if (!start.is_ready)
         return handle;
-    if (may_come_later)
+    if (may_be_posted)
         loop_release(loop);
     if (start.input_status) {
         coroutine_end_task(loop, task, bobbin_fail(start.input_status));
@@ -38,7 +37,7 @@ static bobbin_task coroutine_launch_at_once(bobbin_loop *loop, struct task *task
     }
     const double delay = task->coroutine.delay;
     task_advance(handle, PHASE_WAITING, PHASE_RUNNING, 0);
-    coroutine_start_now(loop, task, delay > 0 ? time_deadline(loop, CLOCK_GAME, delay) : 0);
+    coroutine_start_now(loop, task, delay > 0 ? clocks_deadline(&loop->clocks, LOOP_CLOCK_GAME, delay) : 0);
     return handle;
 }
 
@@ -55,11 +54,12 @@ static OUT_OF_LINE bobbin_task coroutine_make(bobbin_loop *loop, struct task_req
     task->coroutine.host = &loop->host;
     task->coroutine.delay = options ? options->delay : 0;
     task->stack_log2 = stack_log2_for(options ? options->stack_size : 0);
-    /* Above a hidden group, all were marked for its coroutine, and may be changing. */
-    for (struct task *scope = task_parent(task);
-         scope && !(load_relaxed(&scope->marks) & GROUP_HAS_COROUTINES);
-         scope = scope->traits & TRAIT_HIDDEN ? NULL : task_parent(scope))
-        fetch_or(&scope->marks, GROUP_HAS_COROUTINES);
+    /* The walk ends at a hidden group. The groups above it were marked when its coroutine was made,
+     * and its parent may be changing. */
+    for (struct task *group = task_parent(task);
+         group && !(load_relaxed(&group->marks) & GROUP_HAS_COROUTINES);
+         group = group->traits & TRAIT_HIDDEN ? NULL : task_parent(group))
+        fetch_or(&group->marks, GROUP_HAS_COROUTINES);
     if (at_once)
         return coroutine_launch_at_once(loop, task, options);
     fetch_add(&loop->references, 1);
@@ -68,7 +68,7 @@ static OUT_OF_LINE bobbin_task coroutine_make(bobbin_loop *loop, struct task_req
 
 bobbin_task bobbin_start(bobbin_loop *loop, bobbin_fn fn, void *arg,
                          const bobbin_options *options) {
-    const bool at_once = loop && bobbin_on_loop_thread(loop) && !loop->closing;
+    const bool at_once = loop && bobbin_on_loop_thread(loop) && !loop->status.closing;
     if (at_once && fn && !options && current_context->kind == CONTEXT_PLAIN) {
         struct task *task = store_take(task_thread_in(loop->pool), STORE_RECORD);
         if (LIKELY(task)) {

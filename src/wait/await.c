@@ -3,24 +3,25 @@
 #include "group/ancestors.h"
 #include "job/job.h"
 #include "task/handle.h"
+#include "wait/deadlock.h"
 #include "wait/wait.h"
 
 #define FIRST_RECHECK_SECONDS 0.01
 
 struct task_wait {
-    struct wait wait;
+    struct wait_state wait;
     struct help help;
 };
 
-static bobbin_task wait_target(const struct wait *wait) {
+static bobbin_task wait_target(const struct wait_state *wait) {
     return ((const struct task_wait *)wait)->help.target;
 }
 
-static bool task_wait_withdraws(struct wait *wait) {
+static bool task_wait_withdraws(struct wait_state *wait) {
     return task_unsubscribe(wait_target(wait), &wait->waiter);
 }
 
-static void task_wait_gives_back(struct wait *wait, bool was_woken) {
+static void task_wait_releases(struct wait_state *wait, bool was_woken) {
     (void)was_woken;
     handle_release(wait_target(wait));
 }
@@ -37,32 +38,19 @@ static int fail_awaiting_self(const struct task *task) {
                                               : "a task cannot await itself");
 }
 
-/* The checks that are too dear to make unless the thread is about to sleep. */
+/* The checks that are too expensive to make unless the thread is about to sleep. */
 static int await_check_deadlock(bobbin_task handle) {
     const struct task *task = task_of(handle);
     for (const struct exec_context *outer = current_context->outer;
          outer && outer->kind == CONTEXT_JOB; outer = outer->outer)
         if (current_context->kind == CONTEXT_JOB && context_is_part_of(outer, task))
             return fail_awaiting_self(task);
-    if (wait_services_loops(current_context) && own_loops->has_coroutines() &&
-        own_loops->is_needed_by(handle))
+    if (wait_services_loops(current_context) && own_loops_have_coroutines() &&
+        deadlock_needs_own_coroutine(handle))
         return fail_call(
             pool_of(task), BOBBIN_DEADLOCK, "bobbin_await",
             "the task needs a coroutine of this thread to run on; use bobbin_loop_run");
     return BOBBIN_OK;
-}
-
-void jobs_note_awaited(const struct exec_context *context, struct task *task, bool is_waiting) {
-    for (; context && context->kind == CONTEXT_JOB; context = context->outer) {
-        struct task *job = context_task(context);
-        if (!job)
-            continue;
-        /* Another pool may go once the wait is over, so not while that thread is looking at it. */
-        const uint64_t locked = pool_of(job) != pool_of(task) ? task_lock_pinned(job) : 0;
-        store_release(&job->job.awaited, is_waiting ? task : NULL);
-        if (locked)
-            task_unlock(job, locked);
-    }
 }
 
 static int await_end(struct task_wait *waiting) {
@@ -74,22 +62,23 @@ static int await_end(struct task_wait *waiting) {
     const struct exec_context *context = current_context;
     struct wait_terms terms = {pool_of(task), NEVER, task,
                                context->kind <= CONTEXT_JOB ? &waiting->help : NULL};
-    double patience = FIRST_RECHECK_SECONDS;
+    double recheck_after = FIRST_RECHECK_SECONDS;
     while (handle_is_live(handle)) {
         if (wait_services_loops(context))
-            own_loops->unwind_stopped();
+            own_loops_unwind_stopped();
         if (terms.help)
             help_with(terms.help);
         if (!handle_is_live(handle) || (status = await_check_deadlock(handle)))
             break;
-        /* A job that is part of the task may come to await a coroutine of ours later. */
+        /* Check for a deadlock again later: a job that the task depends on may begin to await one
+         * of this thread's coroutines. */
         terms.seconds =
-            wait_services_loops(context) && own_loops->has_coroutines() ? patience : NEVER;
+            wait_services_loops(context) && own_loops_have_coroutines() ? recheck_after : NEVER;
         if (!task_subscribe(handle, &waiting->wait.waiter, 0))
             break;
         jobs_note_awaited(context, task, true);
-        if (wait_block(&waiting->wait, &terms) == BOBBIN_TIMED_OUT && patience < 1)
-            patience *= 2;
+        if (wait_block(&waiting->wait, &terms) == BOBBIN_TIMED_OUT && recheck_after < 1)
+            recheck_after *= 2;
         jobs_note_awaited(context, task, false);
     }
     return status;
@@ -105,7 +94,7 @@ static OUT_OF_LINE bobbin_result await_in_full(bobbin_task handle) {
         return bobbin_fail(fail_stale(handle, "bobbin_await"));
     struct task_wait waiting;
     waiting.help = (struct help){handle, NULL};
-    wait_begin(&waiting.wait, task_wait_withdraws, task_wait_gives_back);
+    wait_begin(&waiting.wait, task_wait_withdraws, task_wait_releases);
     if (handle_is_live(handle)) {
         if (context_is_part_of(current_context, task))
             return bobbin_fail(fail_awaiting_self(task));
@@ -129,12 +118,14 @@ static OUT_OF_LINE bobbin_result await_after_running(struct task_thread *thread,
     return handle_take(handle, &result) ? result : bobbin_fail(fail_stale(handle, "bobbin_await"));
 }
 
-/* A job awaits the plain job that it submitted last. That takes two swaps: one claims the job and
- * is the fence of its pop, and one ends it, gives back the reference and frees the record. */
+/* The fast path is for a job that awaits the plain job that it submitted last. It takes two
+ * compare-and-swaps. The first claims the job, and also serves as the fence of the deque's pop. The
+ * second ends the job, releases the reference and frees the record. */
 bobbin_result bobbin_await(bobbin_task task) {
     struct task *job = task_of(task);
     struct task_thread *thread = current_context->thread;
-    /* A stolen fork has its owner's execution context, but its stack is not that thread state's. */
+    /* A stolen fork shares its owner's execution context, but runs on another thread's stack. So
+     * the check for room fails there, and it does not use the owner's deque. */
     if (UNLIKELY(!thread || !job || !thread_state_has_room(&thread->base)))
         return await_in_full(task);
     struct deque *deque = &thread->base.deques[PRIORITY_NORMAL];
@@ -148,7 +139,8 @@ bobbin_result bobbin_await(bobbin_task task) {
     fence_full_after_swap();
     const bool popped = deque_finish_pop_owner(deque, index);
     if (UNLIKELY(!claimed)) {
-        /* Somebody may only have touched it: then it is still to be run, and needs its entry. */
+        /* Another thread may have changed the state without claiming the job. The job's entry has
+         * been popped, so no worker would run it. */
         if (popped && task_advance(task, PHASE_QUEUED, PHASE_RUNNING, 0))
             return await_after_running(thread, task,
                                        job_call(thread, job, load_relaxed(&job->state)));
@@ -156,14 +148,14 @@ bobbin_result bobbin_await(bobbin_task task) {
     }
 
     const bobbin_result result = job_call(thread, job, 0);
-    struct task *scope = task_parent(job);
+    struct task *parent = task_parent(job);
     state = state_in_phase(queued, PHASE_RUNNING);
     if (UNLIKELY(result.status != BOBBIN_OK || job->traits) ||
         UNLIKELY(!compare_swap(&job->state, &state, state_vacated(queued))))
         return await_after_running(thread, task, result);
     slab_free(&thread->caches[STORE_RECORD], job);
-    if (scope)
-        decrements_defer(thread, scope);
+    if (parent)
+        decrements_defer(thread, parent);
     job_return_to_waiter(thread);
     return result;
 }
@@ -178,9 +170,9 @@ bool bobbin_wait_for(bobbin_task task, double seconds) {
     struct task_wait waiting;
     waiting.help = (struct help){task, NULL};
     wait_begin(&waiting.wait, task_wait_withdraws, NULL);
-    const bool tends = wait_services_loops(current_context);
-    if (tends && handle_is_live(task))
-        own_loops->unwind_stopped();
+    const bool has_loops = wait_services_loops(current_context);
+    if (has_loops && handle_is_live(task))
+        own_loops_unwind_stopped();
     if (seconds <= 0 || !handle_is_live(task) || wait_check_allowed(pool, caller)) {
         wait_checkpoint(NULL);
         return !handle_is_live(task);
@@ -190,7 +182,7 @@ bool bobbin_wait_for(bobbin_task task, double seconds) {
     int status = BOBBIN_OK;
     while (task_subscribe(task, &waiting.wait.waiter, 0) &&
            (status = wait_block(&waiting.wait, &terms)) == BOBBIN_PENDING) {
-        own_loops->unwind_stopped();
+        own_loops_unwind_stopped();
         terms.seconds = deadline - clock_now();
     }
     if (status == BOBBIN_NO_MEMORY)

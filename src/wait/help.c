@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { FRUITLESS_STEPS = 128, DEEPEST_DESCENDANT = 64 };
+enum { MOST_FAILED_STEPS = 128, DEEPEST_DESCENDANT = 64 };
 
 static bool work_is_claimed(const struct work_filter *filter, const struct work *work) {
     (void)filter;
@@ -23,7 +23,8 @@ struct descendant_filter {
     bobbin_task target;
 };
 
-/* The steady records above live work cannot change, and work that is not live is not run. */
+/* The walk holds no lock. While the work is live, the parents that the walk follows cannot change.
+ * If the work is not live, the answer does not matter, because it will not be run. */
 static bool work_is_descendant(const struct work_filter *filter, const struct work *work) {
     const bobbin_task target = ((const struct descendant_filter *)filter)->target;
     const struct task *above = work->owner;
@@ -56,7 +57,7 @@ static bool help_by_claiming(struct task_thread *thread, bobbin_task job) {
     return true;
 }
 
-/* The kind of a task that may end and be reused meanwhile. */
+/* Reads the kind under the lock, because the task may end and its record be reused. */
 static bool task_kind_if_live(bobbin_task handle, enum task_kind *kind) {
     const uint64_t locked = task_lock(handle, IF_LIVE, 0);
     if (locked) {
@@ -87,57 +88,58 @@ static enum progress help_directly(bobbin_task handle) {
     return helped ? PROGRESS_MADE : PROGRESS_NONE;
 }
 
-/* The way from the target down to the task whose inputs are being looked at. */
-struct trail {
+/* The stack of a depth-first search: the path from the target to the input being visited. */
+struct input_path {
     struct help *steps;
     size_t depth, capacity;
-    struct help nearby[1024]; /* enough that a frame's graph needs no allocation */
+    struct help first_steps[1024]; /* enough that a frame's graph needs no allocation */
 };
 
-static bool trail_push(struct trail *trail, bobbin_task task) {
-    if (trail->depth == trail->capacity) {
-        const bool is_nearby = trail->steps == trail->nearby;
+static bool input_path_push(struct input_path *path, bobbin_task task) {
+    if (path->depth == path->capacity) {
+        const bool is_inline = path->steps == path->first_steps;
         struct help *steps =
-            memory_resize(is_nearby ? NULL : trail->steps, 4 * trail->capacity, sizeof *steps);
+            memory_resize(is_inline ? NULL : path->steps, 4 * path->capacity, sizeof *steps);
         if (!steps)
             return false;
-        trail->steps = is_nearby ? memcpy(steps, trail->nearby, sizeof trail->nearby) : steps;
-        trail->capacity *= 4;
+        path->steps = is_inline ? memcpy(steps, path->first_steps, sizeof path->first_steps) : steps;
+        path->capacity *= 4;
     }
-    trail->steps[trail->depth++] = (struct help){task, NULL};
+    path->steps[path->depth++] = (struct help){task, NULL};
     return true;
 }
 
-/* Goes down the graph, depth first, and runs each task on the way back up. It leaves no marks, so
- * it gives up after some fruitless steps; those that lead straight down from a success are free. */
+/* Searches the target's inputs depth first, and runs each task after its own inputs. It does not
+ * mark the tasks that it has visited, so it gives up after MOST_FAILED_STEPS steps in a row that
+ * run nothing. A descent that directly follows a success does not count. */
 static OUT_OF_LINE bool help_with_inputs(struct help *help) {
-    struct trail trail;
-    trail.steps = trail.nearby;
-    trail.capacity = sizeof trail.nearby / sizeof *trail.nearby;
-    trail.steps[0] = *help;
-    trail.depth = 1;
+    struct input_path path;
+    path.steps = path.first_steps;
+    path.capacity = sizeof path.first_steps / sizeof *path.first_steps;
+    path.steps[0] = *help;
+    path.depth = 1;
     bool helped = false;
     bool all_passed = true;
-    for (unsigned fruitless = 0; trail.depth && fruitless < FRUITLESS_STEPS;) {
-        struct help *step = &trail.steps[trail.depth - 1];
-        const bool is_first = trail.depth == 1;
+    for (unsigned failed_steps = 0; path.depth && failed_steps < MOST_FAILED_STEPS;) {
+        struct help *step = &path.steps[path.depth - 1];
+        const bool is_first = path.depth == 1;
         bobbin_task next = edges_next_input(step->target, &step->passed, NULL);
         const bool goes_down = next.record != NULL;
         if (!goes_down)
-            next = trail.steps[--trail.depth].target;
+            next = path.steps[--path.depth].target;
         const enum progress progress = help_directly(next);
         if (is_first && goes_down && (all_passed = all_passed && !handle_is_live(next)))
             help->passed = step->passed;
         helped |= progress == PROGRESS_MADE;
         if (progress == PROGRESS_MADE)
-            fruitless = 0;
-        else if (goes_down && progress == PROGRESS_NEEDS_INPUTS && trail_push(&trail, next))
-            fruitless += fruitless != 0;
+            failed_steps = 0;
+        else if (goes_down && progress == PROGRESS_NEEDS_INPUTS && input_path_push(&path, next))
+            failed_steps += failed_steps != 0;
         else
-            fruitless += handle_is_live(next);
+            failed_steps += handle_is_live(next);
     }
-    if (trail.steps != trail.nearby)
-        free(trail.steps);
+    if (path.steps != path.first_steps)
+        free(path.steps);
     return helped;
 }
 

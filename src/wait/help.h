@@ -10,7 +10,7 @@ struct help {
     const struct edge *passed; /* the target's inputs up to this one have ended */
 };
 
-/* Runs as much as can be had now. False if that was nothing. */
+/* Runs all such work that is available now. Returns false if there was none. */
 INTERNAL bool help_with(struct help *help);
 
 #endif

@@ -1,61 +1,97 @@
 #include "wait/wait.h"
 
 #include "base/clock.h"
-#include "fiber/generator.h"
-
-DEFINE_SHARED THREAD_LOCAL const struct loop_hooks *own_loops;
 
 struct helping_wait {
     struct thread_wait thread_wait;
     struct help *help;
 };
 
+struct mail_wait {
+    struct thread_wait thread_wait;
+    const bobbin_loop *loop;
+};
+
 void wait_wakes_thread(struct waiter *waiter, bobbin_result result,
                        struct completion_list *completions) {
     (void)result;
     (void)completions;
-    sleeper_signal(&CONTAINER_OF(waiter, struct wait, waiter)->sleeper);
+    sleeper_signal(&CONTAINER_OF(waiter, struct wait_state, waiter)->sleeper);
+}
+
+void jobs_note_awaited(const struct exec_context *context, struct task *task, bool is_waiting) {
+    for (; context && context->kind == CONTEXT_JOB; context = context->outer) {
+        struct task *job = context_task(context);
+        if (!job)
+            continue;
+        /* Another pool may be destroyed once the wait is over. The lock keeps the wait from ending
+         * while a deadlock check follows the pointer into that pool. */
+        const uint64_t locked = pool_of(job) != pool_of(task) ? task_lock_pinned(job) : 0;
+        store_release(&job->job.awaited, is_waiting ? task : NULL);
+        if (locked)
+            task_unlock(job, locked);
+    }
 }
 
 static bool wait_helps(struct thread_wait *thread_wait) {
     struct help *help = CONTAINER_OF(thread_wait, struct helping_wait, thread_wait)->help;
     const bool helped = help_with(help);
-    /* What it ran may have waited too, and so have erased the note. */
+    /* A job that ran just now may have waited too, and so have erased the record. */
     if (helped)
         jobs_note_awaited(current_context, task_of(help->target), true);
     return helped;
 }
 
-bool wait_watches_mail(struct thread_wait *thread_wait) {
-    if (own_loops->watch_mail(thread_wait->sleeper))
+static bool wait_watches_mail(struct thread_wait *thread_wait) {
+    if (own_loops_watch_mail(thread_wait->sleeper))
         return true;
     sleeper_mark(thread_wait->sleeper, SLEEPER_INTERRUPTED);
     return false;
 }
 
-void wait_unwatches_mail(struct thread_wait *thread_wait) {
+static void wait_unwatches_mail(struct thread_wait *thread_wait) {
     (void)thread_wait;
-    own_loops->unwatch_mail();
+    own_loops_unwatch_mail();
 }
 
-static int wait_as_thread(struct wait *wait, const struct wait_terms *terms) {
-    const bool tends = wait_services_loops(wait->context);
+/* The mailbox is not armed while the thread spins, so the thread looks at it instead. */
+static bool wait_looks_for_mail(struct thread_wait *thread_wait) {
+    const bobbin_loop *loop = CONTAINER_OF(thread_wait, struct mail_wait, thread_wait)->loop;
+    if (!mailbox_looks_empty(&loop->mailbox))
+        sleeper_mark(thread_wait->sleeper, SLEEPER_INTERRUPTED);
+    return false;
+}
+
+void wait_for_mail(const bobbin_loop *loop, struct sleeper *sleeper, double deadline) {
+    ASSERT(loop_is_mine(loop));
+    struct mail_wait waiting = {{.scheduler = &loop->pool->scheduler,
+                                 .sleeper = sleeper,
+                                 .deadline = deadline,
+                                 .help = wait_looks_for_mail,
+                                 .before_sleep = wait_watches_mail,
+                                 .after_sleep = wait_unwatches_mail},
+                                loop};
+    fetch_sub(&sleeper->word, thread_wait_run(&waiting.thread_wait) & SLEEPER_INTERRUPTED);
+}
+
+static int wait_as_thread(struct wait_state *wait, const struct wait_terms *terms) {
+    const bool has_loops = wait_services_loops(wait->context);
     struct helping_wait waiting = {
         .thread_wait = {.scheduler = &terms->pool->scheduler,
                         .sleeper = &wait->sleeper,
                         .deadline = terms->seconds == NEVER ? NEVER : clock_now() + terms->seconds,
                         .help = terms->help ? wait_helps : NULL,
                         .naps = terms->help != NULL,
-                        .before_sleep = tends ? wait_watches_mail : NULL,
-                        .after_sleep = tends ? wait_unwatches_mail : NULL},
+                        .before_sleep = has_loops ? wait_watches_mail : NULL,
+                        .after_sleep = has_loops ? wait_unwatches_mail : NULL},
         .help = terms->help};
-    const uint32_t news = thread_wait_run(&waiting.thread_wait);
+    const uint32_t events = thread_wait_run(&waiting.thread_wait);
     int status = BOBBIN_OK;
-    if (!(news & SLEEPER_DONE) && wait->withdraw(wait)) {
-        status = news ? BOBBIN_PENDING : BOBBIN_TIMED_OUT;
-    } else if (!(news & SLEEPER_DONE)) {
-        /* The wake is on its way, and needs this memory. */
-        fetch_sub(&wait->sleeper.word, news);
+    if (!(events & SLEEPER_DONE) && wait->withdraw(wait)) {
+        status = events ? BOBBIN_PENDING : BOBBIN_TIMED_OUT;
+    } else if (!(events & SLEEPER_DONE)) {
+        /* The wake is on its way, and still needs `wait`. */
+        fetch_sub(&wait->sleeper.word, events);
         thread_wait_run(&(struct thread_wait){.scheduler = waiting.thread_wait.scheduler,
                                               .sleeper = &wait->sleeper,
                                               .deadline = NEVER});
@@ -64,12 +100,13 @@ static int wait_as_thread(struct wait *wait, const struct wait_terms *terms) {
     return status;
 }
 
-int wait_block(struct wait *wait, const struct wait_terms *terms) {
+int wait_block(struct wait_state *wait, const struct wait_terms *terms) {
+    ASSERT(wait->context == current_context);
     struct task *task = context_task(wait->context);
     if (task)
         store_relaxed(&task->waits_for, terms->waits_for);
     const int status = wait->context->kind == CONTEXT_COROUTINE
-                           ? own_loops->suspend(wait, terms->seconds)
+                           ? suspend_until_woken(wait, terms->seconds)
                            : wait_as_thread(wait, terms);
     if (task)
         store_relaxed(&task->waits_for, NULL);

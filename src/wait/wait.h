@@ -1,44 +1,15 @@
-/* One way to wait, for tasks, guards and channels alike: a coroutine suspends, and a thread sleeps.
+/* One way to wait for a task, a guard or a channel. A coroutine suspends, and a thread sleeps.
  *
- *     wait_begin; loop { wait_checkpoint; try; queue wait.waiter somewhere; wait_block }
- */
+ * Call wait_begin once. Then repeat: call wait_checkpoint; try the operation; if it cannot be done
+ * yet, queue the waiter and call wait_block. */
 #ifndef BOBBIN_WAIT_WAIT_H
 #define BOBBIN_WAIT_WAIT_H
 
+#include "coroutine/delivery.h"
+#include "coroutine/own_loops.h"
+#include "coroutine/suspend.h"
 #include "sched/thread_wait.h"
-#include "task/context.h"
 #include "wait/help.h"
-
-struct wait {
-    struct waiter waiter;
-    /* Takes the waiter out of its queue. False if a wake is on its way instead. */
-    bool (*withdraw)(struct wait *wait);
-    /* The coroutine is stopped, and will not return from this wait. May be NULL. */
-    void (*abandon)(struct wait *wait, bool was_woken);
-    struct exec_context *context;
-    union {
-        struct sleeper sleeper;
-        struct mail mail;
-    };
-};
-
-/* What the layer of loops does for a wait. */
-struct loop_hooks {
-    /* These four are for a coroutine; all but the first for the running one. */
-    void (*wake)(struct waiter *waiter, bobbin_result result, struct completion_list *completions);
-    void (*checkpoint)(struct wait *wait);
-    int (*suspend)(struct wait *wait, double seconds);
-    struct task *(*scope)(void); /* the parent for a new child; NULL if there is no memory */
-    /* These are for a loop's thread outside its coroutines. */
-    void (*unwind_stopped)(void);
-    bool (*has_coroutines)(void);
-    bool (*is_needed_by)(bobbin_task task);      /* it cannot end unless one of them runs on */
-    bool (*watch_mail)(struct sleeper *sleeper); /* false if there is some already */
-    void (*unwatch_mail)(void);
-};
-
-/* NULL unless this thread owns a loop. */
-DECLARE_SHARED THREAD_LOCAL const struct loop_hooks *own_loops;
 
 struct wait_terms {
     const bobbin_pool *pool;
@@ -47,39 +18,41 @@ struct wait_terms {
     struct help *help; /* may be NULL */
 };
 
+/* The wake function of a thread's waiter. */
 INTERNAL void wait_wakes_thread(struct waiter *waiter, bobbin_result result,
                                 struct completion_list *completions);
-/* With the waiter queued. BOBBIN_OK once it has been woken. With any other status it has been
- * withdrawn: BOBBIN_TIMED_OUT, BOBBIN_NO_MEMORY, or BOBBIN_PENDING for "go round again". */
-INTERNAL int wait_block(struct wait *wait, const struct wait_terms *terms);
-/* No job beneath on this stack can end before the task has. A loop's thread may want to know. */
+/* Waits for the queued waiter to be woken, and then returns BOBBIN_OK. With any other status the
+ * waiter has been withdrawn: BOBBIN_TIMED_OUT, BOBBIN_NO_MEMORY, or BOBBIN_PENDING if one of the
+ * thread's loops has mail. After that last one, unwind the stopped coroutines and try again. */
+INTERNAL int wait_block(struct wait_state *wait, const struct wait_terms *terms);
+/* Records, in each job on this thread's stack, that it cannot end before `task` has; or erases that
+ * record. wait/deadlock.c reads it. */
 INTERNAL void jobs_note_awaited(const struct exec_context *context, struct task *task,
                                 bool is_waiting);
-/* For a thread wait of a thread that owns loops: it is poked when one of them has mail. */
-INTERNAL bool wait_watches_mail(struct thread_wait *thread_wait);
-INTERNAL void wait_unwatches_mail(struct thread_wait *thread_wait);
+/* Sleeps until the sleeper is signalled, one of the thread's loops has mail, or the deadline. */
+INTERNAL void wait_for_mail(const bobbin_loop *loop, struct sleeper *sleeper, double deadline);
 /* Reports and returns BOBBIN_WRONG_THREAD if the caller may not wait at all. */
 INTERNAL int wait_check_allowed(const bobbin_pool *pool, const char *caller);
 
-/* Whether a wait here must look after the thread's loops. */
+/* Whether a wait in this context must unwind the stopped coroutines of the thread's loops. */
 HOT_INLINE bool wait_services_loops(const struct exec_context *context) {
-    return own_loops && context->kind <= CONTEXT_JOB;
+    return thread_loops && context->kind <= CONTEXT_JOB;
 }
 
-HOT_INLINE void wait_begin(struct wait *wait, bool (*withdraw)(struct wait *wait),
-                           void (*abandon)(struct wait *wait, bool was_woken)) {
+HOT_INLINE void wait_begin(struct wait_state *wait, bool (*withdraw)(struct wait_state *wait),
+                           void (*abandon)(struct wait_state *wait, bool was_woken)) {
     wait->withdraw = withdraw;
     wait->abandon = abandon;
     wait->context = current_context;
-    wait->waiter.wake =
-        wait->context->kind == CONTEXT_COROUTINE ? own_loops->wake : wait_wakes_thread;
+    wait->waiter.wake = wait->context->kind == CONTEXT_COROUTINE ? deliver_wake : wait_wakes_thread;
     store_relaxed(&wait->sleeper.word, 0);
 }
 
-/* Where a coroutine's stop lands and its frame budget is checked. `wait` may be NULL. */
-HOT_INLINE void wait_checkpoint(struct wait *wait) {
+/* In a coroutine: stops it if it is cancelled, and yields if the frame budget is spent. `wait` is
+ * abandoned on a stop, and may be NULL. */
+HOT_INLINE void wait_checkpoint(struct wait_state *wait) {
     if (current_context->kind == CONTEXT_COROUTINE)
-        own_loops->checkpoint(wait);
+        suspend_checkpoint(wait);
 }
 
 #endif

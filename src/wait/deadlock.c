@@ -1,15 +1,14 @@
-/* Tells whether a wait on the loop's thread could only be ended by a coroutine of that thread.
- * It does not judge a race whose cancels are under way on another thread: the waiter looks again
- * later. */
+#include "wait/deadlock.h"
+
+#include "coroutine/state.h"
 #include "depend/edges.h"
 #include "group/ancestors.h"
 #include "group/group.h"
-#include "loop/thread.h"
 
 enum { MOST_VISITS = 256 };
 
-/* Whether the task is below `group` and has not been stopped from above. */
-static bool task_lives_on_in(const struct task *task, bool shielded, const struct task *group) {
+/* Whether the task is below `group` and no cancel is going to stop it. */
+static bool task_survives_in(const struct task *task, bool shielded, const struct task *group) {
     bool is_stopped = task_has_cancel_flag(task);
     struct ancestor_iterator ancestors = {task_parent(task), false};
     for (; ancestors.at && ancestors.at != group; ancestors_step(&ancestors))
@@ -18,31 +17,32 @@ static bool task_lives_on_in(const struct task *task, bool shielded, const struc
     return ancestors.at && (shielded || !(is_stopped || task_has_cancel_flag(group)));
 }
 
-static bool posts_live_on_in(const struct batch *batch, const struct task *group) {
+static bool posts_survive_in(const struct batch *batch, const struct task *group) {
     for (const struct list *at = batch->posts.next; at != &batch->posts; at = at->next)
-        if (task_lives_on_in(CONTAINER_OF(at, const struct task, coroutine.in_posts), false, group))
+        if (task_survives_in(CONTAINER_OF(at, const struct task, coroutine.in_posts), false, group))
             return true;
     return false;
 }
 
-/* `is_doomed`: the group is to be cancelled, whether or not its flag is up yet. */
-static bool group_needs_thread(const struct task *group, bool is_doomed) {
+/* With `will_be_cancelled`, the group counts as cancelled even if its flag is not set yet. */
+static bool group_needs_thread(const struct task *group, bool will_be_cancelled) {
     for (const bobbin_loop *loop = thread_loops; loop; loop = loop->next_on_thread) {
         for (const struct list *at = loop->live.next; at != &loop->live; at = at->next) {
             const struct coroutine *coroutine = CONTAINER_OF(at, const struct coroutine, in_live);
-            if (coroutine->stage == STAGE_ALIVE && (coroutine->shielded || !is_doomed) &&
-                task_lives_on_in(coroutine_task(coroutine), coroutine->shielded, group))
+            if (coroutine->stage == STAGE_ALIVE && (coroutine->context.exec.shielded || !will_be_cancelled) &&
+                task_survives_in(coroutine_task(coroutine), coroutine->context.exec.shielded, group))
                 return true;
         }
-        if (!is_doomed &&
-            (posts_live_on_in(&loop->ready, group) || posts_live_on_in(&loop->prompt, group) ||
-             posts_live_on_in(&loop->updating, group)))
+        if (!will_be_cancelled &&
+            (posts_survive_in(&loop->queue.ready, group) || posts_survive_in(&loop->queue.same_phase, group) ||
+             posts_survive_in(&loop->queue.updating, group)))
             return true;
     }
     return false;
 }
 
-/* Under the lock of a coroutine's task. A stopped coroutine of this thread goes in *stopped. */
+/* The caller holds the task's lock. If the task is a stopping coroutine of this thread, this
+ * returns false and sets *stopped. */
 static bool coroutine_needs_thread(const struct task *task, uint64_t state,
                                    const struct coroutine **stopped) {
     const struct task_host *host = task->coroutine.host;
@@ -51,7 +51,7 @@ static bool coroutine_needs_thread(const struct task *task, uint64_t state,
     const struct coroutine *coroutine =
         state_phase(state) == PHASE_RUNNING ? task->coroutine.running : NULL;
     if (!task_is_cancelled(task) ||
-        (coroutine && coroutine->shielded && coroutine->stage == STAGE_ALIVE))
+        (coroutine && coroutine->context.exec.shielded && coroutine->stage == STAGE_ALIVE))
         return true;
     *stopped = coroutine;
     return false;
@@ -59,13 +59,14 @@ static bool coroutine_needs_thread(const struct task *task, uint64_t state,
 
 static bool children_need_thread(const struct coroutine *stopped) {
     for (size_t which = 0; which < CHILD_GROUPS; which++)
-        if (stopped->children[which].record &&
-            group_needs_thread(task_of(stopped->children[which]), true))
+        if (stopped->context.children[which].record &&
+            group_needs_thread(task_of(stopped->context.children[which]), true))
             return true;
     return false;
 }
 
-/* Under the job's lock. It holds a reference to what it awaits, for as long as it says so. */
+/* The caller holds the job's lock. The job holds a reference to `awaited` while that field is set,
+ * so the handle is valid if a second read finds the field unchanged. */
 static bobbin_task job_awaited(const struct task *job) {
     struct task *awaited = load_acquire(&job->job.awaited);
     const bobbin_task handle = awaited ? handle_of(awaited) : handle_ended(BOBBIN_OK);
@@ -76,7 +77,7 @@ static bobbin_task job_awaited(const struct task *job) {
 /* Which of its inputs must end before a task can. */
 enum inputs_needed { NEEDS_NONE, NEEDS_ONE, NEEDS_ALL };
 
-/* Under the task's lock. */
+/* The caller holds the task's lock. */
 static enum inputs_needed task_inputs_needed(const struct task *task, uint64_t state) {
     if (!task->edges)
         return NEEDS_NONE;
@@ -89,7 +90,7 @@ static enum inputs_needed task_inputs_needed(const struct task *task, uint64_t s
 
 static bool task_needs_thread(bobbin_task handle, unsigned *visits);
 
-/* One step of the search. `kept` is the task's pool, if the step leads into another. */
+/* One step of the search. If the step leads into another pool, `kept` is a reference to that pool. */
 static bool next_needs_thread(bobbin_task next, bobbin_pool *kept, unsigned *visits) {
     const bool needs = *visits && --*visits && task_needs_thread(next, visits);
     pool_release(kept);
@@ -128,11 +129,11 @@ static bool task_needs_thread(bobbin_task handle, unsigned *visits) {
         if (needs != (needed == NEEDS_ONE) || !*visits)
             return needs;
     }
-    /* An input that was passed over had ended, and has decided it by now or is about to. */
+    /* The loop skips inputs that have ended. One of those decides the task, now or very soon. */
     return needs && edges_all_pending(handle);
 }
 
-bool thread_is_needed_by(bobbin_task task) {
+bool deadlock_needs_own_coroutine(bobbin_task task) {
     unsigned visits = MOST_VISITS;
     return task_needs_thread(task, &visits);
 }

@@ -1,8 +1,8 @@
-#include "loop/mailbox.h"
+#include "coroutine/mailbox.h"
 
 #include "base/wakeup.h"
 
-/* A link is the mail's address plus its kind. These two are no mail's address. */
+/* A link is a mail's address, with its kind in the low bits. No mail has these two addresses. */
 #define MAILBOX_ARMED ((void *)1)
 #define MAILBOX_CLOSED ((void *)2)
 enum { MAIL_KIND_MASK = 3 };
@@ -42,8 +42,8 @@ bool mailbox_looks_empty(const struct mailbox *mailbox) {
     return !link_is_mail(load_relaxed(&mailbox->newest));
 }
 
-/* Given what the mailbox holds now: if that is mail, its first sender found it armed. */
-static void mailbox_note(struct mailbox *mailbox, const void *newest) {
+/* Step 4. `newest` is the value that the loop thread has just read. */
+static void mailbox_count_alert(struct mailbox *mailbox, const void *newest) {
     if (mailbox->is_armed && link_is_mail(newest))
         mailbox->alerts_owed++;
     mailbox->is_armed = false;
@@ -52,7 +52,7 @@ static void mailbox_note(struct mailbox *mailbox, const void *newest) {
 void *mailbox_take(struct mailbox *mailbox, bool close) {
     const bool arms = !close && mailbox_wakeup(mailbox) >= 0;
     void *newest = exchange(&mailbox->newest, close ? MAILBOX_CLOSED : arms ? MAILBOX_ARMED : NULL);
-    mailbox_note(mailbox, newest);
+    mailbox_count_alert(mailbox, newest);
     mailbox->is_armed = arms;
     void *oldest = NULL;
     while (link_is_mail(newest)) {
@@ -73,11 +73,11 @@ struct mail *mail_next(void **list, enum mail_kind *kind) {
     return mail;
 }
 
-/* Swaps even when nothing changes, so that the next sender sees what we wrote before. */
+/* Swaps even when nothing changes, so that the next sender sees the store to `sleeper`. */
 static bool mailbox_set_armed(struct mailbox *mailbox, bool armed) {
     void *newest = mailbox->is_armed ? MAILBOX_ARMED : NULL;
     const bool is_empty = compare_swap(&mailbox->newest, &newest, armed ? MAILBOX_ARMED : NULL);
-    mailbox_note(mailbox, newest);
+    mailbox_count_alert(mailbox, newest);
     mailbox->is_armed = armed && is_empty;
     return is_empty;
 }
@@ -92,7 +92,8 @@ void mailbox_wait_for_alerts(struct mailbox *mailbox) {
         spin_wait(&turns);
 }
 
-/* It is armed again only once no alert is under way, so that a later one cannot pass for those. */
+/* The mailbox is armed again only after the alerts that are owed have been given. Otherwise a later
+ * alert could make the counts equal while an earlier sender still uses the sleeper. */
 void mailbox_unwatch(struct mailbox *mailbox) {
     store_relaxed(&mailbox->sleeper, NULL);
     mailbox_set_armed(mailbox, false);

@@ -1,0 +1,15 @@
+#include "coroutine/run_queue.h"
+
+void run_queue_init(struct run_queue *queue) {
+    list_init(&queue->next_frame);
+    list_init(&queue->polled);
+    batch_init(&queue->due);
+    batch_init(&queue->ready);
+    batch_init(&queue->same_phase);
+    batch_init(&queue->updating);
+}
+
+void run_queue_destroy(struct run_queue *queue) {
+    for (size_t clock = 0; clock < LOOP_CLOCKS; clock++)
+        heap_destroy(&queue->alarms[clock]);
+}

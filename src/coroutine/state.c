@@ -1,0 +1,10 @@
+#include "coroutine/state.h"
+
+#include "base/memory.h"
+
+DEFINE_SHARED THREAD_LOCAL bobbin_loop *thread_loops;
+
+void loop_release(bobbin_loop *loop) {
+    if (fetch_sub(&loop->references, UINT64_C(1)) == 1)
+        free(loop);
+}

@@ -1,0 +1,148 @@
+/* A loop and its coroutines. Only the loop thread uses them, except where a comment says so. */
+#ifndef BOBBIN_COROUTINE_STATE_H
+#define BOBBIN_COROUTINE_STATE_H
+
+#include "coroutine/budget.h"
+#include "coroutine/mailbox.h"
+#include "coroutine/prefetch.h"
+#include "coroutine/run_queue.h"
+#include "coroutine/wait_state.h"
+#include "fiber/cleanup.h"
+#include "fiber/fiber.h"
+#include "fiber/generator.h"
+#include "group/cancel.h"
+#include "group/children.h"
+
+/*   ALIVE --the body returns--------------------------------------------> ENDING
+ *     +--a stop--> AWAITS_WAKE --the wake arrives--> AWAITS_CHILDREN --end--^
+ *            +--no wake is on its way----------------^
+ * coroutine/stopping.h gives the steps of a stop. */
+enum stage { STAGE_ALIVE, STAGE_AWAITS_WAKE, STAGE_AWAITS_CHILDREN, STAGE_ENDING };
+
+/* Something that must be released if its coroutine stops or returns: a locked guard. */
+struct hold {
+    struct hlist_node link;
+    void (*release)(struct hold *hold);
+};
+
+/* It lies at the top of its own stack, in the page that its first frames touch anyway. */
+struct coroutine {
+    /* A yield touches only the first two cache lines, which end with `context.exec.kind`. */
+    struct list turn; /* see coroutine/run_queue.h */
+    uint64_t order;   /* the loop's `waits_begun` when its wait began */
+    bobbin_loop *loop;
+    struct fiber fiber;
+    struct parent_context context;
+
+    enum stage stage;
+    bool stop_wanted;    /* it is cancelled, though a shield may be postponing the stop */
+    bool wait_is_queued; /* `wait` has been put in the queue of a task, a guard or a channel */
+    bool woken;          /* the wake for `wait` has arrived */
+    bool until_value;
+    bool (*until)(void *arg); /* a predicate, polled until it returns `until_value` */
+    void *until_arg;
+    struct wait_state *wait;
+    struct heap *alarm_heap;
+    struct heap_node alarm;
+    bobbin_generator *generator; /* the innermost one that it is suspended in */
+    struct list in_live, in_stops;
+    struct hlist_node *holds;
+    struct cleanup_list cleanups;
+    struct stack stack;
+    uint64_t same_phase_frame; /* the last frame in which a guard or a channel woke it at once */
+    double begins_at;          /* the game time at which its delay ends, or 0 */
+    bobbin_result result;
+    struct wait_state children_wait;
+};
+
+/* What a coroutine needs in order to switch away. */
+struct switcher {
+    uint64_t waits_begun;
+    struct list *successors; /* the coroutines that it may switch to directly */
+    struct fiber *resumer;   /* where it switches to if there are none */
+    int *errno_location;
+    struct list no_successors;  /* always empty */
+    struct coroutine *finished; /* one whose body has just returned, for the resumer to finish */
+};
+
+/* What has been cancelled, and has not been unwound yet. */
+struct stop_queue {
+    atomic_u32 is_pending;  /* set by any thread: there may be stops here or in the mailbox */
+    struct list coroutines; /* those whose stop can advance */
+    struct list unstarted;  /* tasks that are to end without running */
+};
+
+/* The waits that end just after one of the frame's callbacks. */
+struct phase_waits {
+    struct list fixed_update, end_of_frame;
+    double fixed_time_owed; /* the game time that fixed steps have not covered yet */
+};
+
+/* What the loop thread is in the middle of. */
+struct loop_status {
+    struct start_at_once *starting; /* the innermost bobbin_start */
+    unsigned endings;               /* how many coroutines' tasks it is ending, nested */
+    bool is_driven;                 /* it is in a tick, a phase, a poll or the destroy */
+    bool closing;                   /* it is in the destroy */
+    bool left_work;                 /* the budget cut the last update or poll short */
+};
+
+struct bobbin_loop {
+    struct switcher switcher;
+    struct prefetcher prefetcher;
+    struct stop_queue stops;
+    struct run_queue queue;
+    struct phase_waits phase_waits;
+    struct budget budget;
+    struct loop_status status;
+    struct list live; /* every coroutine that has started and not ended */
+    struct stack_pool stacks;
+    bobbin_loop *next_on_thread;
+
+    /* Any thread reads these, which never change. */
+    OWN_CACHE_LINE struct task_host host;
+    bobbin_pool *pool;
+    const void *thread;
+    const struct exec_context *made_in;
+    bobbin_loop_options options;
+
+    struct loop_clocks clocks;
+    OWN_CACHE_LINE atomic_u64 live_count; /* the length of `live`, for any thread */
+
+    /* Any thread writes these. There is one reference for the user, and one for each task that has
+     * not started here yet. */
+    OWN_CACHE_LINE atomic_u64 references;
+    atomic_u32 scale_mail_is_sent;
+    struct mail scale_mail; /* the time scale has changed, and with it when the next tick is due */
+    struct mailbox mailbox;
+};
+
+/* The loops that this thread owns. The variable's address identifies the thread. */
+DECLARE_SHARED THREAD_LOCAL bobbin_loop *thread_loops;
+
+/* Drops one of `references`, and frees the loop with the last. */
+INTERNAL void loop_release(bobbin_loop *loop);
+
+HOT_INLINE bool loop_is_mine(const bobbin_loop *loop) {
+    return loop->thread == &thread_loops;
+}
+
+/* How many coroutines have not ended, including those that have not started. */
+static inline size_t loop_task_count(const bobbin_loop *loop) {
+    return (size_t)(load_relaxed(&loop->live_count) + load_relaxed(&loop->references) - 1);
+}
+
+HOT_INLINE struct coroutine *coroutine_of(const struct exec_context *context) {
+    return CONTAINER_OF(context, struct coroutine, context.exec);
+}
+
+HOT_INLINE struct task *coroutine_task(const struct coroutine *coroutine) {
+    return (struct task *)load_relaxed(&coroutine->context.exec.task);
+}
+
+/* Whether a shield postpones its stop. The loop's destroy ignores shields. */
+HOT_INLINE bool coroutine_is_shielded(const struct coroutine *coroutine) {
+    return coroutine->context.exec.shielded && !coroutine->loop->status.closing;
+}
+
+#endif

@@ -1,0 +1,67 @@
+#include "coroutine/stopping.h"
+
+#include "coroutine/delivery.h"
+#include "coroutine/lifetime.h"
+
+/* Step 1. Returns false if a wake is on its way. */
+static bool stopping_withdraw(struct coroutine *coroutine) {
+    if (coroutine->turn.next)
+        list_remove(&coroutine->turn);
+    if (coroutine->alarm.place)
+        heap_remove(coroutine->alarm_heap, &coroutine->alarm);
+    struct wait_state *wait = coroutine->wait;
+    return !wait || !coroutine->wait_is_queued || coroutine->woken || wait->withdraw(wait);
+}
+
+/* Step 2. */
+static void stopping_release(struct coroutine *coroutine) {
+    struct wait_state *wait = coroutine->wait;
+    coroutine->stage = STAGE_AWAITS_CHILDREN;
+    coroutine_release_holds(coroutine);
+    children_cancel(&coroutine->context);
+    if (wait && wait->abandon)
+        wait->abandon(wait, coroutine->wait_is_queued && coroutine->woken);
+    coroutine->children_wait.context = &coroutine->context.exec;
+    coroutine->children_wait.waiter.wake = deliver_wake;
+}
+
+static void stopping_advance(struct coroutine *coroutine) {
+    ASSERT(coroutine->stage != STAGE_ENDING);
+    if (coroutine->stage == STAGE_ALIVE) {
+        if (coroutine_is_shielded(coroutine))
+            return;
+        coroutine->stage = STAGE_AWAITS_WAKE;
+        if (!stopping_withdraw(coroutine))
+            return;
+    }
+    if (coroutine->stage == STAGE_AWAITS_WAKE)
+        stopping_release(coroutine);
+    if (!children_subscribe(&coroutine->context, &coroutine->children_wait.waiter))
+        coroutine_finish(coroutine, bobbin_fail(BOBBIN_CANCELLED));
+}
+
+static void stopping_end_unstarted(bobbin_loop *loop, struct task *task) {
+    task->coroutine.in_posts.previous = NULL;
+    loop_release(loop);
+    coroutine_end_task(loop, task, bobbin_fail(BOBBIN_CANCELLED));
+}
+
+void stopping_unwind(bobbin_loop *loop) {
+    ASSERT(loop_is_mine(loop) && current_context->kind != CONTEXT_COROUTINE);
+    struct stop_queue *stops = &loop->stops;
+    for (;;) {
+        /* A sender sets the flag after it has pushed its mail. So clearing the flag before taking
+         * the mail loses no stop. */
+        if (load_relaxed(&stops->is_pending))
+            exchange(&stops->is_pending, 0);
+        delivery_collect(loop);
+        if (!list_is_empty(&stops->coroutines))
+            stopping_advance(
+                CONTAINER_OF(list_pop_front(&stops->coroutines), struct coroutine, in_stops));
+        else if (!list_is_empty(&stops->unstarted))
+            stopping_end_unstarted(loop, CONTAINER_OF(list_pop_front(&stops->unstarted),
+                                                      struct task, coroutine.in_posts));
+        else
+            return;
+    }
+}

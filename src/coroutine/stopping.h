@@ -1,0 +1,18 @@
+/* Stops cancelled coroutines. The loop thread does it from outside the coroutine, in these steps:
+ *   1. A coroutine in `stops.coroutines` that has no shield on leaves the run queue, and its waiter
+ *      is withdrawn. If another thread has taken the waiter already, the coroutine stays in
+ *      STAGE_AWAITS_WAKE until the wake arrives, because the waiter lies on its stack.
+ *   2. Its guards are unlocked, its children are cancelled, and its wait is abandoned.
+ *   3. It stays in STAGE_AWAITS_CHILDREN until its children have ended, since they may use its
+ *      local variables.
+ *   4. Its clean-ups run, and its task ends.
+ * The wakes that steps 1 and 3 wait for put the coroutine in `stops.coroutines` again. */
+#ifndef BOBBIN_COROUTINE_STOPPING_H
+#define BOBBIN_COROUTINE_STOPPING_H
+
+#include "coroutine/state.h"
+
+/* Takes the mail, and advances every stop as far as it can go. No coroutine may be running. */
+INTERNAL void stopping_unwind(bobbin_loop *loop);
+
+#endif

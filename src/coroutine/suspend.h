@@ -1,0 +1,46 @@
+/* Suspends the running coroutine. Each function that returns a status returns BOBBIN_OK once the
+ * coroutine has been resumed. If the coroutine is stopped meanwhile, the function never returns. */
+#ifndef BOBBIN_COROUTINE_SUSPEND_H
+#define BOBBIN_COROUTINE_SUSPEND_H
+
+#include "coroutine/state.h"
+
+/* Until it is this coroutine's turn in `list`. */
+INTERNAL int suspend_in_list(struct coroutine *coroutine, struct list *list);
+INTERNAL int suspend_until_next_frame(struct coroutine *coroutine);
+/* Reports BOBBIN_NO_MEMORY in the name of `caller` if the alarm cannot be set. */
+INTERNAL int suspend_until_deadline(struct coroutine *coroutine, enum loop_clock clock,
+                                    double deadline, const char *caller);
+/* The coroutine's side of wait_block and wait_checkpoint; see wait/wait.h. */
+INTERNAL int suspend_until_woken(struct wait_state *wait, double seconds);
+INTERNAL void suspend_checkpoint(struct wait_state *wait);
+/* Stops the coroutine if it is cancelled, even if the stop is still in the mailbox. */
+INTERNAL void suspend_if_cancelled(struct coroutine *coroutine);
+
+HOT_INLINE void coroutine_queue(struct coroutine *coroutine, struct list *list) {
+    coroutine->order = ++coroutine->loop->switcher.waits_begun;
+    list_append(list, &coroutine->turn);
+}
+
+HOT_INLINE void coroutine_queue_for_next_frame(struct coroutine *coroutine) {
+    coroutine_queue(coroutine, &coroutine->loop->queue.next_frame);
+    prefetcher_record(&coroutine->loop->prefetcher, coroutine, __builtin_dwarf_cfa());
+}
+
+/* Takes the first coroutine of a list that is in the order of the last frame's yields. */
+HOT_INLINE struct coroutine *coroutine_take_next(bobbin_loop *loop, struct list *list) {
+    prefetcher_step(&loop->prefetcher);
+    return CONTAINER_OF(list_pop_front(list), struct coroutine, turn);
+}
+
+/* Returns the fiber that a suspending coroutine switches to. */
+HOT_INLINE struct fiber *coroutine_successor(bobbin_loop *loop) {
+    const struct switcher *switcher = &loop->switcher;
+    if (UNLIKELY(list_is_empty(switcher->successors) || load_relaxed(&loop->stops.is_pending)))
+        return switcher->resumer;
+    struct coroutine *next = coroutine_take_next(loop, switcher->successors);
+    current_context = &next->context.exec;
+    return &next->fiber;
+}
+
+#endif

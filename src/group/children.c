@@ -1,0 +1,121 @@
+#include "group/children.h"
+
+#include "base/assert.h"
+#include "group/ancestors.h"
+#include "group/cancel.h"
+#include "group/group.h"
+#include "task/handle.h"
+
+/* Links a hidden group into its parent, so that the parent's cancel reaches it. The caller keeps
+ * the group from ending. */
+static void children_link(struct task *group) {
+    if (!task_parent(group))
+        return;
+    const uint64_t locked = task_lock(handle_of(group), IF_LIVE, STATE_LINKED);
+    const bool linked = group_link(group);
+    task_unlock(group, locked);
+    if (!linked)
+        task_cancel(handle_of(group), 0);
+}
+
+/* Stores `group` in the coroutine's record, where a thread that cancels the coroutine finds it.
+ * Returns true if the coroutine has been cancelled already. */
+static bool children_publish(const struct parent_context *owner, struct task *group) {
+    struct task *task = context_task(&owner->exec);
+    const uint64_t locked = task_lock_pinned(task);
+    task->coroutine.scope = group;
+    task_unlock(task, locked);
+    return locked & STATE_CANCELLED;
+}
+
+struct task *children_group(void) {
+    ASSERT(current_context->kind == CONTEXT_COROUTINE);
+    struct parent_context *owner = CONTAINER_OF(current_context, struct parent_context, exec);
+    const bool shielded = owner->exec.shielded;
+    bobbin_task *handle = &owner->children[shielded ? CHILDREN_SHIELDED : CHILDREN_UNSHIELDED];
+    if (handle->record)
+        return task_of(*handle);
+    struct task *task = context_task(&owner->exec);
+    struct task *group = store_take(task_thread_in(pool_of(task)), STORE_RECORD);
+    if (!group)
+        return NULL;
+    record_fill(group, KIND_GROUP, NULL, task, NULL);
+    ancestors_set_parent(group, task_parent(task));
+    group->traits = TRAIT_HIDDEN;
+    group_init(group);
+    if (task_parent(group))
+        group_enter(NULL, task_parent(group));
+    /* The coroutine counts as a member, so that a cancel cannot end the group while the coroutine
+     * may still add to it. */
+    group_enter(NULL, group);
+    *handle = record_publish(group, PHASE_WAITING | STATE_WAS_LOCKED | STATE_REFERENCE);
+    if (!shielded) {
+        children_link(group);
+        if (children_publish(owner, group))
+            task_cancel(*handle, 0);
+    }
+    return group;
+}
+
+/* Moves the group up past hidden groups whose coroutines have returned. Otherwise, coroutines that
+ * each start the next one and return would nest groups without limit. */
+static void children_skip_returned_owners(struct task *group) {
+    for (struct task *parent; (parent = task_parent(group)) && (parent->traits & TRAIT_HIDDEN) &&
+                              (load_acquire(&parent->marks) & GROUP_OWNER_RETURNED);) {
+        struct task *grandparent = task_parent(parent);
+        if (task_has_cancel_flag(parent))
+            return;
+        if (grandparent)
+            group_enter(NULL, grandparent);
+        const uint64_t locked = task_lock_pinned(group);
+        group_unlink(group);
+        ancestors_set_parent(group, grandparent);
+        task_unlock(group, locked);
+        children_link(group);
+        group_leave(parent, 1);
+    }
+}
+
+void children_hand_over(struct parent_context *owner) {
+    for (size_t which = 0; which < CHILD_GROUPS; which++) {
+        const bobbin_task handle = owner->children[which];
+        struct task *group = task_of(handle);
+        if (!group)
+            continue;
+        /* The thread that cancelled the coroutine may not have reached the group yet. Cancel the
+         * group now, so that the groups below it cannot move out of that thread's reach. */
+        if (which == CHILDREN_UNSHIELDED && children_publish(owner, NULL))
+            task_cancel(handle, 0);
+        if ((load_relaxed(&group->group.members) & MEMBERS_COUNT) > 1) {
+            if (which == CHILDREN_SHIELDED)
+                children_link(group);
+            children_skip_returned_owners(group);
+            fetch_or(&group->marks, GROUP_OWNER_RETURNED);
+        }
+        handle_release(handle);
+        group_leave(group, 1);
+    }
+}
+
+void children_cancel(struct parent_context *owner) {
+    for (size_t which = 0; which < CHILD_GROUPS; which++) {
+        const bobbin_task handle = owner->children[which];
+        if (!handle.record)
+            continue;
+        if (which == CHILDREN_UNSHIELDED)
+            children_publish(owner, NULL);
+        task_cancel(handle, 0);
+        group_leave(task_of(handle), 1);
+    }
+}
+
+bool children_subscribe(struct parent_context *owner, struct waiter *waiter) {
+    for (size_t which = 0; which < CHILD_GROUPS; which++) {
+        bobbin_task *handle = &owner->children[which];
+        if (handle->record && task_subscribe(*handle, waiter, 0))
+            return true;
+        handle_release(*handle);
+        handle->record = NULL;
+    }
+    return false;
+}

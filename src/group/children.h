@@ -1,0 +1,33 @@
+/* The hidden groups that hold a coroutine's children. Each is made when its first child is. It is a
+ * member of the coroutine's own parent, so the children can go on running there after the coroutine
+ * has returned. Only the coroutine's thread calls these functions. */
+#ifndef BOBBIN_GROUP_CHILDREN_H
+#define BOBBIN_GROUP_CHILDREN_H
+
+#include "task/context.h"
+#include "task/lock.h"
+
+/* Children that are started under a shield have a group of their own. A cancel reaches that group
+ * only when the coroutine stops. */
+enum { CHILDREN_UNSHIELDED, CHILDREN_SHIELDED, CHILD_GROUPS };
+
+/* A coroutine's execution context, with its hidden groups. */
+struct parent_context {
+    struct exec_context exec;
+    bobbin_task children[CHILD_GROUPS]; /* `record` is NULL until the group is made */
+};
+
+/* Returns the parent for a new child of the running coroutine, or NULL if there is no memory. */
+INTERNAL struct task *children_group(void);
+/* For a coroutine that has returned: the children that are left become its parent's. */
+INTERNAL void children_hand_over(struct parent_context *owner);
+/* For a coroutine that is stopping. Afterwards, call children_subscribe until it returns false. */
+INTERNAL void children_cancel(struct parent_context *owner);
+/* Returns true if some children have not ended. The waiter is then woken when their group ends. */
+INTERNAL bool children_subscribe(struct parent_context *owner, struct waiter *waiter);
+
+HOT_INLINE bool children_exist(const struct parent_context *owner) {
+    return owner->children[CHILDREN_UNSHIELDED].record || owner->children[CHILDREN_SHIELDED].record;
+}
+
+#endif

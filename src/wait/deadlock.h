@@ -1,0 +1,12 @@
+/* Finds a wait of a loop thread that only one of that thread's own coroutines could end. */
+#ifndef BOBBIN_WAIT_DEADLOCK_H
+#define BOBBIN_WAIT_DEADLOCK_H
+
+#include "task/record.h"
+
+/* Whether the task cannot end unless a coroutine of this thread is resumed. It may miss a very
+ * indirect dependency, but it never reports one that is not there. It returns false for a race
+ * whose losers another thread is still cancelling, so the caller must ask again later. */
+INTERNAL bool deadlock_needs_own_coroutine(bobbin_task task);
+
+#endif
