@@ -1,5 +1,7 @@
 #include "coroutine/clocks.h"
 
+#include "base/spin.h"
+
 /* The tolerance, as a share of the frame's length. It covers the error that a frame length rounded
  * to a float builds up over hours. */
 #define TOLERANCE_SHARE 1e-3

@@ -1,6 +1,5 @@
 #include "coroutine/delivery.h"
 
-#include "base/wakeup.h"
 #include "task/complete.h"
 #include "task/handle.h"
 
@@ -81,10 +80,10 @@ void delivery_receive(bobbin_loop *loop, void *list) {
 }
 
 void delivery_signal_if_work(const bobbin_loop *loop) {
-    const int wakeup = mailbox_wakeup(&loop->mailbox);
-    if (UNLIKELY(wakeup >= 0) && !loop->status.is_driven && !loop->status.left_work &&
+    const os_wakeup wakeup = mailbox_wakeup(&loop->mailbox);
+    if (UNLIKELY(wakeup) && !loop->status.is_driven && !loop->status.left_work &&
         (!batch_is_empty(&loop->queue.ready) || load_relaxed(&loop->stops.is_pending)))
-        wakeup_signal(wakeup);
+        os_wakeup_signal(wakeup);
 }
 
 /* The batch for what the loop thread itself makes ready. What the end of a coroutine makes ready
@@ -154,7 +153,7 @@ void deliver_start(struct task *task, int input_status, struct completion_list *
 }
 
 bool deliver_stop(struct task *task) {
-    ASSERT(load_relaxed(&task->state) & STATE_LOCKED);
+    ASSERT(task_is_locked(task));
     bobbin_loop *loop = loop_of(task);
     if (!mailbox_send(&loop->mailbox, &task->coroutine.stop_mail, MAIL_STOP))
         return false;

@@ -64,7 +64,7 @@ HOT_INLINE struct coroutine *coroutine_place(bobbin_loop *loop, struct task *tas
 }
 
 void coroutine_begin(bobbin_loop *loop, struct task *task, double begins_at) {
-    ASSERT(loop_is_mine(loop) && state_phase(load_relaxed(&task->state)) == PHASE_RUNNING);
+    ASSERT(loop_is_mine(loop) && task_phase(task) == PHASE_RUNNING);
     struct stack stack;
     const size_t size = task->stack_log2 ? (size_t)1 << task->stack_log2 : loop->options.stack_size;
     const char *cause = stack_take(&loop->stacks, size, &stack);

@@ -1,6 +1,6 @@
 #include "coroutine/mailbox.h"
 
-#include "base/wakeup.h"
+#include "base/spin.h"
 
 /* A link is a mail's address, with its kind in the low bits. No mail has these two addresses. */
 #define MAILBOX_ARMED ((void *)1)
@@ -16,9 +16,9 @@ static struct mail *link_mail(void *link) {
 }
 
 static void mailbox_alert(struct mailbox *mailbox) {
-    const int wakeup = mailbox_wakeup(mailbox);
-    if (wakeup >= 0)
-        wakeup_signal(wakeup);
+    const os_wakeup wakeup = mailbox_wakeup(mailbox);
+    if (wakeup)
+        os_wakeup_signal(wakeup);
     struct sleeper *sleeper = (struct sleeper *)load_acquire(&mailbox->sleeper);
     const bool is_asleep = sleeper && sleeper_mark(sleeper, SLEEPER_INTERRUPTED);
     fetch_add(&mailbox->alerts_given, 1);
@@ -50,7 +50,7 @@ static void mailbox_count_alert(struct mailbox *mailbox, const void *newest) {
 }
 
 void *mailbox_take(struct mailbox *mailbox, bool close) {
-    const bool arms = !close && mailbox_wakeup(mailbox) >= 0;
+    const bool arms = !close && mailbox_wakeup(mailbox);
     void *newest = exchange(&mailbox->newest, close ? MAILBOX_CLOSED : arms ? MAILBOX_ARMED : NULL);
     mailbox_count_alert(mailbox, newest);
     mailbox->is_armed = arms;
@@ -98,11 +98,11 @@ void mailbox_unwatch(struct mailbox *mailbox) {
     store_relaxed(&mailbox->sleeper, NULL);
     mailbox_set_armed(mailbox, false);
     mailbox_wait_for_alerts(mailbox);
-    const int wakeup = mailbox_wakeup(mailbox);
-    if (wakeup >= 0 && !mailbox_set_armed(mailbox, true))
-        wakeup_signal(wakeup);
+    const os_wakeup wakeup = mailbox_wakeup(mailbox);
+    if (wakeup && !mailbox_set_armed(mailbox, true))
+        os_wakeup_signal(wakeup);
 }
 
-void mailbox_set_wakeup(struct mailbox *mailbox, int wakeup) {
-    store_relaxed(&mailbox->wakeup, (uint32_t)wakeup + 1);
+void mailbox_set_wakeup(struct mailbox *mailbox, os_wakeup wakeup) {
+    store_relaxed(&mailbox->wakeup, wakeup);
 }

@@ -20,7 +20,7 @@ enum mail_kind { MAIL_WAKE, MAIL_START, MAIL_STOP, MAIL_TIME_SCALE };
 struct mailbox {
     OWN_CACHE_LINE atomic_ptr newest;
     atomic_ptr sleeper;
-    atomic_u32 wakeup; /* its descriptor plus one, or 0 */
+    atomic_u64 wakeup; /* an os_wakeup, or 0 */
     atomic_u32 alerts_given;
     /* Only the loop thread uses these. */
     OWN_CACHE_LINE uint32_t alerts_owed;
@@ -38,12 +38,12 @@ INTERNAL bool mailbox_looks_empty(const struct mailbox *mailbox);
 INTERNAL bool mailbox_watch(struct mailbox *mailbox, struct sleeper *sleeper);
 INTERNAL void mailbox_unwatch(struct mailbox *mailbox);
 /* Makes mail signal this wakeup from now on. Call mailbox_take next, which arms the mailbox. */
-INTERNAL void mailbox_set_wakeup(struct mailbox *mailbox, int wakeup);
+INTERNAL void mailbox_set_wakeup(struct mailbox *mailbox, os_wakeup wakeup);
 INTERNAL void mailbox_wait_for_alerts(struct mailbox *mailbox);
 
-/* Returns -1 if there is none. */
-static inline int mailbox_wakeup(const struct mailbox *mailbox) {
-    return (int)load_relaxed(&mailbox->wakeup) - 1;
+/* Returns 0 if there is none. */
+static inline os_wakeup mailbox_wakeup(const struct mailbox *mailbox) {
+    return load_relaxed(&mailbox->wakeup);
 }
 
 #endif

@@ -5,7 +5,7 @@
 #ifndef BOBBIN_COROUTINE_PREFETCH_H
 #define BOBBIN_COROUTINE_PREFETCH_H
 
-#include "base/compiler.h"
+#include "base/memory.h"
 
 enum { PREFETCH_DISTANCE = 14, FEWEST_PREFETCH_HINTS = 64, KEPT_PREFETCH_HINTS = 4096 };
 
@@ -18,10 +18,11 @@ struct prefetcher {
     size_t mask; /* the number of hints, minus one */
     size_t written, read;
     size_t written_before_frame;
+    struct allocator *allocator;
     struct prefetch_hint only_hint; /* `hints` points here until there are many coroutines */
 };
 
-INTERNAL void prefetcher_init(struct prefetcher *prefetcher);
+INTERNAL void prefetcher_init(struct prefetcher *prefetcher, struct allocator *allocator);
 INTERNAL void prefetcher_destroy(struct prefetcher *prefetcher);
 /* Keeps the old buffer if there is no memory, since hints only affect speed. */
 INTERNAL RARE void prefetcher_resize(struct prefetcher *prefetcher, size_t count);
@@ -50,10 +51,10 @@ HOT_INLINE void prefetcher_record(struct prefetcher *prefetcher, const void *cor
 HOT_INLINE void prefetcher_step(struct prefetcher *prefetcher) {
     const struct prefetch_hint *ahead =
         &prefetcher->hints[(prefetcher->read++ + PREFETCH_DISTANCE) & prefetcher->mask];
-    __builtin_prefetch(ahead->coroutine, 1);
-    __builtin_prefetch(ahead->coroutine + CACHE_LINE, 1);
-    __builtin_prefetch(ahead->frame, 1);
-    __builtin_prefetch(ahead->frame + CACHE_LINE - 8, 1);
+    prefetch_own(ahead->coroutine);
+    prefetch_own(ahead->coroutine + CACHE_LINE);
+    prefetch_own(ahead->frame);
+    prefetch_own(ahead->frame + CACHE_LINE - 8);
 }
 
 #endif

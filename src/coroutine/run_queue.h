@@ -25,7 +25,7 @@ struct run_queue {
     struct batch updating;   /* what the update runs; a spent budget leaves some for the next one */
 };
 
-INTERNAL void run_queue_init(struct run_queue *queue);
+INTERNAL void run_queue_init(struct run_queue *queue, struct allocator *allocator);
 INTERNAL void run_queue_destroy(struct run_queue *queue);
 
 static inline void batch_init(struct batch *batch) {

@@ -6,5 +6,5 @@ DEFINE_SHARED THREAD_LOCAL bobbin_loop *thread_loops;
 
 void loop_release(bobbin_loop *loop) {
     if (fetch_sub(&loop->references, UINT64_C(1)) == 1)
-        free(loop);
+        memory_free_lines(loop->allocator, loop, sizeof *loop);
 }

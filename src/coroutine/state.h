@@ -12,6 +12,7 @@
 #include "fiber/generator.h"
 #include "group/cancel.h"
 #include "group/children.h"
+#include "task/error.h"
 
 /*   ALIVE --the body returns--------------------------------------------> ENDING
  *     +--a stop--> AWAITS_WAKE --the wake arrives--> AWAITS_CHILDREN --end--^
@@ -102,6 +103,7 @@ struct bobbin_loop {
     /* Any thread reads these, which never change. */
     OWN_CACHE_LINE struct task_host host;
     bobbin_pool *pool;
+    struct allocator *allocator; /* the pool's; the loop's memory can outlive the pool */
     const void *thread;
     const struct exec_context *made_in;
     bobbin_loop_options options;

@@ -24,7 +24,7 @@ HOT_INLINE void coroutine_queue(struct coroutine *coroutine, struct list *list) 
 
 HOT_INLINE void coroutine_queue_for_next_frame(struct coroutine *coroutine) {
     coroutine_queue(coroutine, &coroutine->loop->queue.next_frame);
-    prefetcher_record(&coroutine->loop->prefetcher, coroutine, __builtin_dwarf_cfa());
+    prefetcher_record(&coroutine->loop->prefetcher, coroutine, CALLER_STACK_POINTER());
 }
 
 /* Takes the first coroutine of a list that is in the order of the last frame's yields. */

@@ -5,7 +5,7 @@
 
 #include "sched/sleeper.h"
 #include "task/context.h"
-#include "task/lock.h"
+#include "task/waiter.h"
 
 struct wait_state {
     struct waiter waiter;

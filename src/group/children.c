@@ -4,7 +4,7 @@
 #include "group/ancestors.h"
 #include "group/cancel.h"
 #include "group/group.h"
-#include "task/handle.h"
+#include "task/subscribe.h"
 
 /* Links a hidden group into its parent, so that the parent's cancel reaches it. The caller keeps
  * the group from ending. */

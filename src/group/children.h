@@ -5,7 +5,7 @@
 #define BOBBIN_GROUP_CHILDREN_H
 
 #include "task/context.h"
-#include "task/lock.h"
+#include "task/waiter.h"
 
 /* Children that are started under a shield have a group of their own. A cancel reaches that group
  * only when the coroutine stops. */

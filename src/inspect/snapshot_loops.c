@@ -1,8 +1,8 @@
 /* Adds to a snapshot what only a loop's own thread may read: the wait that each coroutine is in.
  * A debugger may have stopped this thread halfway through changing a ring, so each walk is bounded.
  */
+#include "coroutine/state.h"
 #include "inspect/snapshot.h"
-#include "loop/state.h"
 
 static void loops_label_ring(const struct snapshot *snapshot, const struct list *list,
                              const char *doing) {
@@ -16,17 +16,15 @@ static void loops_label_ring(const struct snapshot *snapshot, const struct list 
 }
 
 static void loops_label_alarm(struct snapshot_entry *entry, const struct coroutine *coroutine) {
-    static const char *const units[LOOP_CLOCKS] = {[CLOCK_GAME] = "s of game time",
-                                                   [CLOCK_REAL] = "s of real time",
-                                                   [CLOCK_FRAMES] = "frames"};
+    static const char *const units[LOOP_CLOCKS] = {[LOOP_CLOCK_GAME] = "s of game time",
+                                                   [LOOP_CLOCK_REAL] = "s of real time",
+                                                   [LOOP_CLOCK_FRAMES] = "frames"};
     const bobbin_loop *loop = coroutine->loop;
-    const double now[LOOP_CLOCKS] = {[CLOCK_GAME] = loop->now.time,
-                                     [CLOCK_REAL] = loop->now.real_time,
-                                     [CLOCK_FRAMES] = (double)loop->now.frame};
     const struct heap *heap = coroutine->alarm_heap;
-    const size_t clock = (size_t)(heap - loop->alarms);
-    entry->left = heap->entries[coroutine->alarm.place - 1].deadline - now[clock];
-    entry->unit = clock == CLOCK_FRAMES && entry->left == 1 ? "frame" : units[clock];
+    const enum loop_clock clock = (enum loop_clock)(heap - loop->queue.alarms);
+    entry->left =
+        heap->entries[coroutine->alarm.place - 1].deadline - clocks_value(&loop->clocks, clock);
+    entry->unit = clock == LOOP_CLOCK_FRAMES && entry->left == 1 ? "frame" : units[clock];
 }
 
 static void loops_label(struct snapshot_entry *entry, const struct coroutine *coroutine) {
@@ -36,7 +34,7 @@ static void loops_label(struct snapshot_entry *entry, const struct coroutine *co
                                              "stopping once its children have ended",
                                          [STAGE_ENDING] = "running its clean-ups"};
     entry->is_stopping = coroutine->stage != STAGE_ALIVE;
-    entry->is_shielded = coroutine->shielded;
+    entry->is_shielded = coroutine->context.exec.shielded;
     entry->doing = coroutine->turn.next ? "ready to resume" : stages[coroutine->stage];
     if (coroutine->alarm.place)
         loops_label_alarm(entry, coroutine);
@@ -54,9 +52,10 @@ void snapshot_add_own_loops(struct snapshot *snapshot) {
             if (entry)
                 loops_label(entry, coroutine);
         }
-        loops_label_ring(snapshot, &loop->next_frame, "waits for the next frame");
-        loops_label_ring(snapshot, &loop->polled, "waits for a predicate");
-        loops_label_ring(snapshot, &loop->fixed_waits, "waits for a fixed update");
-        loops_label_ring(snapshot, &loop->end_waits, "waits for the end of the frame");
+        loops_label_ring(snapshot, &loop->queue.next_frame, "waits for the next frame");
+        loops_label_ring(snapshot, &loop->queue.polled, "waits for a predicate");
+        loops_label_ring(snapshot, &loop->phase_waits.fixed_update, "waits for a fixed update");
+        loops_label_ring(snapshot, &loop->phase_waits.end_of_frame,
+                         "waits for the end of the frame");
     }
 }

@@ -3,9 +3,9 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "depend/edges.h"
+#include "group/children.h"
 #include "group/group.h"
 #include "task/handle.h"
-#include "wait/wait.h"
 
 #include <string.h>
 
@@ -127,7 +127,7 @@ static int task_find_parent(struct task_thread *thread, const struct task_reques
         return status;
     }
     *parent = current_context->parent;
-    if (current_context->kind == CONTEXT_COROUTINE && !(*parent = own_loops->scope()))
+    if (current_context->kind == CONTEXT_COROUTINE && !(*parent = children_group()))
         return fail_no_memory(request->pool, request->caller);
     if (*parent)
         group_enter(thread, *parent);

@@ -18,7 +18,11 @@ int bobbin_defer(bobbin_callback cleanup, void *arg) {
         return BOBBIN_WRONG_THREAD;
     if (!cleanup)
         return fail_call(NULL, BOBBIN_INVALID, caller, "the clean-up is NULL");
-    return cleanup_push(cleanups, cleanup, arg) ? BOBBIN_OK : fail_no_memory(NULL, caller);
+    /* A generator belongs to no pool. */
+    struct allocator *allocator =
+        running_generator ? NULL : coroutine_of(current_context)->loop->allocator;
+    return cleanup_add(cleanups, allocator, cleanup, arg) ? BOBBIN_OK
+                                                          : fail_no_memory(NULL, caller);
 }
 
 int bobbin_defer_pop(bool run) {

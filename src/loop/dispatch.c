@@ -84,7 +84,8 @@ static void dispatch_woken(bobbin_loop *loop, struct coroutine *coroutine) {
     const bool is_polled = coroutine->until != NULL;
     if (is_polled && !predicate_poll(coroutine))
         list_append(&loop->queue.polled, &coroutine->turn);
-    else if (is_polled && !coroutine->context.exec.shielded && task_is_cancelled(coroutine_task(coroutine)))
+    else if (is_polled && !coroutine->context.exec.shielded &&
+             task_is_cancelled(coroutine_task(coroutine)))
         delivery_request_stop(coroutine);
     else
         coroutine_resume(coroutine, NULL);

@@ -1,6 +1,5 @@
 #include "loop/frame.h"
 
-#include "base/wakeup.h"
 #include "coroutine/delivery.h"
 #include "loop/dispatch.h"
 #include "loop/loop.h"
@@ -28,9 +27,9 @@ static RARE void frame_trace(bobbin_loop *loop, enum trace_kind kind) {
 
 /* Mail that comes after this signals the wakeup again. */
 static void frame_take_mail(bobbin_loop *loop) {
-    const int wakeup = mailbox_wakeup(&loop->mailbox);
-    if (UNLIKELY(wakeup >= 0))
-        wakeup_clear(wakeup);
+    const os_wakeup wakeup = mailbox_wakeup(&loop->mailbox);
+    if (UNLIKELY(wakeup))
+        os_wakeup_clear(wakeup);
     delivery_collect(loop);
     batch_splice(&loop->queue.ready, &loop->queue.same_phase);
 }
@@ -91,7 +90,8 @@ static void frame_update(bobbin_loop *loop) {
     frame_take_mail(loop);
     budget_enter(&loop->budget);
     const bool has_overdue = !batch_is_empty(&loop->queue.updating);
-    loop->status.left_work = has_overdue && !dispatch(loop, &loop->queue.updating, BUDGET_AFTER_ONE);
+    loop->status.left_work =
+        has_overdue && !dispatch(loop, &loop->queue.updating, BUDGET_AFTER_ONE);
     if (!loop->status.left_work) {
         batch_splice(&loop->queue.updating, &loop->queue.due);
         batch_splice(&loop->queue.updating, &loop->queue.ready);

@@ -1,7 +1,6 @@
 #include "loop/loop.h"
 
 #include "base/memory.h"
-#include "base/wakeup.h"
 #include "coroutine/stopping.h"
 #include "job/create.h"
 #include "wait/wait.h"
@@ -34,10 +33,12 @@ static void loop_init(bobbin_loop *loop) {
     list_init(&loop->switcher.no_successors);
     loop->switcher.successors = &loop->switcher.no_successors;
     loop->switcher.errno_location = &errno;
-    prefetcher_init(&loop->prefetcher);
+    loop->allocator = loop->pool->scheduler.allocator;
+    loop->stacks.allocator = loop->allocator;
+    prefetcher_init(&loop->prefetcher, loop->allocator);
     list_init(&loop->stops.coroutines);
     list_init(&loop->stops.unstarted);
-    run_queue_init(&loop->queue);
+    run_queue_init(&loop->queue, loop->allocator);
     list_init(&loop->phase_waits.fixed_update);
     list_init(&loop->phase_waits.end_of_frame);
     loop->budget.limit = loop->options.frame_budget;
@@ -56,7 +57,7 @@ bobbin_loop *bobbin_loop_create(bobbin_pool *pool, const bobbin_loop_options *op
     const char *error = pool ? loop_options_error(options) : "the pool is NULL";
     if (error)
         return fail_creation(pool, BOBBIN_INVALID, caller, error);
-    bobbin_loop *loop = memory_allocate_lines(sizeof *loop);
+    bobbin_loop *loop = memory_alloc_lines(pool->scheduler.allocator, sizeof *loop);
     if (!loop)
         return fail_creation(pool, BOBBIN_NO_MEMORY, caller, "out of memory");
     loop->pool = pool;
@@ -91,8 +92,8 @@ void bobbin_loop_destroy(bobbin_loop *loop) {
     loop->status.is_driven = true;
     loop_stop_everything(loop);
     own_loops_remove(loop);
-    if (mailbox_wakeup(&loop->mailbox) >= 0)
-        wakeup_close(mailbox_wakeup(&loop->mailbox));
+    if (mailbox_wakeup(&loop->mailbox))
+        os_wakeup_close(mailbox_wakeup(&loop->mailbox));
     run_queue_destroy(&loop->queue);
     prefetcher_destroy(&loop->prefetcher);
     stack_pool_destroy(&loop->stacks);

@@ -1,12 +1,10 @@
 /* Drives a loop for a program with no frames of its own, or lets another event loop do it. */
-#include "base/wakeup.h"
 #include "group/group.h"
 #include "loop/frame.h"
 #include "loop/loop.h"
-#include "task/handle.h"
+#include "task/subscribe.h"
 #include "wait/wait.h"
 
-#include <errno.h>
 #include <string.h>
 
 /* A tick must come before max_delta has passed, or game time would lose the excess. */
@@ -48,7 +46,8 @@ static void run_tick(bobbin_loop *loop, double now) {
 }
 
 static bool loop_has_work_now(const bobbin_loop *loop) {
-    return load_relaxed(&loop->stops.is_pending) || (!loop->status.left_work && !batch_is_empty(&loop->queue.ready));
+    return load_relaxed(&loop->stops.is_pending) ||
+           (!loop->status.left_work && !batch_is_empty(&loop->queue.ready));
 }
 
 static void run_until_signalled(bobbin_loop *loop, struct sleeper *sleeper) {
@@ -95,16 +94,17 @@ int bobbin_loop_fd(bobbin_loop *loop) {
     const int status = loop_check_thread(loop, caller);
     if (status)
         return status;
-    if (mailbox_wakeup(&loop->mailbox) < 0) {
-        const int wakeup = wakeup_open();
-        if (wakeup < 0)
-            return fail_call(loop->pool, BOBBIN_NO_MEMORY, caller, strerror(errno));
+    if (!mailbox_wakeup(&loop->mailbox)) {
+        os_wakeup wakeup;
+        const int error = os_wakeup_open(&wakeup);
+        if (error)
+            return fail_call(loop->pool, BOBBIN_NO_MEMORY, caller, strerror(error));
         loop->clocks.is_watched = true;
         mailbox_set_wakeup(&loop->mailbox, wakeup);
         delivery_receive(loop, mailbox_take(&loop->mailbox, false));
         delivery_signal_if_work(loop);
     }
-    return mailbox_wakeup(&loop->mailbox);
+    return os_wakeup_descriptor(mailbox_wakeup(&loop->mailbox));
 }
 
 double bobbin_loop_timeout(const bobbin_loop *loop) {

@@ -7,7 +7,7 @@
 static uint8_t stack_log2_for(size_t size) {
     if (!size)
         return 0;
-    return size <= 2 ? 1 : (uint8_t)(64 - __builtin_clzll((size - 1) & (SIZE_MAX >> 1)));
+    return size <= 2 ? 1 : (uint8_t)(64 - count_leading_zeros((size - 1) & (SIZE_MAX >> 1)));
 }
 
 static void coroutine_start_now(bobbin_loop *loop, struct task *task, double begins_at) {
@@ -37,7 +37,8 @@ static bobbin_task coroutine_launch_at_once(bobbin_loop *loop, struct task *task
     }
     const double delay = task->coroutine.delay;
     task_advance(handle, PHASE_WAITING, PHASE_RUNNING, 0);
-    coroutine_start_now(loop, task, delay > 0 ? clocks_deadline(&loop->clocks, LOOP_CLOCK_GAME, delay) : 0);
+    coroutine_start_now(loop, task,
+                        delay > 0 ? clocks_deadline(&loop->clocks, LOOP_CLOCK_GAME, delay) : 0);
     return handle;
 }
 

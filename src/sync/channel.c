@@ -103,7 +103,7 @@ static bool channel_enqueue(struct channel_wait *waiting) {
 }
 
 /* One who was woken and will not try must pass the wake on. */
-static void channel_wait_abandoned(struct wait *wait, bool was_woken) {
+static void channel_wait_abandoned(struct wait_state *wait, bool was_woken) {
     const struct channel_wait *waiting = (const struct channel_wait *)wait;
     bobbin_channel *channel = waiting->channel;
     pthread_mutex_lock(&channel->lock);
@@ -134,7 +134,7 @@ static int channel_sleep_until_done(struct channel_wait *waiting, void *item) {
         (void *)(uintptr_t)(waiting->end == END_SEND ? WAITS_FOR_SEND : WAITS_FOR_RECEIVE), NULL};
     for (;;) {
         if (wait_services_loops(current_context))
-            own_loops->unwind_stopped();
+            own_loops_unwind_stopped();
         const bool queued = channel_enqueue(waiting);
         if (queued)
             wait_block(&waiting->queued.wait, &terms);

@@ -3,7 +3,7 @@
  * Invariant: while anyone is queued, GUARD_WAITERS is set, and the guard is held or somebody who
  * was woken has yet to try. */
 #include "base/memory.h"
-#include "loop/state.h"
+#include "coroutine/state.h"
 #include "sync/queue.h"
 
 #include <bobbin/sync.h>
@@ -130,7 +130,7 @@ static bool guard_enqueue(bobbin_guard *guard, struct queued_wait *waiting) {
     return is_busy;
 }
 
-static void guard_wait_abandoned(struct wait *wait, bool was_woken) {
+static void guard_wait_abandoned(struct wait_state *wait, bool was_woken) {
     bobbin_guard *guard = CONTAINER_OF(((struct queued_wait *)wait)->queue, bobbin_guard, queue);
     if (was_woken)
         guard_wake_next(guard, false);
@@ -147,7 +147,7 @@ static const char *guard_error(const bobbin_guard *guard, uint64_t caller) {
         return "this thread already holds the guard";
     if (load_relaxed(&guard->holding_thread) == &thread_loops &&
         wait_services_loops(current_context))
-        own_loops->unwind_stopped();
+        own_loops_unwind_stopped();
     return load_relaxed(&guard->holding_thread) == &thread_loops
                ? "a coroutine of this thread holds the guard, and cannot run while the caller waits"
                : NULL;
@@ -169,7 +169,7 @@ static OUT_OF_LINE void *guard_lock_in_full(bobbin_guard *guard, uint64_t caller
         if (suspends && wait_check_allowed(guard->pool, "bobbin_lock"))
             return NULL;
         if (wait_services_loops(current_context))
-            own_loops->unwind_stopped();
+            own_loops_unwind_stopped();
         if (guard_enqueue(guard, &waiting)) {
             fetch_add(&guard->suspended, 1);
             wait_block(&waiting.wait, &terms);

@@ -1,6 +1,6 @@
 #include "sync/queue.h"
 
-#include "loop/state.h"
+#include "coroutine/state.h"
 
 void queue_init(struct wait_queue *queue, pthread_mutex_t *lock) {
     list_init(&queue->threads);
@@ -50,7 +50,7 @@ void queue_wake(struct queued_wait *woken) {
     }
 }
 
-bool queue_withdraw(struct wait *wait) {
+bool queue_withdraw(struct wait_state *wait) {
     struct queued_wait *waiting = CONTAINER_OF(wait, struct queued_wait, wait);
     pthread_mutex_lock(waiting->queue->lock);
     const bool was_queued = waiting->in_queue.next != NULL;

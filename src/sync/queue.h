@@ -15,7 +15,7 @@ struct wait_queue {
 };
 
 struct queued_wait {
-    struct wait wait;
+    struct wait_state wait;
     struct list in_queue;
     struct wait_queue *queue;
     struct queued_wait *next_woken;
@@ -31,6 +31,6 @@ INTERNAL struct queued_wait *queue_take(struct wait_queue *queue, bool all,
 
 /* These two are called without the mutex. */
 INTERNAL void queue_wake(struct queued_wait *woken);
-INTERNAL bool queue_withdraw(struct wait *wait);
+INTERNAL bool queue_withdraw(struct wait_state *wait);
 
 #endif

@@ -2,7 +2,7 @@
 #include "base/clock.h"
 #include "group/ancestors.h"
 #include "job/job.h"
-#include "task/handle.h"
+#include "task/subscribe.h"
 #include "wait/deadlock.h"
 #include "wait/wait.h"
 

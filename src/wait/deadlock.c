@@ -29,13 +29,15 @@ static bool group_needs_thread(const struct task *group, bool will_be_cancelled)
     for (const bobbin_loop *loop = thread_loops; loop; loop = loop->next_on_thread) {
         for (const struct list *at = loop->live.next; at != &loop->live; at = at->next) {
             const struct coroutine *coroutine = CONTAINER_OF(at, const struct coroutine, in_live);
-            if (coroutine->stage == STAGE_ALIVE && (coroutine->context.exec.shielded || !will_be_cancelled) &&
-                task_survives_in(coroutine_task(coroutine), coroutine->context.exec.shielded, group))
+            if (coroutine->stage == STAGE_ALIVE &&
+                (coroutine->context.exec.shielded || !will_be_cancelled) &&
+                task_survives_in(coroutine_task(coroutine), coroutine->context.exec.shielded,
+                                 group))
                 return true;
         }
-        if (!will_be_cancelled &&
-            (posts_survive_in(&loop->queue.ready, group) || posts_survive_in(&loop->queue.same_phase, group) ||
-             posts_survive_in(&loop->queue.updating, group)))
+        if (!will_be_cancelled && (posts_survive_in(&loop->queue.ready, group) ||
+                                   posts_survive_in(&loop->queue.same_phase, group) ||
+                                   posts_survive_in(&loop->queue.updating, group)))
             return true;
     }
     return false;
@@ -90,7 +92,8 @@ static enum inputs_needed task_inputs_needed(const struct task *task, uint64_t s
 
 static bool task_needs_thread(bobbin_task handle, unsigned *visits);
 
-/* One step of the search. If the step leads into another pool, `kept` is a reference to that pool. */
+/* One step of the search. If the step leads into another pool, `kept` is a reference to that pool.
+ */
 static bool next_needs_thread(bobbin_task next, bobbin_pool *kept, unsigned *visits) {
     const bool needs = *visits && --*visits && task_needs_thread(next, visits);
     pool_release(kept);

@@ -92,17 +92,23 @@ static enum progress help_directly(bobbin_task handle) {
 struct input_path {
     struct help *steps;
     size_t depth, capacity;
+    struct allocator *allocator;
     struct help first_steps[1024]; /* enough that a frame's graph needs no allocation */
 };
 
+static void input_path_free(const struct input_path *path) {
+    if (path->steps != path->first_steps)
+        memory_free(path->allocator, path->steps, path->capacity * sizeof *path->steps);
+}
+
 static bool input_path_push(struct input_path *path, bobbin_task task) {
     if (path->depth == path->capacity) {
-        const bool is_inline = path->steps == path->first_steps;
-        struct help *steps =
-            memory_resize(is_inline ? NULL : path->steps, 4 * path->capacity, sizeof *steps);
+        struct help *steps = memory_alloc_array(path->allocator, 4 * path->capacity, sizeof *steps);
         if (!steps)
             return false;
-        path->steps = is_inline ? memcpy(steps, path->first_steps, sizeof path->first_steps) : steps;
+        memcpy(steps, path->steps, path->depth * sizeof *steps);
+        input_path_free(path);
+        path->steps = steps;
         path->capacity *= 4;
     }
     path->steps[path->depth++] = (struct help){task, NULL};
@@ -118,6 +124,7 @@ static OUT_OF_LINE bool help_with_inputs(struct help *help) {
     path.capacity = sizeof path.first_steps / sizeof *path.first_steps;
     path.steps[0] = *help;
     path.depth = 1;
+    path.allocator = pool_of(help->target.record)->scheduler.allocator;
     bool helped = false;
     bool all_passed = true;
     for (unsigned failed_steps = 0; path.depth && failed_steps < MOST_FAILED_STEPS;) {
@@ -138,8 +145,7 @@ static OUT_OF_LINE bool help_with_inputs(struct help *help) {
         else
             failed_steps += handle_is_live(next);
     }
-    if (path.steps != path.first_steps)
-        free(path.steps);
+    input_path_free(&path);
     return helped;
 }
 

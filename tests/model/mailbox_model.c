@@ -2,8 +2,7 @@
  * and frees the sleeper and the mailbox as early as it may. */
 #include "base/clock.h"
 #include "base/memory.h"
-#include "base/wakeup.h"
-#include "loop/mailbox.h"
+#include "coroutine/mailbox.h"
 #include "model/model.h"
 
 enum { SENDERS = 2, LETTERS_EACH = 2 };
@@ -41,39 +40,40 @@ static unsigned read_mail(struct mailbox *mailbox, unsigned next[SENDERS]) {
 }
 
 static void sleep_until_mail(struct mailbox *mailbox) {
-    struct sleeper *sleeper = memory_allocate_lines(sizeof *sleeper);
+    struct sleeper *sleeper = memory_alloc_lines(NULL, sizeof *sleeper);
     if (mailbox_watch(mailbox, sleeper))
         sleeper_sleep(sleeper, one_in(4) ? 1 : NEVER);
     mailbox_unwatch(mailbox);
-    free(sleeper);
+    memory_free_lines(NULL, sleeper, sizeof *sleeper);
 }
 
 MODEL(mail_wakes_its_loop, 20000) {
-    struct mailbox *mailbox = memory_allocate_lines(sizeof *mailbox);
+    struct mailbox *mailbox = memory_alloc_lines(NULL, sizeof *mailbox);
     struct sender senders[SENDERS];
     pthread_t threads[SENDERS];
     for (unsigned index = 0; index < SENDERS; index++) {
         senders[index] = (struct sender){.mailbox = mailbox, .index = index};
         threads[index] = thread_start(send_all, &senders[index]);
     }
-    int wakeup = -1;
+    os_wakeup wakeup = 0;
     unsigned next[SENDERS] = {0};
     for (unsigned left = SENDERS * LETTERS_EACH; (left -= read_mail(mailbox, next));) {
         const bool sleeps = one_in(2);
         if (sleeps)
             sleep_until_mail(mailbox);
-        if (wakeup >= 0 && (!sleeps || one_in(2))) {
-            kernel_poll(wakeup);
-            wakeup_clear(wakeup);
-        } else if (wakeup < 0 && one_in(3)) {
-            mailbox_set_wakeup(mailbox, wakeup = wakeup_open());
+        if (wakeup && (!sleeps || one_in(2))) {
+            kernel_poll(os_wakeup_descriptor(wakeup));
+            os_wakeup_clear(wakeup);
+        } else if (!wakeup && one_in(3)) {
+            require(os_wakeup_open(&wakeup) == 0);
+            mailbox_set_wakeup(mailbox, wakeup);
         }
     }
     require(!mailbox_take(mailbox, true));
     mailbox_wait_for_alerts(mailbox);
-    if (wakeup >= 0)
-        wakeup_close(wakeup);
-    free(mailbox);
+    if (wakeup)
+        os_wakeup_close(wakeup);
+    memory_free_lines(NULL, mailbox, sizeof *mailbox);
     for (unsigned index = 0; index < SENDERS; index++)
         thread_join(threads[index]);
 }
