@@ -2,7 +2,7 @@
 #ifndef BOBBIN_PARALLEL_CALL_H
 #define BOBBIN_PARALLEL_CALL_H
 
-#include "base/compiler.h"
+#include "os/compiler.h"
 
 #include <bobbin/parallel.h>
 

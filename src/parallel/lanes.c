@@ -127,7 +127,7 @@ static bool lane_acquire(struct parallel_for *shared, unsigned *number) {
     for (unsigned first = 0; first < lanes; first += 64) {
         atomic_u64 *word = &shared->lanes_taken[first / 64];
         uint64_t taken = load_relaxed(word);
-        while (~taken && (*number = first + (unsigned)__builtin_ctzll(~taken)) < lanes)
+        while (~taken && (*number = first + count_trailing_zeros(~taken)) < lanes)
             if (compare_swap(word, &taken, taken | (taken + 1)))
                 return true;
     }
@@ -153,7 +153,7 @@ static void range_run_stolen(void *arg) {
     struct range *range = arg;
     struct parallel_for *shared = range->shared;
     struct lane lane = {.shared = shared};
-    __builtin_prefetch(shared);
+    prefetch_to_read(shared);
     prefetch_to_write(shared->lanes_taken);
     /* A thread that is waiting to join a stolen fork may steal part of that range back. It then
      * uses the lane that it already has, unless it is waiting inside the body. */

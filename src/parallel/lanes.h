@@ -3,7 +3,7 @@
 #ifndef BOBBIN_PARALLEL_LANES_H
 #define BOBBIN_PARALLEL_LANES_H
 
-#include "base/compiler.h"
+#include "os/compiler.h"
 
 #include <bobbin/parallel.h>
 

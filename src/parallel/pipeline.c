@@ -6,10 +6,11 @@
  * looks again. So the stream finishes even if no helper ever starts. */
 #include "base/assert.h"
 #include "base/memory.h"
+#include "os/os.h"
 #include "parallel/call.h"
+#include "task/pool.h"
 
 #include <bobbin/parallel.h>
-#include <pthread.h>
 
 enum { PIPELINE_WIDEST_WINDOW = 65536 };
 
@@ -26,7 +27,7 @@ struct pipeline {
     void *arg;
     bobbin_task group; /* the helpers */
 
-    pthread_mutex_t lock; /* protects the fields below; never held during a stage */
+    struct os_mutex lock; /* protects the fields below; never held during a stage */
     struct pipeline_slot *slots;
     /* Positions in the stream: written <= transforms_begun <= read <= written + window. */
     uint64_t written, transforms_begun, read;
@@ -56,6 +57,7 @@ static void pipeline_end_at(struct pipeline *pipeline, uint64_t position, int st
 /* Prefers later stages, because they free slots of the window. A thread that works alone has then
  * written every item that it has read before it blocks in the next read. */
 static enum pipeline_stage pipeline_ready_stage(const struct pipeline *pipeline) {
+    ASSERT(os_mutex_is_held(&pipeline->lock));
     if (!pipeline->writing && pipeline->written < pipeline->end &&
         pipeline->written < pipeline->transforms_begun &&
         pipeline_slot_at(pipeline, pipeline->written)->transformed)
@@ -93,7 +95,7 @@ static int pipeline_run_stage(const struct pipeline *pipeline, enum pipeline_sta
 
 static void pipeline_finish_stage(struct pipeline *pipeline, enum pipeline_stage stage,
                                   uint64_t position, int status) {
-    ASSERT(pipeline->running_stages > 0);
+    ASSERT(os_mutex_is_held(&pipeline->lock) && pipeline->running_stages > 0);
     pipeline->running_stages--;
     if (status != BOBBIN_OK) {
         const bool exhausted = stage == PIPELINE_READ && status == BOBBIN_CLOSED;
@@ -115,7 +117,7 @@ static void pipeline_unlock_and_wake_caller(struct pipeline *pipeline) {
     ASSERT(pipeline->caller_asleep);
     const bobbin_task wakeup = pipeline->wakeup;
     pipeline->caller_asleep = false;
-    pthread_mutex_unlock(&pipeline->lock);
+    os_mutex_unlock(&pipeline->lock);
     bobbin_resolve(wakeup, bobbin_ok());
     bobbin_release(wakeup);
 }
@@ -136,13 +138,13 @@ static void pipeline_unlock_and_share(struct pipeline *pipeline) {
         pipeline->helper_is_starting = true;
         pipeline->helpers++;
     }
-    pthread_mutex_unlock(&pipeline->lock);
+    os_mutex_unlock(&pipeline->lock);
     if (adds_helper &&
         bobbin_spawn(pipeline->group, pipeline_run_as_helper, pipeline) != BOBBIN_OK) {
-        pthread_mutex_lock(&pipeline->lock);
+        os_mutex_lock(&pipeline->lock);
         pipeline->helper_is_starting = false;
         pipeline->helpers--;
-        pthread_mutex_unlock(&pipeline->lock);
+        os_mutex_unlock(&pipeline->lock);
     }
 }
 
@@ -158,21 +160,21 @@ static void pipeline_work(struct pipeline *pipeline) {
         void **item = &pipeline_slot_at(pipeline, position)->item;
         pipeline_unlock_and_share(pipeline);
         const int status = pipeline_run_stage(pipeline, stage, item);
-        pthread_mutex_lock(&pipeline->lock);
+        os_mutex_lock(&pipeline->lock);
         pipeline_finish_stage(pipeline, stage, position, status);
     }
 }
 
 static bobbin_result pipeline_run_as_helper(void *argument) {
     struct pipeline *pipeline = argument;
-    pthread_mutex_lock(&pipeline->lock);
+    os_mutex_lock(&pipeline->lock);
     pipeline->helper_is_starting = false;
     pipeline_work(pipeline);
     pipeline->helpers--;
     if (pipeline->running_stages == 0 && pipeline->caller_asleep)
         pipeline_unlock_and_wake_caller(pipeline);
     else
-        pthread_mutex_unlock(&pipeline->lock);
+        os_mutex_unlock(&pipeline->lock);
     return bobbin_ok();
 }
 
@@ -183,14 +185,14 @@ static void pipeline_run_as_caller(struct pipeline *pipeline) {
     const bobbin_options options = {.name = "bobbin_pipeline", .detached = true};
     for (;;) {
         const bobbin_task wakeup = bobbin_promise(pipeline->pool, &options);
-        pthread_mutex_lock(&pipeline->lock);
+        os_mutex_lock(&pipeline->lock);
         pipeline_work(pipeline);
         const bool sleeps = pipeline->running_stages > 0 && !bobbin_done(wakeup);
         if (sleeps) {
             pipeline->wakeup = bobbin_retain(wakeup);
             pipeline->caller_asleep = true;
         }
-        pthread_mutex_unlock(&pipeline->lock);
+        os_mutex_unlock(&pipeline->lock);
         if (!sleeps)
             bobbin_cancel(wakeup);
         if (bobbin_await(wakeup).status != BOBBIN_OK)
@@ -228,15 +230,18 @@ static int pipeline_call(void *call) {
         pipeline->stages.window = 2 * ((size_t)bobbin_pool_workers(pipeline->pool) + 1) + 2;
     if (pipeline->stages.window > PIPELINE_WIDEST_WINDOW)
         pipeline->stages.window = PIPELINE_WIDEST_WINDOW;
-    pipeline->slots = memory_allocate_lines(pipeline->stages.window * sizeof *pipeline->slots);
+    struct allocator *allocator = pipeline->pool->scheduler.allocator;
+    const size_t bytes = pipeline->stages.window * sizeof *pipeline->slots;
+    pipeline->slots = memory_alloc_lines(allocator, bytes);
     if (!pipeline->slots)
         return BOBBIN_NO_MEMORY;
 
+    os_mutex_init(&pipeline->lock);
     const int status = pipeline_stream(pipeline);
     for (uint64_t at = pipeline->written; pipeline->stages.discard && at < pipeline->read; at++)
         pipeline->stages.discard(pipeline->arg, pipeline_slot_at(pipeline, at)->item);
-    free(pipeline->slots);
-    pthread_mutex_destroy(&pipeline->lock);
+    memory_free_lines(allocator, pipeline->slots, bytes);
+    os_mutex_destroy(&pipeline->lock);
     return status;
 }
 
@@ -251,7 +256,6 @@ int bobbin_pipeline(bobbin_pool *pool, const bobbin_stages *stages, void *arg) {
         .pool = pool,
         .stages = *stages,
         .arg = arg,
-        .lock = PTHREAD_MUTEX_INITIALIZER,
         .end = UINT64_MAX,
     };
     return parallel_call(pool, __func__, pipeline_call, &pipeline);

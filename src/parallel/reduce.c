@@ -5,6 +5,7 @@
 #include "base/assert.h"
 #include "base/memory.h"
 #include "parallel/call.h"
+#include "task/pool.h"
 
 #include <bobbin/parallel.h>
 #include <string.h>
@@ -61,14 +62,19 @@ static size_t reduce_chunk_begin(const struct reduction *reduction, size_t chunk
 }
 
 /* A copy of `value` in `room` if it fits, else on the heap. */
-static void *reduce_partial_copy(struct reduce_partial *room, const void *value, size_t size) {
-    void *copy = size <= sizeof room->local ? room->local : memory_allocate_lines(size);
+static void *reduce_partial_copy(const struct reduction *reduction, struct reduce_partial *room,
+                                 const void *value) {
+    const size_t size = reduction->size;
+    void *copy = size <= sizeof room->local
+                     ? room->local
+                     : memory_alloc_lines(reduction->pool->scheduler.allocator, size);
     return copy ? memcpy(copy, value, size) : NULL;
 }
 
-static void reduce_partial_free(const struct reduce_partial *room, void *copy) {
+static void reduce_partial_free(const struct reduction *reduction,
+                                const struct reduce_partial *room, void *copy) {
     if (copy != room->local)
-        free(copy);
+        memory_free_lines(reduction->pool->scheduler.allocator, copy, reduction->size);
 }
 
 static void reduce_subtree(void *argument);
@@ -76,7 +82,7 @@ static void reduce_subtree(void *argument);
 static int reduce_halves(const struct reduce_node *node) {
     const struct reduction *reduction = node->reduction;
     struct reduce_partial room;
-    void *partial = reduce_partial_copy(&room, reduction->identity, reduction->size);
+    void *partial = reduce_partial_copy(reduction, &room, reduction->identity);
     if (!partial)
         return BOBBIN_NO_MEMORY;
 
@@ -88,7 +94,7 @@ static int reduce_halves(const struct reduce_node *node) {
     /* Merge even after a failure: a partial result may own memory, and the user can free that only
      * through the total. */
     reduction->merge(reduction->arg, node->partial, partial);
-    reduce_partial_free(&room, partial);
+    reduce_partial_free(reduction, &room, partial);
     return left.status ? left.status : right.status;
 }
 
@@ -109,14 +115,14 @@ static int reduce_run(void *call) {
     if (reduction.chunk_items == 0)
         return BOBBIN_OK;
     struct reduce_partial room;
-    void *identity = reduce_partial_copy(&room, reduction.total, reduction.size);
+    void *identity = reduce_partial_copy(&reduction, &room, reduction.total);
     if (!identity)
         return BOBBIN_NO_MEMORY;
 
     reduction.identity = identity;
     struct reduce_node root = {&reduction, 0, reduction.chunks, reduction.total, BOBBIN_OK};
     reduce_subtree(&root);
-    reduce_partial_free(&room, identity);
+    reduce_partial_free(&reduction, &room, identity);
     return root.status;
 }
 

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "parallel/call.h"
 #include "parallel/sort_kernel.h"
+#include "task/pool.h"
 
 #include <bobbin/parallel.h>
 #include <string.h>
@@ -145,7 +146,8 @@ static int sort_by_moving(const struct sorter *sorter) {
      * alignment that a type of this size can need. */
     char local[SORT_LOCAL_SIZE + SORT_LARGEST_MOVED];
     const size_t bytes = sorter->count * sorter->order.size + SORT_LARGEST_MOVED;
-    char *block = bytes <= sizeof local ? local : memory_allocate(bytes);
+    struct allocator *allocator = sorter->pool->scheduler.allocator;
+    char *block = bytes <= sizeof local ? local : memory_alloc(allocator, bytes);
     if (!block)
         return BOBBIN_NO_MEMORY;
 
@@ -153,7 +155,7 @@ static int sort_by_moving(const struct sorter *sorter) {
     struct sort_part whole = {sorter, sorter->items, scratch, sorter->count, false, false};
     sort_one_part(&whole);
     if (block != local)
-        free(block);
+        memory_free(allocator, block, bytes);
     return whole.cancelled ? BOBBIN_CANCELLED : BOBBIN_OK;
 }
 
@@ -181,7 +183,9 @@ static void sort_permute(const struct sorter *sorter, char **sources, char *spar
 }
 
 static int sort_by_address(struct sorter *sorter) {
-    char **sources = memory_allocate(sorter->count * sizeof *sources + sorter->order.size);
+    struct allocator *allocator = sorter->pool->scheduler.allocator;
+    const size_t bytes = sorter->count * sizeof(char *) + sorter->order.size;
+    char **sources = memory_alloc(allocator, bytes);
     if (!sources)
         return BOBBIN_NO_MEMORY;
     for (size_t i = 0; i < sorter->count; i++)
@@ -197,7 +201,7 @@ static int sort_by_address(struct sorter *sorter) {
     const int status = sort_by_moving(&addresses);
     if (status == BOBBIN_OK)
         sort_permute(sorter, sources, (char *)(sources + sorter->count));
-    free(sources);
+    memory_free(allocator, sources, bytes);
     return status;
 }
 

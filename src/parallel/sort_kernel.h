@@ -4,7 +4,7 @@
 #ifndef BOBBIN_PARALLEL_SORT_KERNEL_H
 #define BOBBIN_PARALLEL_SORT_KERNEL_H
 
-#include "base/compiler.h"
+#include "os/compiler.h"
 
 #include <stdbool.h>
 
