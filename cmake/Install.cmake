@@ -5,7 +5,7 @@ include(GNUInstallDirs)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/bobbin)
 
 install(TARGETS bobbin bobbin_shared EXPORT bobbin INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(DIRECTORY include/ TYPE INCLUDE FILES_MATCHING PATTERN "*.h")
+install(DIRECTORY include/ TYPE INCLUDE FILES_MATCHING PATTERN "*.h" PATTERN "*.hpp")
 install(FILES LICENSE TYPE DOC)
 
 install(EXPORT bobbin NAMESPACE bobbin:: FILE bobbin-targets.cmake DESTINATION ${package_folder})

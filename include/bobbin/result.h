@@ -22,6 +22,7 @@ enum {
     BOBBIN_DEADLOCK = -7,     /* the wait could never end, so it was not started */
     BOBBIN_CLOSED = -8,       /* the channel, group, promise or stream accepts or gives no more */
     BOBBIN_TIMED_OUT = -9,    /* the task was cancelled by its own options.timeout */
+    BOBBIN_EXCEPTION = -10,   /* a C++ body threw; see bobbin.hpp */
 };
 
 /* Returns a short description of any status, as a constant string. All positive statuses share one

@@ -1,0 +1,64 @@
+// The pool, and submitting jobs to it.
+#ifndef BOBBIN_POOL_HPP
+#define BOBBIN_POOL_HPP
+
+#include <bobbin/common.hpp>
+#include <bobbin/inspect.h>
+
+#include <atomic>
+#include <memory>
+#include <vector>
+
+namespace bobbin {
+inline namespace BOBBIN_CXX_BUILD {
+
+// Borrows a pool. A bobbin_pool * converts to it.
+class pool_ref : public detail::borrowed<bobbin_pool> {
+public:
+    using borrowed::borrowed;
+
+    unsigned workers() const noexcept {
+        return bobbin_pool_workers(handle());
+    }
+    bobbin_stats stats() const noexcept {
+        return bobbin_pool_stats(handle());
+    }
+    status dump(FILE *out = nullptr) const {
+        return detail::check(bobbin_dump(handle(), out));
+    }
+    status trace_start() const {
+        return detail::check(bobbin_trace_start(handle()));
+    }
+    status trace_stop(FILE *out) const {
+        return detail::check(bobbin_trace_stop(handle(), out));
+    }
+};
+
+// Owns a pool.
+class pool : public detail::owner<pool_ref, bobbin_pool_destroy> {
+public:
+    pool() : pool(bobbin_pool_options{}) {
+    }
+    explicit pool(unsigned worker_count) : pool(with_workers(worker_count)) {
+    }
+    explicit pool(const bobbin_pool_options &how)
+        : owner(detail::created(bobbin_pool_create(&how))) {
+    }
+    // Takes over a pool of the C interface.
+    static pool adopt(pool_ref owned) noexcept {
+        return pool(owned);
+    }
+
+private:
+    using owner::owner;
+    static bobbin_pool_options with_workers(unsigned worker_count) noexcept {
+        bobbin_pool_options how{};
+        how.workers = worker_count;
+        return how;
+    }
+};
+
+} // namespace BOBBIN_CXX_BUILD
+} // namespace bobbin
+
+#endif

@@ -1,0 +1,99 @@
+// parallel_for, join, reduce, sort and pipeline.
+#include "cxx/test.hpp"
+
+TEST(both_halves_of_a_join_run_even_if_one_throws) {
+    const auto failing = [] { throw_text("half"); };
+    const auto other = [] { tell("other"); };
+    assert_throws(bobbin::join(the_pool(), failing, other), "half");
+    assert_throws(bobbin::join(the_pool(), other, failing), "half");
+    assert_story("other other");
+}
+
+static std::string letters(size_t count, size_t failing_index) {
+    const auto fold = [&](std::string &text, size_t index) {
+        if (index == failing_index)
+            throw_text("fold");
+        text += static_cast<char>('a' + index % 26);
+    };
+    return bobbin::reduce(the_pool(), count, std::string(), fold, std::plus<>());
+}
+
+TEST(a_reduction_keeps_the_order_of_values_that_own_memory) {
+    std::string expected;
+    for (size_t index = 0; index < 5000; index++)
+        expected += static_cast<char>('a' + index % 26);
+    assert_true(letters(5000, SIZE_MAX) == expected);
+    assert_true(letters(0, SIZE_MAX).empty());
+    assert_throws(letters(5000, 3000), "fold");
+}
+
+TEST(a_fold_may_change_its_partial_or_return_a_new_one) {
+    const auto returns = [](size_t sum, size_t index) { return sum + index; };
+    const auto changes = [](size_t &sum, size_t begin, size_t end) { return sum += end - begin; };
+    const auto merge = [](auto &left, size_t right) { left += right; };
+    assert_int_equal(bobbin::reduce(the_pool(), 1000, size_t{0}, returns, std::plus<>()), 499500);
+    assert_int_equal(bobbin::reduce(the_pool(), 1000, size_t{0}, changes, merge), 1000);
+    const auto failing = [](size_t, size_t) -> size_t { throw_text("merge"); };
+    assert_throws(bobbin::reduce(the_pool(), 1000, size_t{0}, returns, failing), "merge");
+}
+
+namespace {
+struct keyed {
+    unsigned key, place;
+};
+} // namespace
+
+static std::vector<keyed> scrambled(unsigned count) {
+    std::vector<keyed> items;
+    for (unsigned place = 0; place < count; place++)
+        items.push_back({place * 2654435761U >> 22, place});
+    return items;
+}
+
+static void assert_permutation(const std::vector<keyed> &items) {
+    std::vector<char> seen(items.size());
+    for (const keyed &item : items)
+        assert_int_equal(seen.at(item.place)++, 0);
+}
+
+TEST(the_sort_is_stable_at_every_size) {
+    for (const unsigned count : {0U, 1U, 2U, 3U, 17U, 1023U, 1024U, 1025U, 3000U, 20001U}) {
+        std::vector<keyed> items = scrambled(count);
+        for (int round = 0; round < 2; round++)
+            bobbin::sort(the_pool(), items, [](keyed a, keyed b) { return a.key < b.key; });
+        assert_permutation(items);
+        for (size_t i = 1; i < count; i++)
+            assert_true(std::pair(items[i - 1].key, items[i - 1].place) <
+                        std::pair(items[i].key, items[i].place));
+    }
+}
+
+// Each stage throws at the item given. Returns what was thrown, after the count written.
+static std::string run_pipeline(int read_fails, int transform_fails, int write_fails) {
+    int next = 0, written = 0;
+    const auto read = [&]() -> std::optional<std::unique_ptr<int>> {
+        if (next == read_fails)
+            throw_text("read");
+        return next < 100 ? std::optional(std::make_unique<int>(next++)) : std::nullopt;
+    };
+    const auto transform = [&](std::unique_ptr<int> number) {
+        if (transform_fails >= 0 && *number >= transform_fails)
+            throw_text("transform " + std::to_string(*number));
+        return std::string(static_cast<size_t>(*number), 'x');
+    };
+    const auto write = [&](const std::string &text) {
+        if (written == write_fails || text.size() != static_cast<size_t>(written))
+            throw_text("write");
+        written++;
+    };
+    const std::string thrown =
+        thrown_by([&] { bobbin::pipeline(the_pool(), read, transform, write); });
+    return std::to_string(written) + " " + thrown;
+}
+
+TEST(a_pipeline_throws_the_exception_of_the_earliest_item) {
+    assert_string_equal(run_pipeline(-1, -1, -1).c_str(), "100 nothing");
+    assert_string_equal(run_pipeline(50, -1, -1).c_str(), "50 read");
+    assert_string_equal(run_pipeline(52, 50, -1).c_str(), "50 transform 50");
+    assert_string_equal(run_pipeline(52, 51, 50).c_str(), "50 write");
+}
