@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS */*.c */*.S)
 
 # The product is compiled as one unit: calls between files inline, and all but the public
-# functions are static (see base/compiler.h). Nothing in it can be interposed, so position
+# functions are static (see os/compiler.h). Nothing in it can be interposed, so position
 # independence costs no indirection, and the static library can go into a plug-in too.
 add_library(bobbin_objects OBJECT ${sources})
 set_target_properties(bobbin_objects PROPERTIES

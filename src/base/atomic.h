@@ -1,10 +1,10 @@
-/* Every atomic step of the library, with its ordering in its name. Read-modify-writes acquire and
- * release. The product uses Concurrency Kit; the sanitizers, which cannot see into its assembly,
- * get the compiler's builtins; the model checker brings a back end of its own. */
+/* Every atomic operation of the library, with its ordering in its name. Read-modify-writes acquire
+ * and release. The product uses Concurrency Kit; the sanitizers, which cannot see into its
+ * assembly, use the compiler's builtins; the model checker has its own back end. */
 #ifndef BOBBIN_BASE_ATOMIC_H
 #define BOBBIN_BASE_ATOMIC_H
 
-#include "base/compiler.h"
+#include "os/compiler.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -23,12 +23,7 @@ typedef struct {
     void *value;
 } atomic_ptr;
 
-#if defined(__has_feature)
-#if __has_feature(thread_sanitizer) || __has_feature(address_sanitizer)
-#define ATOMIC_BUILTINS
-#endif
-#endif
-#if defined(ATOMIC_BUILTINS) || defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
+#if defined(ATOMIC_BUILTINS) || defined(WITH_ADDRESS_SANITIZER) || defined(WITH_THREAD_SANITIZER)
 #include "base/atomic_builtin.h"
 #else
 #include "base/atomic_ck.h"
@@ -60,14 +55,14 @@ typedef struct {
 
 /* Keeps the compiler from moving accesses across it. It pairs with barrier_heavy. */
 HOT_INLINE void fence_light(void) {
-    __asm__ __volatile__("" ::: "memory");
+    compiler_barrier();
 }
 
 #endif
 
 #define fetch_sub(atom, amount) fetch_add(atom, 0 - (amount))
 
-/* Counts in a counter that one thread writes and any may read. */
+/* Adds one to a counter that one thread writes and any may read. */
 HOT_INLINE void count_one(atomic_u64 *counter) {
     store_relaxed(counter, load_relaxed(counter) + 1);
 }

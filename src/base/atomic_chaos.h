@@ -1,5 +1,5 @@
-/* Puts a chaos point before each step of a back end of base/atomic.h, and after each that writes:
- * that is where a thread may go on using what it has just given away. */
+/* Wraps a back end of base/atomic.h with a chaos point before each operation, and after each one
+ * that writes. The second finds a thread that goes on using an object after releasing it. */
 #ifndef BOBBIN_BASE_ATOMIC_CHAOS_H
 #define BOBBIN_BASE_ATOMIC_CHAOS_H
 

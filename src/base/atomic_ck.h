@@ -64,7 +64,7 @@ HOT_INLINE void fence_release(void) {
 /* Orders earlier stores before later loads. */
 HOT_INLINE void fence_full(void) {
 #ifdef __x86_64__
-    /* A locked step orders ordinary memory as mfence does, in half the time. */
+    /* A locked instruction orders ordinary memory as mfence does, in half the time. */
     uint32_t scratch = 0;
     (void)ck_pr_fas_32(&scratch, 0);
 #else
@@ -72,7 +72,7 @@ HOT_INLINE void fence_full(void) {
 #endif
 }
 
-/* A full fence, given that the step before it was a read-modify-write. */
+/* A full fence, given that the operation before it was a read-modify-write. */
 HOT_INLINE void fence_full_after_swap(void) {
 #ifdef __x86_64__
     ck_pr_barrier();

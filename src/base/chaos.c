@@ -2,22 +2,19 @@
 
 #ifdef BOBBIN_CHAOS
 
-#include "base/compiler.h"
+#include "os/os.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 enum {
     CHAOS_SITES = 8192,
     VISITS_PER_CYCLE = 16384,
     LONGEST_SPIN_TURNS = 4096,
-    LONGEST_DELAY_NS = 100000,   /* outlasts a search, so that others park meanwhile */
-    LONGEST_FREEZE_NS = 6000000, /* outlasts a waiter's naps and polls */
+    LONGEST_DELAY_NS = 100000,   /* longer than a search, so other threads park */
+    LONGEST_FREEZE_NS = 6000000, /* longer than a waiter's timed sleeps */
 };
 
 static uint64_t chaos_seed = 1;
@@ -29,9 +26,9 @@ static THREAD_LOCAL struct {
     void (*interrupt)(void);
 } own_chaos;
 
-__attribute__((constructor)) static void chaos_begin(void) {
-    const char *text = getenv("BOBBIN_TEST_SEED");
-    if (text && *text)
+RUNS_AT_LOAD static void chaos_begin(void) {
+    char text[32];
+    if (os_environment("BOBBIN_TEST_SEED", text, sizeof text))
         chaos_seed = strtoull(text, NULL, 10);
     fprintf(stderr, "[  CHAOS   ] BOBBIN_TEST_SEED=%" PRIu64 "\n", chaos_seed);
 }
@@ -46,18 +43,17 @@ static uint32_t chaos_below(uint32_t limit) {
 }
 
 static void chaos_disturb(void) {
-    const int saved_errno = errno;
     const uint32_t percentile = chaos_below(100);
     if (percentile < 60) {
         for (volatile uint32_t turns = chaos_below(LONGEST_SPIN_TURNS); turns; turns--) {
         }
     } else if (percentile < 70) {
-        sched_yield();
+        os_thread_yield();
     } else {
         const uint32_t span = chaos_below(percentile < 99 ? LONGEST_DELAY_NS : LONGEST_FREEZE_NS);
-        nanosleep(&(struct timespec){.tv_nsec = span}, NULL);
+        const uint32_t never_changes = 0;
+        os_wait(&never_changes, 0, (span + 1) * 1e-9);
     }
-    errno = saved_errno;
 }
 
 void chaos_interrupt_at(uint64_t nth, void (*interrupt)(void)) {
@@ -65,15 +61,15 @@ void chaos_interrupt_at(uint64_t nth, void (*interrupt)(void)) {
     own_chaos.interrupt = interrupt;
 }
 
-/* Even odds would spend nearly all of the delay in a few hot loops. So a place in the code is
- * disturbed less the more it is visited, and now and then starts afresh. */
+/* With one probability for all call sites, a few hot ones would get nearly all of the delay. So a
+ * site is delayed less often the more it has run, and its count is reset from time to time. */
 OUT_OF_LINE void chaos_point(void) {
     if (own_chaos.points_to_go) {
         if (--own_chaos.points_to_go == 0)
             own_chaos.interrupt();
         return;
     }
-    const uintptr_t place = (uintptr_t)__builtin_return_address(0) - (uintptr_t)chaos_point;
+    const uintptr_t place = (uintptr_t)RETURN_ADDRESS() - (uintptr_t)chaos_point;
     atomic_uint *site = &chaos_visits[place / 4 % CHAOS_SITES];
     const unsigned visits = atomic_load_explicit(site, memory_order_relaxed);
     atomic_store_explicit(site, (visits + 1) % VISITS_PER_CYCLE, memory_order_relaxed);

@@ -22,7 +22,7 @@ double clock_now(void) {
     return clock_real() + (double)load_relaxed(&seconds_gained);
 }
 
-/* A sleeper cannot know that the clock will be frozen or advanced, so it looks often. */
+/* Freezing or advancing the clock wakes no thread, so a sleeping one checks it often. */
 double clock_until(double deadline) {
     const double left = deadline - clock_now();
     const double most = load_relaxed(&supplied_time) ? SUPPLIED_POLL_SECONDS : 0.05;

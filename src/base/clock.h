@@ -1,4 +1,4 @@
-/* Time: the clock that users' deadlines follow, and a cheap one for the scheduler's own guesses. */
+/* Time: the clock that users' deadlines follow, and a cheap one for the scheduler's heuristics. */
 #ifndef BOBBIN_BASE_CLOCK_H
 #define BOBBIN_BASE_CLOCK_H
 

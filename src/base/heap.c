@@ -1,6 +1,8 @@
 #include "base/heap.h"
 
-/* Each move writes to a node on a page of its own, so a wide, shallow heap is the quicker. */
+#include "base/assert.h"
+
+/* Moving an entry writes to its node, which is usually a cache miss. A wide heap moves fewer. */
 enum { HEAP_ARITY = 8, HEAP_SMALLEST = 16 };
 
 static bool heap_precedes(const struct heap_entry *a, const struct heap_entry *b) {
@@ -12,8 +14,8 @@ static void heap_put(struct heap *heap, size_t index, struct heap_entry entry) {
     entry.node->place = index + 1;
 }
 
-/* Fills the hole at `index` with `entry`, wherever above or below that belongs. */
-static void heap_settle(struct heap *heap, size_t index, struct heap_entry entry) {
+/* Fills the hole at `index` with `entry`, sifting it up or down. */
+static void heap_sift(struct heap *heap, size_t index, struct heap_entry entry) {
     while (index && heap_precedes(&entry, &heap->entries[(index - 1) / HEAP_ARITY])) {
         heap_put(heap, index, heap->entries[(index - 1) / HEAP_ARITY]);
         index = (index - 1) / HEAP_ARITY;
@@ -47,15 +49,16 @@ bool heap_reserve(struct heap *heap, size_t count) {
 bool heap_add(struct heap *heap, struct heap_node *node, double deadline) {
     if (!heap_reserve(heap, heap->count + 1))
         return false;
-    heap_settle(heap, heap->count++, (struct heap_entry){deadline, heap->added++, node});
+    heap_sift(heap, heap->count++, (struct heap_entry){deadline, heap->added++, node});
     return true;
 }
 
 void heap_remove(struct heap *heap, struct heap_node *node) {
     const size_t index = node->place - 1;
+    ASSERT(index < heap->count && heap->entries[index].node == node);
     node->place = 0;
     if (index < --heap->count)
-        heap_settle(heap, index, heap->entries[heap->count]);
+        heap_sift(heap, index, heap->entries[heap->count]);
 }
 
 struct heap_node *heap_take_due(struct heap *heap, double now) {

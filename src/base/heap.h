@@ -1,4 +1,4 @@
-/* A heap of deadlines, soonest first; equal ones leave in the order added. Not thread-safe. */
+/* A min-heap of deadlines. Equal deadlines come out in the order added. Not thread-safe. */
 #ifndef BOBBIN_BASE_HEAP_H
 #define BOBBIN_BASE_HEAP_H
 

@@ -1,12 +1,14 @@
-/* Intrusive lists: a ring, which keeps order, and a chain, whose head is one word. */
+/* Intrusive doubly linked lists: `list` is circular and keeps order, and `hlist` has a head of one
+ * word. */
 #ifndef BOBBIN_BASE_LIST_H
 #define BOBBIN_BASE_LIST_H
 
-#include "base/compiler.h"
+#include "base/assert.h"
+#include "os/compiler.h"
 
 #include <stdbool.h>
 
-/* Both the head of a ring and a member. A member that is in no ring has a NULL `next`. */
+/* Both the head of a list and a member. A member that is in no list has a NULL `next`. */
 struct list {
     struct list *next, *previous;
 };
@@ -28,6 +30,7 @@ HOT_INLINE void list_append(struct list *head, struct list *member) {
 }
 
 HOT_INLINE void list_remove(struct list *member) {
+    ASSERT(member->next);
     struct list *next = member->next;
     struct list *previous = member->previous;
     previous->next = next;
@@ -35,8 +38,9 @@ HOT_INLINE void list_remove(struct list *member) {
     member->next = NULL;
 }
 
-/* Removes and returns the first member of a ring that has one. */
+/* Removes and returns the first member of a list that is not empty. */
 HOT_INLINE struct list *list_pop_front(struct list *head) {
+    ASSERT(!list_is_empty(head));
     struct list *first = head->next;
     head->next = first->next;
     first->next->previous = head;
@@ -55,7 +59,8 @@ static inline void list_splice(struct list *to, struct list *from) {
     list_init(from);
 }
 
-/* A member of a chain, newest first. One that is in no chain has a NULL `from`. */
+/* A member of an hlist, which is newest first. `from` points at the pointer to this member, and is
+ * NULL while it is in no hlist. */
 struct hlist_node {
     struct hlist_node *next;
     struct hlist_node **from;
@@ -70,13 +75,14 @@ HOT_INLINE void hlist_push(struct hlist_node **head, struct hlist_node *member) 
 }
 
 HOT_INLINE void hlist_remove(struct hlist_node *member) {
+    ASSERT(*member->from == member);
     *member->from = member->next;
     if (member->next)
         member->next->from = member->from;
     member->from = NULL;
 }
 
-/* The link of something on its way to another thread; see loop/mailbox.h. */
+/* The link by which an object is queued in a frame loop's mailbox. */
 struct mail {
     void *next;
 };

@@ -13,7 +13,7 @@
 enum { SLAB_AHEAD = 8 };
 
 /* It lies over the first three words of whatever the object is. */
-struct __attribute__((may_alias)) slab_object {
+struct MAY_ALIAS slab_object {
     atomic_u64 first_word;
     struct slab_object *next_free;
     const char *ahead; /* NULL, or an object some way down the list, to be fetched early */

@@ -3,16 +3,12 @@
 #include "base/clock.h"
 #include "os/os.h"
 
-#include <errno.h>
-#include <pthread.h>
 #include <string.h>
-#include <time.h>
-#include <unistd.h>
 
 enum {
     TRACE_SLOT = sizeof(struct trace_event),
     TRACE_GRANT = 64 << 10,
-    /* An event with a name, after a note of its thread. */
+    /* An event with a name, after a TRACE_THREAD event. */
     TRACE_MOST_SLOTS = 2 * (1 + TRACE_NAME_SIZE / TRACE_SLOT),
 };
 
@@ -26,7 +22,8 @@ HOT_INLINE void trace_append(const struct trace_session *session, struct trace_b
     uint32_t name_slots = 0;
     if (name) {
         char *copy = (char *)(event + 1);
-        const size_t length = strnlen(name, TRACE_NAME_SIZE - 1);
+        const char *end = memchr(name, 0, TRACE_NAME_SIZE - 1);
+        const size_t length = end ? (size_t)(end - name) : TRACE_NAME_SIZE - 1;
         memcpy(copy, name, length);
         copy[length] = 0;
         name_slots = (uint32_t)length / TRACE_SLOT + 1;
@@ -46,23 +43,20 @@ static bool trace_grant(struct trace_session *session, struct trace_buffer *buff
     if (buffer->granted == TRACE_BUFFER_SIZE / TRACE_SLOT ||
         fetch_add(&session->bytes_granted, TRACE_GRANT) >= TRACE_SESSION_SIZE)
         return false;
-    if (!buffer->slots) {
-        const int saved_errno = errno;
-        buffer->slots = (struct trace_event *)(void *)os_pages_reserve(TRACE_BUFFER_SIZE);
-        errno = saved_errno;
-        if (!buffer->slots)
-            return false;
-    }
+    if (!buffer->slots)
+        buffer->slots =
+            (struct trace_event *)(void *)memory_reserve(session->allocator, TRACE_BUFFER_SIZE);
+    if (!buffer->slots || !os_pages_commit((char *)(buffer->slots + buffer->granted), TRACE_GRANT))
+        return false;
     buffer->granted += TRACE_GRANT / TRACE_SLOT;
     return true;
 }
 
 /* A buffer outlives its thread, and another may take it over. */
 static void trace_note_thread(const struct trace_session *session, struct trace_buffer *buffer) {
-    char name[16] = "main";
-    buffer->thread = trace_own_thread = (uint32_t)gettid();
-    if (buffer->thread != (uint32_t)getpid())
-        pthread_getname_np(pthread_self(), name, sizeof name);
+    char name[TRACE_NAME_SIZE];
+    os_thread_name(name);
+    buffer->thread = trace_own_thread = os_thread_id();
     trace_append(session, buffer, TRACE_THREAD, buffer->thread, name);
 }
 
@@ -95,19 +89,18 @@ void trace_record(struct trace_session *session, struct trace_buffer *buffer, en
         trace_append(session, buffer, kind, id, name);
 }
 
-/* The tightest of a few tries, since the thread may be preempted between the two clocks. */
+/* Takes the quickest of a few tries, since the thread may be preempted between the two clocks. */
 struct trace_moment trace_now(void) {
     struct trace_moment best = {0, 0};
     uint64_t tightest = UINT64_MAX;
     for (int tries = 0; tries < 4; tries++) {
-        struct timespec now;
         const uint64_t before = clock_rough_ns();
-        clock_gettime(CLOCK_MONOTONIC, &now);
+        const uint64_t true_ns = os_clock_ns();
         const uint64_t span = clock_rough_ns() - before;
         if (span <= tightest) {
             tightest = span;
             best.rough_ns = before + span / 2;
-            best.true_ns = (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+            best.true_ns = true_ns;
         }
     }
     return best;
@@ -137,11 +130,14 @@ struct trace_track trace_read(const struct trace_session *session,
 }
 
 void trace_purge(struct trace_track track) {
-    if (track.begin)
-        os_pages_purge((char *)track.begin, (size_t)(track.end - track.begin) * TRACE_SLOT);
+    if (!track.begin)
+        return;
+    const size_t page = os_page_size();
+    const size_t used = (size_t)(track.end - track.begin) * TRACE_SLOT;
+    os_pages_purge((char *)track.begin, (used + page - 1) / page * page);
 }
 
-void trace_buffer_destroy(struct trace_buffer *buffer) {
+void trace_buffer_destroy(const struct trace_session *session, struct trace_buffer *buffer) {
     if (buffer->slots)
-        os_pages_release((char *)buffer->slots, TRACE_BUFFER_SIZE);
+        memory_release(session->allocator, (char *)buffer->slots, TRACE_BUFFER_SIZE);
 }

@@ -5,19 +5,20 @@
 #define BOBBIN_BASE_TRACE_H
 
 #include "base/atomic.h"
+#include "base/memory.h"
 
 /* `id` ties together the events of one task. Slices nest on their thread. */
 enum trace_kind {
     TRACE_SUBMIT,    /* a job was queued */
     TRACE_JOB_BEGIN, /* with its name */
     TRACE_JOB_END,
-    TRACE_JOB_SETTLED, /* what the end of that job woke or queued has been recorded */
+    TRACE_JOB_SETTLED, /* ending that job has woken or queued all that it will */
     TRACE_WAKE,        /* the coroutine `id` was made ready */
     TRACE_RESUME,      /* with its name */
     TRACE_SUSPEND,
     TRACE_FRAME_BEGIN, /* `id` is the frame's number */
     TRACE_FRAME_END,
-    TRACE_THREAD, /* the buffer's own note: what follows is from the thread `id`, of that name */
+    TRACE_THREAD, /* the events after it are from the thread `id`; with its name */
 };
 
 enum {
@@ -34,20 +35,21 @@ struct trace_event {
     uint64_t id;
 };
 
-/* One moment on both clocks. Two of them turn rough nanoseconds into true ones. */
+/* One moment on both clocks. Two moments give the rate of the rough clock. */
 struct trace_moment {
     uint64_t rough_ns, true_ns;
 };
 
 /* What the buffers of one pool share. */
 struct trace_session {
+    struct allocator *allocator;
     atomic_u32 on;    /* the number of the trace that is being recorded, or 0 */
-    atomic_u32 phase; /* see inspect/tracing.c; whoever moves it has the plain fields */
+    atomic_u32 phase; /* see inspect/tracing.c; whoever sets it to busy owns the plain fields */
     atomic_u64 origin;
     atomic_u64 bytes_granted;
     uint64_t began_true_ns;
     uint32_t number;
-    bool is_lasting; /* it goes on until the pool's end, whatever the program asks */
+    bool is_lasting; /* set by BOBBIN_TRACE: it records until the pool is destroyed */
 };
 
 /* All zero is an empty buffer. */
@@ -56,8 +58,8 @@ struct trace_buffer {
     atomic_u32 number; /* of the trace that it holds */
     atomic_u32 used;
     atomic_u64 dropped;
-    uint32_t granted;
-    uint32_t thread;
+    uint32_t granted; /* how many slots it may use */
+    uint32_t thread;  /* the id in its latest TRACE_THREAD */
 };
 
 /* The events that a buffer had at one time. Once one is dropped, so are all later ones. */
@@ -73,13 +75,14 @@ INTERNAL OUT_OF_LINE void trace_record(struct trace_session *session, struct tra
 /* The rest is for one thread at a time, and others may be recording meanwhile. */
 INTERNAL void trace_begin(struct trace_session *session);
 INTERNAL struct trace_moment trace_now(void);
-/* What the buffer holds of the latest trace. It stays good until the next begins, or a purge. */
+/* What the buffer holds of the latest trace. It is valid until the next trace or a purge. */
 INTERNAL struct trace_track trace_read(const struct trace_session *session,
                                        const struct trace_buffer *buffer);
 /* Gives the pages of a finished trace back to the system. */
 INTERNAL void trace_purge(struct trace_track track);
-/* Once no thread can record. */
-INTERNAL void trace_buffer_destroy(struct trace_buffer *buffer);
+/* Call it only when no thread can record any more. */
+INTERNAL void trace_buffer_destroy(const struct trace_session *session,
+                                   struct trace_buffer *buffer);
 
 static inline const struct trace_event *trace_event_after(const struct trace_event *event) {
     return event + 1 + event->name_slots;

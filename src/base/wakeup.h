@@ -2,7 +2,7 @@
 #ifndef BOBBIN_BASE_WAKEUP_H
 #define BOBBIN_BASE_WAKEUP_H
 
-#include "base/compiler.h"
+#include "os/compiler.h"
 
 /* The descriptor, or -1 and errno. */
 INTERNAL int wakeup_open(void);

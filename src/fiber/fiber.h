@@ -1,4 +1,4 @@
-/* Switches between stacks on one thread. Each context keeps its callee-saved registers, its
+/* Switches between stacks on one thread. Each fiber keeps its callee-saved registers, its
  * floating-point control state and its errno. */
 #ifndef BOBBIN_FIBER_FIBER_H
 #define BOBBIN_FIBER_FIBER_H
@@ -24,7 +24,7 @@ struct fiber {
 #endif
 };
 
-/* Makes a context that calls `entry` on `stack`, below `top`. `entry` must not return. It starts
+/* Makes a fiber that calls `entry` on `stack`, below `top`. `entry` must not return. It starts
  * with the caller's floating-point control state, and must not move until it is discarded. */
 static inline void fiber_prepare(struct fiber *fiber, const struct stack *stack, char *top,
                                  void (*entry)(struct fiber *fiber)) {
@@ -38,15 +38,15 @@ static inline void fiber_prepare(struct fiber *fiber, const struct stack *stack,
 #endif
 }
 
-HOT_INLINE void fiber_trade_errno(struct fiber *from, const struct fiber *to, int *location) {
+HOT_INLINE void fiber_swap_errno(struct fiber *from, const struct fiber *to, int *location) {
     from->saved_errno = *location;
     *location = to->saved_errno;
 }
 
-/* Saves the caller in `from` and resumes `to`, which is another. Returns when something resumes
- * `from`. */
+/* Saves the caller in `from` and resumes `to`, which is a different fiber. Returns when something
+ * resumes `from`. */
 HOT_INLINE void fiber_switch(struct fiber *from, struct fiber *to) {
-    fiber_trade_errno(from, to, &errno);
+    fiber_swap_errno(from, to, &errno);
 #ifdef SANITIZED_FIBERS
     sanitizer_swap(from, to, false);
 #else
@@ -54,11 +54,12 @@ HOT_INLINE void fiber_switch(struct fiber *from, struct fiber *to) {
 #endif
 }
 
-/* A switch to make as a tail call. The one that suspended `to` returns `answer`, straight to its
- * caller's caller, so no return is left to mispredict. `errno_location` is this thread's &errno. */
+/* A switch to make as a tail call. The switch that suspended `to` returns `answer` straight to
+ * its caller's caller, so no return instruction is mispredicted. `errno_location` is this thread's
+ * &errno. */
 HOT_INLINE bool fiber_hand_over(struct fiber *from, struct fiber *to, int *errno_location,
                                 bool answer) {
-    fiber_trade_errno(from, to, errno_location);
+    fiber_swap_errno(from, to, errno_location);
 #ifdef SANITIZED_FIBERS
     return sanitizer_swap(from, to, answer);
 #else
@@ -69,7 +70,7 @@ HOT_INLINE bool fiber_hand_over(struct fiber *from, struct fiber *to, int *errno
 /* The same for a caller that returns an int. */
 HOT_INLINE int fiber_hand_over_int(struct fiber *from, struct fiber *to, int *errno_location,
                                    bool answer) {
-    fiber_trade_errno(from, to, errno_location);
+    fiber_swap_errno(from, to, errno_location);
 #ifdef SANITIZED_FIBERS
     return sanitizer_swap(from, to, answer);
 #else
@@ -77,8 +78,8 @@ HOT_INLINE int fiber_hand_over_int(struct fiber *from, struct fiber *to, int *er
 #endif
 }
 
-/* Ends a prepared context, finished or not, from another stack and before its own is given back.
- * The locals on its stack die here, so clean-ups that use them come first. */
+/* Ends a prepared fiber, finished or not, from another stack and before its own is given back.
+ * The locals on its stack become invalid here, so run the clean-ups that use them first. */
 static inline void fiber_discard(struct fiber *fiber, const struct stack *stack) {
 #ifdef SANITIZED_FIBERS
     sanitizer_discard(&fiber->own, stack);
@@ -89,12 +90,12 @@ static inline void fiber_discard(struct fiber *fiber, const struct stack *stack)
 }
 
 /* Starts to load what resuming `fiber` will touch first. It reads stack_pointer, so it pays to
- * prefetch the context itself a turn earlier. */
+ * prefetch the struct itself a turn earlier. */
 HOT_INLINE void fiber_prefetch(const struct fiber *fiber) {
     const char *frames = fiber->stack_pointer;
-    __builtin_prefetch(&fiber->saved_errno, 1);
-    __builtin_prefetch(frames, 1);
-    __builtin_prefetch(frames + CACHE_LINE, 1);
+    prefetch_own(&fiber->saved_errno);
+    prefetch_own(frames);
+    prefetch_own(frames + CACHE_LINE);
 }
 
 #endif

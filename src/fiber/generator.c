@@ -1,14 +1,14 @@
 /* Generators: a body on a stack of its own, which runs only inside bobbin_generator_next.
- * Whoever switches does all the book-keeping first, so that the switch is a tail call. */
+ * Each side updates the generator before it switches, so that the switch is a tail call. */
 #include "fiber/generator.h"
 
+#include "base/assert.h"
 #include "base/memory.h"
 #include "base/report.h"
 #include "fiber/fiber.h"
+#include "os/os.h"
 
-#include <pthread.h>
-
-/* Only the generator's own thread makes a move.
+/* Only the generator's own thread changes its state.
  *
  *   SUSPENDED --next--> RUNNING --return, or its coroutine stops--> ENDING --> ENDED
  *      | ^                 |                                          ^
@@ -18,7 +18,7 @@ enum generator_state { GENERATOR_SUSPENDED, GENERATOR_RUNNING, GENERATOR_ENDING,
 
 struct bobbin_generator {
     enum generator_state state;
-    bobbin_generator **home; /* its thread's running_generator, whose address names the thread */
+    bobbin_generator **home; /* its thread's running_generator, whose address identifies it */
     int *errno_location;
     bobbin_generator *outer; /* the generator that called next, if one did */
     bobbin_value *destination;
@@ -36,30 +36,31 @@ DEFINE_SHARED THREAD_LOCAL bobbin_generator *running_generator;
 /* One pool serves all threads. A pool for each would need a destructor at thread exit, and that
  * would outlive the library's code after dlclose. */
 static struct stack_pool generator_stacks;
-static pthread_mutex_t generator_stacks_mutex = PTHREAD_MUTEX_INITIALIZER;
+static struct os_mutex generator_stacks_mutex = OS_MUTEX_INIT;
 
 static void generator_stacks_lock(void) {
-    pthread_mutex_lock(&generator_stacks_mutex);
+    os_mutex_lock(&generator_stacks_mutex);
 }
 
 static void generator_stacks_unlock(void) {
-    pthread_mutex_unlock(&generator_stacks_mutex);
+    os_mutex_unlock(&generator_stacks_mutex);
 }
 
 /* Without this, a child of fork could inherit the mutex from a thread that it does not have. */
-__attribute__((constructor)) static void generator_stacks_load(void) {
-    pthread_atfork(generator_stacks_lock, generator_stacks_unlock, generator_stacks_unlock);
+RUNS_AT_LOAD static void generator_stacks_load(void) {
+    os_on_fork(generator_stacks_lock, generator_stacks_unlock, generator_stacks_unlock);
 }
 
-__attribute__((destructor)) static void generator_stacks_unload(void) {
-    if (pthread_mutex_trylock(&generator_stacks_mutex) != 0)
-        return; /* the process is exiting under a thread that still runs */
+RUNS_AT_UNLOAD static void generator_stacks_unload(void) {
+    if (!os_mutex_try_lock(&generator_stacks_mutex))
+        return; /* the process is exiting while another thread still runs */
     stack_pool_destroy(&generator_stacks);
     generator_stacks_unlock();
 }
 
 /* Clean-ups run as part of the generator, so that a bobbin_defer among them adds to its list. */
 static void generator_end(bobbin_generator *generator) {
+    ASSERT(generator->home == &running_generator);
     bobbin_generator *const interrupted = running_generator;
     generator->state = GENERATOR_ENDING;
     running_generator = generator;
@@ -85,7 +86,7 @@ static RARE bobbin_generator *generator_not_created(int status, const char *caus
 bobbin_generator *bobbin_generator_create(bobbin_fn fn, void *arg, size_t stack_size) {
     if (!fn)
         return generator_not_created(BOBBIN_INVALID, "the body is NULL");
-    bobbin_generator *generator = memory_allocate(sizeof *generator);
+    bobbin_generator *generator = memory_alloc(NULL, sizeof *generator);
     if (!generator)
         return generator_not_created(BOBBIN_NO_MEMORY, "out of memory");
     *generator = (bobbin_generator){
@@ -100,7 +101,7 @@ bobbin_generator *bobbin_generator_create(bobbin_fn fn, void *arg, size_t stack_
         &generator_stacks, stack_size ? stack_size : STACK_DEFAULT_SIZE, &generator->stack);
     generator_stacks_unlock();
     if (failure) {
-        free(generator);
+        memory_free(NULL, generator, sizeof *generator);
         return generator_not_created(BOBBIN_NO_MEMORY, failure);
     }
     fiber_prepare(&generator->body, &generator->stack, generator->stack.top, generator_main);
@@ -174,7 +175,7 @@ bobbin_result bobbin_generator_destroy(bobbin_generator *generator) {
     generator_stacks_lock();
     stack_give(&generator_stacks, generator->stack);
     generator_stacks_unlock();
-    free(generator);
+    memory_free(NULL, generator, sizeof *generator);
     return result;
 }
 

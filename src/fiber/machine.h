@@ -15,7 +15,7 @@
 
 #ifndef __ASSEMBLER__
 
-#include "base/compiler.h"
+#include "os/compiler.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -39,24 +39,22 @@ struct machine_state {
 
 typedef void (*machine_entry)(struct machine_state *state);
 
-#define MACHINE_SYMBOL __attribute__((visibility("hidden")))
-
 /* Saves the caller in `from` and resumes `to`, whose own call of this then returns `answer`. */
-MACHINE_SYMBOL bool bobbin_machine_swap(struct machine_state *from, struct machine_state *to,
-                                        bool answer);
+HIDDEN_SYMBOL bool bobbin_machine_swap(struct machine_state *from, struct machine_state *to,
+                                       bool answer);
 /* The same code, typed for a caller that returns an int: a conversion would undo its tail call. */
-MACHINE_SYMBOL int bobbin_machine_swap_int(struct machine_state *from, struct machine_state *to,
-                                           bool answer);
+HIDDEN_SYMBOL int bobbin_machine_swap_int(struct machine_state *from, struct machine_state *to,
+                                          bool answer);
 /* Makes a state that calls `entry` between `base` and `top`, which is a multiple of 16, with the
  * caller's floating-point control state. */
-MACHINE_SYMBOL void bobbin_machine_prepare(struct machine_state *state, char *base, char *top,
-                                           machine_entry entry);
+HIDDEN_SYMBOL void bobbin_machine_prepare(struct machine_state *state, char *base, char *top,
+                                          machine_entry entry);
 
 #if defined(MACHINE_X86_64)
 
 /* The control state hardly ever differs between two sides, so a switch loads it only when it does.
  * But on AMD's cores, reading back the MXCSR just stored costs more than loading one every time. */
-MACHINE_SYMBOL extern bool bobbin_machine_reloads_mxcsr;
+HIDDEN_SYMBOL extern bool bobbin_machine_reloads_mxcsr;
 
 #ifdef __AVX512F__
 #define MACHINE_AVX512_CLOBBERS                                                                    \

@@ -1,4 +1,4 @@
-/* Chooses, as the library loads, the faster of two equally right ways to switch on this CPU. */
+/* Chooses, as the library loads, the faster of two equivalent ways to switch on this CPU. */
 #include "fiber/machine.h"
 
 #ifdef MACHINE_X86_64
@@ -7,7 +7,7 @@
 
 bool bobbin_machine_reloads_mxcsr;
 
-__attribute__((constructor)) static void machine_tune(void) {
+RUNS_AT_LOAD static void machine_tune(void) {
     unsigned highest_leaf, vendor[3];
     __cpuid(0, highest_leaf, vendor[0], vendor[2], vendor[1]);
     (void)highest_leaf;

@@ -1,5 +1,5 @@
 /* The switch for machines with no assembly of ours. It costs two system calls, for the signal mask.
- * A state's stack_pointer leads to a parking place on its own stack. */
+ * A state's stack_pointer points at its saved registers, on its own stack. */
 #include "fiber/machine.h"
 
 #ifdef MACHINE_UCONTEXT
@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <ucontext.h>
 
-struct machine_parking {
+struct machine_saved {
     ucontext_t registers;
     machine_entry entry;
     volatile bool resumed, answer;
@@ -18,26 +18,26 @@ static THREAD_LOCAL struct machine_state *machine_arriving;
 
 static void machine_begin(void) {
     struct machine_state *state = machine_arriving;
-    const struct machine_parking *parking = state->stack_pointer;
-    parking->entry(state);
+    const struct machine_saved *saved = state->stack_pointer;
+    saved->entry(state);
     abort();
 }
 
 void bobbin_machine_prepare(struct machine_state *state, char *base, char *top,
                             machine_entry entry) {
-    struct machine_parking *parking = (struct machine_parking *)(void *)top - 1;
-    if (getcontext(&parking->registers) != 0)
+    struct machine_saved *saved = (struct machine_saved *)(void *)top - 1;
+    if (getcontext(&saved->registers) != 0)
         abort();
-    parking->registers.uc_stack.ss_sp = base;
-    parking->registers.uc_stack.ss_size = (size_t)((char *)parking - base);
-    parking->registers.uc_link = NULL;
-    parking->entry = entry;
-    makecontext(&parking->registers, machine_begin, 0);
-    state->stack_pointer = parking;
+    saved->registers.uc_stack.ss_sp = base;
+    saved->registers.uc_stack.ss_size = (size_t)((char *)saved - base);
+    saved->registers.uc_link = NULL;
+    saved->entry = entry;
+    makecontext(&saved->registers, machine_begin, 0);
+    state->stack_pointer = saved;
 }
 
 bool bobbin_machine_swap(struct machine_state *from, struct machine_state *to, bool answer) {
-    struct machine_parking here, *there = to->stack_pointer;
+    struct machine_saved here, *there = to->stack_pointer;
     here.resumed = false;
     there->answer = answer;
     there->resumed = true;

@@ -8,12 +8,12 @@
 static _Thread_local struct sanitizer_fiber sanitizer_thread_stack;
 static _Thread_local struct sanitizer_fiber *sanitizer_current; /* NULL until the first switch */
 
-#ifdef SANITIZED_ADDRESSES
+#ifdef WITH_ADDRESS_SANITIZER
 
 #include <sanitizer/asan_interface.h>
 
 HOT_INLINE void sanitizer_leave(struct sanitizer_fiber *from, struct sanitizer_fiber *to) {
-    from->last_frame = __builtin_frame_address(0);
+    from->last_frame = FRAME_ADDRESS();
     __sanitizer_start_switch_fiber(&from->handle, to->base, to->size);
 }
 
@@ -24,9 +24,9 @@ HOT_INLINE void sanitizer_arrive(void) {
                                     own->size ? NULL : &own->size);
 }
 
-/* ASan frees a fake stack only as its fiber leaves for good, so this acts out a last visit. Its own
- * locals must not lie on a fake stack meanwhile. */
-__attribute__((no_sanitize_address, noinline)) static void
+/* ASan frees a fake stack only when its fiber exits, so this reports a switch to the fiber and that
+ * exit, without switching. This function's own locals must not be on a fake stack meanwhile. */
+NO_ADDRESS_SANITIZER OUT_OF_LINE static void
 sanitizer_free_fake_stack(const struct sanitizer_fiber *fiber) {
     void *own_handle;
     const void *own_base;

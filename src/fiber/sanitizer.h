@@ -5,16 +5,7 @@
 
 #include "fiber/stack.h"
 
-#ifdef __has_feature
-#define COMPILER_HAS(feature) __has_feature(feature)
-#else
-#define COMPILER_HAS(feature) 0
-#endif
-
-#if defined(__SANITIZE_ADDRESS__) || COMPILER_HAS(address_sanitizer)
-#define SANITIZED_ADDRESSES 1
-#define SANITIZED_FIBERS 1
-#elif defined(__SANITIZE_THREAD__) || COMPILER_HAS(thread_sanitizer)
+#if defined(WITH_ADDRESS_SANITIZER) || defined(WITH_THREAD_SANITIZER)
 #define SANITIZED_FIBERS 1
 #endif
 
@@ -22,7 +13,7 @@
 
 struct fiber;
 
-/* One for each stack, not for each context: a coroutine may be saved on a generator's stack. */
+/* One for each stack, not for each fiber: a coroutine may be saved on a generator's stack. */
 struct sanitizer_fiber {
     void *handle; /* ASan's fake stack while it is suspended, or TSan's fiber; NULL at first */
     const void *base;

@@ -108,7 +108,7 @@ static void stack_chunk_remove(struct stack_pool *pool, struct stack_class *size
 static const char *stack_occupy(struct stack_pool *pool, struct stack_class *size_class,
                                 struct stack *stack) {
     struct stack_chunk *chunk = size_class->open;
-    const unsigned slot = (unsigned)__builtin_ctzll(chunk->vacant);
+    const unsigned slot = count_trailing_zeros(chunk->vacant);
     char *start = chunk->start + slot * chunk->slot_size;
     if (slot == chunk->guarded) {
         if (!os_pages_guard(start, STACK_GUARD_BYTES, &chunk->guard_method)) {

@@ -53,7 +53,7 @@ static inline const char *stack_take(struct stack_pool *pool, size_t size, struc
         return "a stack cannot be larger than 4 GiB";
     const unsigned index = size <= (size_t)1 << STACK_SMALLEST_LOG2
                                ? 0
-                               : (unsigned)(64 - __builtin_clzll(size - 1) - STACK_SMALLEST_LOG2);
+                               : 64 - count_leading_zeros(size - 1) - STACK_SMALLEST_LOG2;
     struct stack_class *size_class = &pool->classes[index];
     struct stack_header *header = size_class->warm;
     if (UNLIKELY(!header))

@@ -1,5 +1,5 @@
-/* Puts a snapshot into words, a line for each task. Numbers never go through the locale. */
-#include "base/futex.h"
+/* Prints a snapshot, one line for each task. Numbers never go through the locale. */
+#include "base/spin.h"
 #include "group/group.h"
 #include "inspect/peek.h"
 #include "inspect/snapshot.h"
@@ -143,13 +143,12 @@ static void dump_threads(FILE *out, const bobbin_pool *pool) {
     putc('\n', out);
 }
 
-/* The thread that has the stream may be the one that hangs. */
+/* The thread that holds the stream's lock may be the one that hangs. */
 static bool dump_lock_stream(FILE *out) {
-    atomic_u32 never_changes = {0};
     for (int tries = 0; tries < STREAM_TRIES; tries++) {
-        if (ftrylockfile(out) == 0)
+        if (os_stream_try_lock(out))
             return true;
-        futex_wait(&never_changes, 0, 1e-3);
+        sleep_for(1e-3);
     }
     return false;
 }
@@ -165,7 +164,7 @@ static int dump_snapshot(FILE *out, struct snapshot *snapshot) {
     for (const struct snapshot_entry *line = snapshot->first_line; line; line = line->next_line)
         dump_line(out, snapshot, line);
     const int status = text_flush(snapshot->pool, out, "bobbin_dump");
-    funlockfile(out);
+    os_stream_unlock(out);
     return status;
 }
 

@@ -9,23 +9,24 @@
 
 #include <stdlib.h>
 
-enum { ROOM_PER_SIGHTING = sizeof(struct snapshot_entry) + 2 * sizeof(struct ranked) };
+enum { BYTES_PER_ENTRY = sizeof(struct snapshot_entry) + 2 * sizeof(struct ranked) };
 
-/* True if all that was read of the task since it had that generation was its own. */
-static bool entry_holds(const struct task *task, uint64_t generation) {
+/* True if the record still has that generation, so all that was read from it belongs to one task.
+ */
+static bool record_is_unchanged(const struct task *task, uint64_t generation) {
     fence_acquire();
     return state_is_live(load_acquire(&task->state), generation);
 }
 
 static bool entry_copy(struct snapshot_entry *entry, const struct task *task, uint64_t generation) {
     *entry = (struct snapshot_entry){.record = task};
-    if (!peek_bytes(&entry->copy, task, sizeof *task) || !entry_holds(task, generation))
+    if (!peek_bytes(&entry->copy, task, sizeof *task) || !record_is_unchanged(task, generation))
         return false;
     const char *name = entry->copy.name;
     entry->has_name = name && peek_text(entry->name, name, sizeof entry->name);
     struct edge edge = {.next = entry->copy.edges};
     while (edge.next) {
-        if (!peek_bytes(&edge, edge.next, sizeof edge) || !entry_holds(task, generation))
+        if (!peek_bytes(&edge, edge.next, sizeof edge) || !record_is_unchanged(task, generation))
             return false;
         if (edge.input.record && edge_status(&edge) == BOBBIN_PENDING &&
             entry->input_count++ < SHOWN_INPUTS)
@@ -33,7 +34,7 @@ static bool entry_copy(struct snapshot_entry *entry, const struct task *task, ui
     }
     if (entry->copy.kind == KIND_GROUP)
         entry->spawned = (int64_t)(load_relaxed(&entry->copy.group.members) & MEMBERS_COUNT);
-    return entry_holds(task, generation);
+    return record_is_unchanged(task, generation);
 }
 
 static void snapshot_count_record(void *record, void *count) {
@@ -82,7 +83,8 @@ static void snapshot_discount(const struct snapshot *snapshot, const struct task
         entry->spawned -= (int64_t)members;
 }
 
-/* A group's count also holds its members with records, and those that ended on credit. */
+/* A group's count also holds its members with records, and those whose decrements are still
+ * deferred. */
 static void snapshot_count_spawned(const struct snapshot *snapshot) {
     for (size_t index = 0; index < snapshot->count; index++)
         snapshot_discount(snapshot, task_parent(&snapshot->entries[index].copy), 1);
@@ -99,15 +101,24 @@ static void snapshot_count_spawned(const struct snapshot *snapshot) {
     }
 }
 
+static size_t snapshot_bytes(const struct snapshot *snapshot) {
+    const size_t page = os_page_size();
+    return (snapshot->capacity * BYTES_PER_ENTRY + page - 1) / page * page;
+}
+
 bool snapshot_take(struct snapshot *snapshot, const bobbin_pool *pool) {
     /* Only the pages that are used cost anything, so there is room for the pool to grow. */
     size_t records = 0;
     store_each_record(pool, snapshot_count_record, &records);
     *snapshot = (struct snapshot){.pool = pool, .capacity = 2 * records + 4096};
-    char *room = os_pages_reserve(snapshot->capacity * ROOM_PER_SIGHTING);
+    char *room = os_pages_reserve(snapshot_bytes(snapshot));
     if (!room)
         return false;
     snapshot->entries = (struct snapshot_entry *)(void *)room;
+    if (!os_pages_commit(room, snapshot_bytes(snapshot))) {
+        snapshot_destroy(snapshot);
+        return false;
+    }
     snapshot->by_address = (struct ranked *)(void *)(snapshot->entries + snapshot->capacity);
     snapshot->by_age = snapshot->by_address + snapshot->capacity;
     store_each_record(pool, snapshot_copy_record, snapshot);
@@ -118,7 +129,7 @@ bool snapshot_take(struct snapshot *snapshot, const bobbin_pool *pool) {
 }
 
 void snapshot_destroy(struct snapshot *snapshot) {
-    os_pages_release((char *)snapshot->entries, snapshot->capacity * ROOM_PER_SIGHTING);
+    os_pages_release((char *)snapshot->entries, snapshot_bytes(snapshot));
 }
 
 static int ranked_compare(const void *key, const void *item) {

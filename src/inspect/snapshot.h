@@ -1,6 +1,7 @@
 /* A copy of a pool's live tasks, for the dump. It takes no lock, uses no heap and changes nothing,
  * so it works whatever the other threads were doing when they stopped. Each task is copied as it
- * was at one moment, but not all at the same: the pointers in a copy are keys, not to be followed.
+ * was at one moment, but not all at the same moment. So a pointer in a copy is only a key for
+ * snapshot_find, and must not be followed.
  */
 #ifndef BOBBIN_INSPECT_SNAPSHOT_H
 #define BOBBIN_INSPECT_SNAPSHOT_H
@@ -53,10 +54,10 @@ INTERNAL void snapshot_destroy(struct snapshot *snapshot);
 INTERNAL struct snapshot_entry *snapshot_find(const struct snapshot *snapshot, const void *record);
 /* Says what the coroutines of the calling thread's loops are doing. */
 INTERNAL void snapshot_add_own_loops(struct snapshot *snapshot);
-/* Arranges the sightings as a tree, and numbers its lines. */
+/* Arranges the entries as a tree, and numbers its lines. */
 INTERNAL void snapshot_arrange(struct snapshot *snapshot);
 
-/* 0 for a task whose birth was not timed. */
+/* 0 for a task whose creation time was not recorded. */
 static inline uint32_t entry_age_ms(const struct snapshot *snapshot,
                                     const struct snapshot_entry *entry) {
     return entry->copy.created_ms ? snapshot->now_ms - entry->copy.created_ms : 0;

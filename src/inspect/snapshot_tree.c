@@ -1,4 +1,4 @@
-/* Arranges a snapshot's tasks as the user thinks of them: a coroutine's children stand below it,
+/* Arranges a snapshot's tasks as the user thinks of them: a coroutine's children appear below it,
  * and the hidden groups that hold them do not show. */
 #include "group/group.h"
 #include "inspect/snapshot.h"
@@ -54,12 +54,12 @@ void snapshot_arrange(struct snapshot *snapshot) {
             child->parent->first_child = child;
         }
     }
-    /* Records that were reused during the copy can form a ring, which no root leads to. */
+    /* Records that were reused during the copy can form a cycle, which no root leads to. */
     struct snapshot_entry **end = &snapshot->first_line;
-    for (int takes_rings = 0; takes_rings < 2; takes_rings++) {
+    for (int includes_cycles = 0; includes_cycles < 2; includes_cycles++) {
         for (size_t rank = 0; rank < snapshot->count; rank++) {
             struct snapshot_entry *root = snapshot->by_age[rank].entry;
-            if (!root->is_placed && (!root->parent || takes_rings))
+            if (!root->is_placed && (!root->parent || includes_cycles))
                 end = tree_place(snapshot, root, end);
         }
     }

@@ -27,7 +27,7 @@ static uint32_t text_take(const unsigned char **text) {
     return code;
 }
 
-/* Controls, and the marks that break a line or turn it round. */
+/* Controls, and the marks that break a line or change its direction. */
 static bool text_must_escape(uint32_t code) {
     return code < ' ' || code - 0x7F <= 0x20 || code - 0x2028 <= 6 || code - 0x2066 <= 3 ||
            code == NOT_UTF8;

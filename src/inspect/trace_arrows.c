@@ -1,7 +1,9 @@
-/* Pairs the ends of a trace's arrows. An id alone cannot: a coroutine is woken many times and
- * resumed more often still, and spawned jobs with one function and argument share theirs. */
-#include "base/memory.h"
-#include "inspect/trace_json.h"
+/* Pairs the ends of a trace's arrows. An id alone is not enough: a coroutine is woken many times
+ * and resumed more often still, and spawned jobs with one function and argument share theirs. */
+#include "inspect/trace_arrows.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 struct arrow_end {
     const struct trace_event *event;
@@ -49,14 +51,20 @@ static void arrows_number(const struct arrow_end *ends, size_t count, uint32_t *
     }
 }
 
-uint32_t *trace_match_arrows(const struct recording *recording) {
+struct trace_arrows trace_match_arrows(const struct recording *recording) {
+    struct allocator *allocator = recording->allocator;
     const size_t count = arrows_list_ends(recording, NULL);
-    struct arrow_end *ends = memory_resize(NULL, count + 1, sizeof *ends);
-    uint32_t *numbers = ends ? memory_allocate_lines((count + 1) * sizeof *numbers) : NULL;
+    struct arrow_end *ends = memory_alloc_array(allocator, count, sizeof *ends);
+    uint32_t *numbers = ends ? memory_alloc_array(allocator, count, sizeof *numbers) : NULL;
     if (numbers) {
+        memset(numbers, 0, count * sizeof *numbers);
         qsort(ends, arrows_list_ends(recording, ends), sizeof *ends, arrows_compare);
         arrows_number(ends, count, numbers);
     }
-    free(ends);
-    return numbers;
+    memory_free(allocator, ends, count * sizeof *ends);
+    return (struct trace_arrows){numbers, count};
+}
+
+void trace_free_arrows(const struct recording *recording, struct trace_arrows arrows) {
+    memory_free(recording->allocator, arrows.numbers, arrows.count * sizeof *arrows.numbers);
 }

@@ -1,12 +1,13 @@
 #include "inspect/trace_file.h"
 
+#include "base/assert.h"
 #include "base/memory.h"
 #include "inspect/tracing.h"
+#include "os/os.h"
 
 #include <bobbin/inspect.h>
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 #define TRACE_VARIABLE "BOBBIN_TRACE"
 
@@ -14,59 +15,77 @@ struct trace_file {
     struct trace_file *next;
     bobbin_pool *pool;
     FILE *stream;
-    pid_t process;
+    uint32_t process;
 };
 
-static pthread_mutex_t trace_files_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct os_mutex trace_files_lock = OS_MUTEX_INIT;
 static struct trace_file *trace_files;
 static atomic_u32 trace_files_named;
 /* The last process to open one. The child of a fork leaves its parent's files, and lock, alone. */
 static atomic_u32 trace_files_process;
 
-/* The first pool's is `path`; for file.json the next is file.2.json. NULL if there is no memory. */
-static char *trace_file_name(const char *path) {
+#define LONGEST_NUMBER ".4294967295"
+
+/* The first pool's file is `path` itself. For file.json the next pool's is file.2.json. `path` has
+ * room for LONGEST_NUMBER more. */
+static void trace_file_add_number(char *path) {
     const uint32_t number = fetch_add(&trace_files_named, 1) + 1;
-    const size_t size = strlen(path) + sizeof ".4294967295";
-    const char *slash = strrchr(path, '/');
-    const char *base = slash ? slash + 1 : path;
-    const char *dot = strrchr(base, '.');
-    const char *suffix = dot && dot != base ? dot : strchr(base, 0);
-    char *name = memory_allocate(size);
-    if (name && number == 1)
-        snprintf(name, size, "%s", path);
-    else if (name)
-        snprintf(name, size, "%.*s.%u%s", (int)(suffix - path), path, (unsigned)number, suffix);
-    return name;
+    if (number == 1)
+        return;
+    char *slash = strrchr(path, '/');
+    char *base = slash ? slash + 1 : path;
+    char *dot = strrchr(base, '.');
+    char *suffix = dot && dot != base ? dot : strchr(base, 0);
+    char digits[sizeof LONGEST_NUMBER];
+    const size_t length = (size_t)snprintf(digits, sizeof digits, ".%u", (unsigned)number);
+    memmove(suffix + length, suffix, strlen(suffix) + 1);
+    memcpy(suffix, digits, length);
+}
+
+static void trace_file_start(struct trace_file *file, bobbin_pool *pool, FILE *stream) {
+    bobbin_trace_start(pool);
+    pool->scheduler.trace.is_lasting = true;
+    store_relaxed(&trace_files_process, os_process_id());
+    os_mutex_lock(&trace_files_lock);
+    *file = (struct trace_file){trace_files, pool, stream, os_process_id()};
+    trace_files = file;
+    os_mutex_unlock(&trace_files_lock);
+}
+
+static void trace_file_create(bobbin_pool *pool, const char *path) {
+    struct allocator *allocator = pool->scheduler.allocator;
+    struct trace_file *file = memory_alloc(allocator, sizeof *file);
+    FILE *stream = file ? os_file_create(path) : NULL;
+    if (stream) {
+        trace_file_start(file, pool, stream);
+        return;
+    }
+    report(&pool->scheduler.reporter, file ? BOBBIN_INVALID : BOBBIN_NO_MEMORY,
+           TRACE_VARIABLE ": cannot open %s: %s", path, strerror(file ? errno : ENOMEM));
+    memory_free(allocator, file, sizeof *file);
 }
 
 void trace_file_open(bobbin_pool *pool) {
-    /* A set-user-ID program must not let its caller choose a file for it to write. */
-    const char *path = secure_getenv(TRACE_VARIABLE);
-    if (!path || !*path)
+    const size_t length = os_environment(TRACE_VARIABLE, NULL, 0);
+    if (!length)
         return;
-    char *name = trace_file_name(path);
-    struct trace_file *file = name ? memory_allocate(sizeof *file) : NULL;
-    FILE *stream = file ? fopen(name, "we") : NULL;
-    if (stream) {
-        bobbin_trace_start(pool);
-        pool->scheduler.trace.is_lasting = true;
-        store_relaxed(&trace_files_process, (uint32_t)getpid());
-        pthread_mutex_lock(&trace_files_lock);
-        *file = (struct trace_file){trace_files, pool, stream, getpid()};
-        trace_files = file;
-        pthread_mutex_unlock(&trace_files_lock);
-    } else {
-        report(&pool->scheduler.reporter, file ? BOBBIN_INVALID : BOBBIN_NO_MEMORY,
-               TRACE_VARIABLE ": cannot open %s: %s", name ? name : path, strerror(errno));
-        free(file);
+    const size_t size = length + sizeof LONGEST_NUMBER;
+    char *path = memory_alloc(pool->scheduler.allocator, size);
+    if (!path) {
+        fail_no_memory(pool, TRACE_VARIABLE);
+        return;
     }
-    free(name);
+    os_environment(TRACE_VARIABLE, path, length + 1);
+    trace_file_add_number(path);
+    trace_file_create(pool, path);
+    memory_free(pool->scheduler.allocator, path, size);
 }
 
 /* Takes the pool's file off the list, or any for NULL. */
 static struct trace_file *trace_file_take(const bobbin_pool *pool) {
+    ASSERT(os_mutex_is_held(&trace_files_lock));
     struct trace_file **from = &trace_files;
-    while (*from && ((*from)->process != getpid() || (pool && (*from)->pool != pool)))
+    while (*from && ((*from)->process != os_process_id() || (pool && (*from)->pool != pool)))
         from = &(*from)->next;
     struct trace_file *file = *from;
     if (file) {
@@ -78,16 +97,17 @@ static struct trace_file *trace_file_take(const bobbin_pool *pool) {
 }
 
 static bool trace_file_finish(const bobbin_pool *pool) {
-    pthread_mutex_lock(&trace_files_lock);
+    os_mutex_lock(&trace_files_lock);
     struct trace_file *file = trace_file_take(pool);
-    pthread_mutex_unlock(&trace_files_lock);
+    os_mutex_unlock(&trace_files_lock);
     if (!file)
         return false;
     const int status = tracing_write(file->pool, file->stream, TRACE_VARIABLE);
     if (fclose(file->stream) != 0 && !status)
         fail_call(file->pool, BOBBIN_CLOSED, TRACE_VARIABLE, strerror(errno));
-    pool_release(file->pool);
-    free(file);
+    bobbin_pool *owner = file->pool;
+    memory_free(owner->scheduler.allocator, file, sizeof *file);
+    pool_release(owner);
     return true;
 }
 
@@ -96,8 +116,8 @@ void trace_file_close(bobbin_pool *pool) {
         trace_file_finish(pool);
 }
 
-__attribute__((destructor)) static void trace_files_finish_at_exit(void) {
+RUNS_AT_UNLOAD static void trace_files_finish_at_exit(void) {
     const uint32_t process = load_relaxed(&trace_files_process);
-    while (process && process == (uint32_t)getpid() && trace_file_finish(NULL)) {
+    while (process && process == os_process_id() && trace_file_finish(NULL)) {
     }
 }

@@ -4,9 +4,9 @@
 
 #include "base/memory.h"
 #include "inspect/text.h"
+#include "os/os.h"
 
 #include <inttypes.h>
-#include <unistd.h>
 
 struct json_writer {
     FILE *out;
@@ -73,7 +73,8 @@ static void json_close_slice(struct json_writer *writer) {
         json_close_down_to(writer, depth - 1);
 }
 
-/* An arrow must start in a slice. Outside any, or in a mere frame, it gets a tiny one. */
+/* An arrow must start in a slice. Outside a job or a coroutine, it gets an empty slice of its own.
+ */
 static void json_tail(struct json_writer *writer, const struct trace_event *event) {
     if (writer->depth && !json_open_frame(writer)) {
         json_arrow_end(writer, event);
@@ -83,7 +84,7 @@ static void json_tail(struct json_writer *writer, const struct trace_event *even
     json_close_down_to(writer, writer->depth - 1);
 }
 
-/* A job wakes its waiters after its body has returned. Its slice goes on until it has. */
+/* A job wakes its waiters after its body has returned. Its slice includes those wake-ups. */
 static const struct trace_event *json_last_of_job(const struct trace_event *job_end,
                                                   const struct trace_event *end) {
     const struct trace_event *next = trace_event_after(job_end);
@@ -179,21 +180,22 @@ bool trace_write_json(const struct recording *recording, FILE *out) {
         if (track->end != track->begin && (size_t)(track->end - track->begin) > longest)
             longest = (size_t)(track->end - track->begin);
     }
-    uint32_t *arrows = trace_match_arrows(recording);
+    const size_t slot_size = sizeof(const struct trace_event *);
+    const struct trace_arrows arrows = trace_match_arrows(recording);
     struct json_writer writer = {
         .out = out,
-        .process = getpid(),
+        .process = (int)os_process_id(),
         .true_per_rough =
             (double)recording->length.true_ns / ((double)recording->length.rough_ns + 1),
-        .next_arrow = arrows,
-        .open = memory_resize(NULL, longest + 1, sizeof(const struct trace_event *))};
-    const bool has_memory = arrows && writer.open;
+        .next_arrow = arrows.numbers,
+        .open = memory_alloc_array(recording->allocator, longest + 1, slot_size)};
+    const bool has_memory = arrows.numbers && writer.open;
     if (has_memory) {
-        flockfile(out);
+        os_stream_lock(out);
         json_document(&writer, recording);
-        funlockfile(out);
+        os_stream_unlock(out);
     }
-    free(writer.open);
-    free(arrows);
+    memory_free(recording->allocator, writer.open, (longest + 1) * slot_size);
+    trace_free_arrows(recording, arrows);
     return has_memory;
 }

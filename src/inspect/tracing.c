@@ -9,14 +9,15 @@
 
 /*   OFF --start--> BUSY --> RECORDING --stop--> BUSY --> OFF, or RECORDING again
  *
- * Whoever swaps BUSY in has the session. Nobody waits for it. */
+ * The thread whose compare-and-swap sets BUSY owns the session. Another fails instead of waiting.
+ */
 enum tracing_phase { TRACING_OFF, TRACING_BUSY, TRACING_RECORDING };
 
 static int tracing_claim(bobbin_pool *pool, enum tracing_phase from, const char *caller) {
-    static const char *const objections[] = {
-        [TRACING_OFF] = "no trace is being recorded",
-        [TRACING_BUSY] = "another thread is starting or stopping the trace",
-        [TRACING_RECORDING] = "a trace is being recorded already"};
+    static const char *const errors[] = {[TRACING_OFF] = "no trace is being recorded",
+                                         [TRACING_BUSY] =
+                                             "another thread is starting or stopping the trace",
+                                         [TRACING_RECORDING] = "a trace is being recorded already"};
     if (!pool) {
         fail_call(NULL, BOBBIN_INVALID, caller, "the pool is NULL");
         return BOBBIN_INVALID;
@@ -24,7 +25,7 @@ static int tracing_claim(bobbin_pool *pool, enum tracing_phase from, const char 
     uint32_t phase = from;
     return compare_swap(&pool->scheduler.trace.phase, &phase, TRACING_BUSY)
                ? BOBBIN_OK
-               : fail_call(pool, BOBBIN_INVALID, caller, objections[phase]);
+               : fail_call(pool, BOBBIN_INVALID, caller, errors[phase]);
 }
 
 int bobbin_trace_start(bobbin_pool *pool) {
@@ -41,18 +42,19 @@ int bobbin_trace_start(bobbin_pool *pool) {
 static bool tracing_write_tracks(const struct scheduler *scheduler, FILE *out) {
     const struct trace_session *session = &scheduler->trace;
     const uint32_t made = load_acquire(&scheduler->states_made);
-    struct trace_track *tracks = memory_resize(NULL, made, sizeof *tracks);
+    struct trace_track *tracks = memory_alloc_array(scheduler->allocator, made, sizeof *tracks);
     if (!tracks)
         return false;
     for (uint32_t index = 0; index < made; index++)
         tracks[index] = trace_read(session, &registry_at(scheduler, index)->trace);
     const struct trace_moment now = trace_now();
     const struct recording recording = {
+        scheduler->allocator,
         tracks,
         made,
         {now.rough_ns - load_relaxed(&session->origin), now.true_ns - session->began_true_ns}};
     const bool has_memory = trace_write_json(&recording, out);
-    free(tracks);
+    memory_free(scheduler->allocator, tracks, made * sizeof *tracks);
     return has_memory;
 }
 
@@ -80,5 +82,5 @@ int bobbin_trace_stop(bobbin_pool *pool, FILE *out) {
 
 void tracing_dispose(bobbin_pool *pool) {
     for (uint32_t index = load_acquire(&pool->scheduler.states_made); index--;)
-        trace_buffer_destroy(&registry_at(&pool->scheduler, index)->trace);
+        trace_buffer_destroy(&pool->scheduler.trace, &registry_at(&pool->scheduler, index)->trace);
 }

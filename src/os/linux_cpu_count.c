@@ -74,7 +74,7 @@ static unsigned cgroup_own_limit(const char *folder, enum cgroup_version version
     return cpus < UINT_MAX ? (unsigned)cpus : UINT_MAX;
 }
 
-/* Walks from the cgroup at `below` up to the mount point, as an ancestor's quota binds it too. */
+/* Walks from the cgroup at `below` up to the mount point, since an ancestor's quota applies too. */
 static unsigned cgroup_nested_limit(const char *root, const char *mount_point, const char *below,
                                     enum cgroup_version version) {
     char *folder;

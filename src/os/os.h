@@ -115,6 +115,11 @@ INTERNAL size_t os_environment(const char *name, char *value, size_t size);
  * encoded as os_environment gives it. On failure it returns NULL and sets errno. */
 INTERNAL FILE *os_file_create(const char *path);
 
+/* The lock that the C library takes for each call on a stream. It is recursive. */
+INTERNAL void os_stream_lock(FILE *stream);
+INTERNAL bool os_stream_try_lock(FILE *stream);
+INTERNAL void os_stream_unlock(FILE *stream);
+
 /* ---- Clocks. Both are monotonic. ---- */
 
 INTERNAL uint64_t os_clock_ns(void);

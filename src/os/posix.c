@@ -24,6 +24,18 @@ FILE *os_file_create(const char *path) {
     return fopen(path, "we");
 }
 
+void os_stream_lock(FILE *stream) {
+    flockfile(stream);
+}
+
+bool os_stream_try_lock(FILE *stream) {
+    return ftrylockfile(stream) == 0;
+}
+
+void os_stream_unlock(FILE *stream) {
+    funlockfile(stream);
+}
+
 uint64_t os_clock_ns(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);

@@ -16,7 +16,8 @@ enum {
     DEFAULT_BLOCKING_THREADS = 64,
     DEFAULT_THREAD_STACK = 8 * 1024 * 1024,
     SMALLEST_THREAD_STACK = 256 * 1024,
-    PATIENT_ROUNDS = 1000, /* about a second: a blocking job may be waiting for a group itself */
+    ROUNDS_BEFORE_FORCING =
+        1000, /* about a second: a blocking job may be waiting for a group itself */
 };
 
 const char *bobbin_version(void) {
@@ -111,7 +112,7 @@ static bobbin_pool *pool_allocate(void) {
         return NULL;
     bobbin_pool *pool = memory_alloc_lines(allocator, sizeof *pool);
     if (pool)
-        pool->scheduler.allocator = allocator;
+        pool->scheduler.allocator = pool->scheduler.trace.allocator = allocator;
     allocator_release(allocator);
     return pool;
 }
@@ -139,23 +140,23 @@ bobbin_pool *bobbin_pool_create(const bobbin_pool_options *options) {
     return pool;
 }
 
-struct winding_up {
+struct drain_scan {
     bool forcibly;
     bool found_any;
 };
 
-static void pool_wind_up_task(void *task, void *argument) {
-    struct winding_up *winding = argument;
-    winding->found_any |= task_shut_down(task, winding->forcibly);
+static void pool_drain_task(void *task, void *argument) {
+    struct drain_scan *scan = argument;
+    scan->found_any |= task_shut_down(task, scan->forcibly);
 }
 
 static uint64_t pool_jobs_run(const bobbin_pool *pool) {
     return registry_total(&pool->scheduler, COUNT_JOBS);
 }
 
-/* Running jobs may go on making promises, delays and groups, so this goes round until none is left.
+/* Running jobs may go on making promises, delays and groups, so this repeats until none is left.
  * Groups are closed only once no job is running that might still add to one. */
-static void pool_wind_up(bobbin_pool *pool) {
+static void pool_drain(bobbin_pool *pool) {
     struct scheduler *scheduler = &pool->scheduler;
     exchange(&pool->closing, 1);
     scheduler_drain(scheduler);
@@ -164,11 +165,11 @@ static void pool_wind_up(bobbin_pool *pool) {
         const uint64_t jobs_run = pool_jobs_run(pool);
         const bool is_blocking = !blocking_is_quiet(&pool->blocking);
         const enum pool_state pool_state = scheduler_state(scheduler);
-        struct winding_up winding = {.forcibly = pool_state != POOL_RUNNING &&
-                                                 (!is_blocking || rounds > PATIENT_ROUNDS)};
-        store_each_record(pool, pool_wind_up_task, &winding);
+        struct drain_scan scan = {.forcibly = pool_state != POOL_RUNNING &&
+                                              (!is_blocking || rounds > ROUNDS_BEFORE_FORCING)};
+        store_each_record(pool, pool_drain_task, &scan);
         /* A job that ran during the scan may have left a task where the scan had been. */
-        if (pool_state == POOL_IDLE && !is_blocking && !winding.found_any &&
+        if (pool_state == POOL_IDLE && !is_blocking && !scan.found_any &&
             blocking_is_quiet(&pool->blocking) && scheduler_state(scheduler) == POOL_IDLE &&
             pool_jobs_run(pool) == jobs_run)
             return;
@@ -176,7 +177,7 @@ static void pool_wind_up(bobbin_pool *pool) {
     }
 }
 
-static const char *pool_objects_to_destroy(const bobbin_pool *pool) {
+static const char *pool_destroy_error(const bobbin_pool *pool) {
     for (const struct exec_context *context = current_context; context; context = context->outer)
         if (context_pool(context) == pool)
             return "called from one of the pool's own tasks";
@@ -191,7 +192,7 @@ static const char *pool_objects_to_destroy(const bobbin_pool *pool) {
 void bobbin_pool_destroy(bobbin_pool *pool) {
     if (!pool)
         return;
-    const char *error = pool_objects_to_destroy(pool);
+    const char *error = pool_destroy_error(pool);
     if (error) {
         fail_call(pool, BOBBIN_DEADLOCK, "bobbin_pool_destroy", error);
         return;
@@ -201,7 +202,7 @@ void bobbin_pool_destroy(bobbin_pool *pool) {
                   "a loop still uses the pool: destroy that first");
         return;
     }
-    pool_wind_up(pool);
+    pool_drain(pool);
     trace_file_close(pool);
     pool_shut_down(pool);
 }

@@ -44,8 +44,9 @@ TEST(the_dump_of_a_deep_tree_neither_recurses_nor_runs_off_the_page) {
 TEST(the_dump_needs_no_lock_and_no_heap_and_changes_nothing) {
     bobbin_task task = bobbin_promise(world.pool, WITH(.name = "locked"));
     const uint64_t locked = task_lock(task, IF_LIVE, 0);
-    pthread_mutex_t *locks[] = {&world.pool->blocking.lock, &world.pool->timers.lock,
-                                &world.pool->scheduler.threads.lock};
+    pthread_mutex_t *locks[] = {(pthread_mutex_t *)&world.pool->blocking.lock,
+                                (pthread_mutex_t *)&world.pool->timers.lock,
+                                (pthread_mutex_t *)&world.pool->scheduler.threads.lock};
     for (size_t index = 0; index < COUNT_OF(locks); index++)
         pthread_mutex_lock(locks[index]);
     testing_fail(FAULT_ALLOCATION, 1, true);

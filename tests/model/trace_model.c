@@ -82,5 +82,5 @@ MODEL(a_trace_holds_nothing_of_the_one_before, 2000) {
         tally_await(&recorder.turns, number);
     }
     thread_join(thread);
-    trace_buffer_destroy(&recorder.buffer);
+    trace_buffer_destroy(&recorder.session, &recorder.buffer);
 }

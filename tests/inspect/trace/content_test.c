@@ -130,7 +130,7 @@ TEST(a_track_that_ran_out_of_room_ends_its_slices_there_and_says_so) {
     const struct trace_track track = {events, events + COUNT_OF(events), 5};
     char text[2048] = "";
     FILE *out = fmemopen(text, sizeof text - 1, "w");
-    assert_true(trace_write_json(&(struct recording){&track, 1, {1000000, 1000000}}, out));
+    assert_true(trace_write_json(&(struct recording){NULL, &track, 1, {1000000, 1000000}}, out));
     fclose(out);
     const struct trace trace = read_trace(text);
     assert_int_equal(trace.count, 1);
@@ -163,7 +163,8 @@ TEST(a_frame_that_a_job_never_ends_ends_with_the_job) {
 TEST(an_arrow_joins_a_submit_and_a_job_that_the_clock_could_not_tell_apart) {
     const struct trace_event events[] = {{1000, TRACE_JOB_BEGIN, 0, 3}, {1000, TRACE_SUBMIT, 0, 3}};
     const struct trace_track tracks[] = {{events, events + 1, 0}, {events + 1, events + 2, 0}};
-    uint32_t *arrows = trace_match_arrows(&(struct recording){tracks, 2, {1000, 1000}});
+    uint32_t *arrows =
+        trace_match_arrows(&(struct recording){NULL, tracks, 2, {1000, 1000}}).numbers;
     assert_int_equal(arrows[0], 1);
     assert_int_equal(arrows[1], 1);
     free(arrows);

@@ -85,7 +85,7 @@ TEST(a_buffer_and_a_whole_trace_are_bounded_and_every_dropped_event_is_counted) 
     trace_begin(&session);
     store_relaxed(&session.bytes_granted, TRACE_SESSION_SIZE - (1 << 20));
     assert_in_range(fill(&session, &buffer), (1 << 20) - 256, 1 << 20);
-    trace_buffer_destroy(&buffer);
+    trace_buffer_destroy(&session, &buffer);
 }
 
 TEST(with_no_memory_for_a_buffer_events_are_dropped_and_counted) {

@@ -1,4 +1,4 @@
-/* What the base layer falls back on when the kernel refuses a call. The linker sends those here. */
+/* What the library falls back on when the kernel refuses a call. The linker sends those here. */
 #include "inspect/peek.h"
 #include "os/os.h"
 #include "support/test.h"
