@@ -27,8 +27,8 @@ static atomic_u64 event_count;
 void kernel_reset(void) {
     settings = (struct system_settings){.has_membarrier = engine_random(4) != 0};
     now_ns = BILLION;
-    /* With the longest ticks a spin is one look. With the shortest it lasts until forks are pried.
-     */
+    /* With the longest ticks a spin is one look. With the shortest it lasts until forks are
+     * force-published. */
     longest_tick_ns = 4000U << 2 * engine_random(3);
     event_count.value = 0;
 }
@@ -63,7 +63,7 @@ static int kernel_futex_wait(const atomic_u32 *word, uint32_t expected,
                              const struct timespec *span) {
     if (word->value != expected)
         return EAGAIN;
-    if (settings.interrupts_every_sleep || !engine_random(EARLY_RETURN_ODDS))
+    if ((span && settings.interrupts_timed_sleeps) || !engine_random(EARLY_RETURN_ODDS))
         return EINTR;
     const uint64_t end =
         span ? now_ns + (uint64_t)span->tv_sec * BILLION + (uint64_t)span->tv_nsec : 0;

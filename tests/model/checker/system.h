@@ -13,7 +13,7 @@ struct system_settings {
     bool refuses_threads;
     bool refuses_memory;
     bool never_times_out;
-    bool interrupts_every_sleep;
+    bool interrupts_timed_sleeps;
     bool allows_races; /* for misuse, which reads a record that may be changing hands */
 };
 
