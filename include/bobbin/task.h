@@ -40,8 +40,11 @@ typedef struct {
  * jobs of every priority eventually run. */
 typedef enum { BOBBIN_NORMAL, BOBBIN_HIGH, BOBBIN_LOW } bobbin_priority;
 
-/* Options for creating a task. A group or a promise has no body, so setting after, delay, copy or
- * blocking for one is an error. */
+/* Opaque: limits how many tasks run at once. See bobbin_limit_create. */
+typedef struct bobbin_limit bobbin_limit;
+
+/* Options for creating a task. A group or a promise has no body, so setting after, delay, copy,
+ * blocking or limit for one is an error. */
 typedef struct {
     /* Shown in reports, dumps and traces, and matched by bobbin_cancel_named. The string is not
      * copied. Keep it valid until the task has ended, its last reference has been released, and no
@@ -78,14 +81,30 @@ typedef struct {
      * continuation took the result. The call comes once the task has ended and its last reference
      * has been released, on the thread that did whichever of those came later. */
     bobbin_callback drop_result;
-    /* Applies only to a job that is not blocking. Tasks that the job starts do not inherit it. */
+    /* Orders queued jobs that are not blocking, tasks that wait for a limit, and coroutines under a
+     * frame budget. Tasks that this one starts do not inherit it. */
     bobbin_priority priority;
     /* Set this for a job that sleeps, does I/O or runs indefinitely. The job gets a thread of its
      * own, and does not occupy a worker. Setting it for a coroutine is an error. */
     bool blocking;
     /* The stack size of a coroutine. The default is the stack_size of its loop. */
     size_t stack_size;
-    uint64_t reserved[4]; /* room for later fields; leave it zero */
+    union {
+        /* The task starts only when it has one of the limit's permits, which it asks for once its
+         * `after` tasks, its `previous` and a job's delay are over. It holds the permit until it
+         * ends. */
+        bobbin_limit *limit;
+        uint64_t limit_storage; /* private: gives `limit` the same size on every platform */
+    };
+    /* For a coroutine. When it is stopped, its wait returns BOBBIN_CANCELLED, and the body leaves
+     * by its own paths. */
+    bool stop_returns;
+    /* For a continuation. Cancelling it also cancels `previous`. */
+    bool cancel_previous;
+    /* For a coroutine. `timeout` counts its loop's game time, instead of real time. */
+    bool game_timeout;
+    bool reserved_flags[5];
+    uint64_t reserved[2]; /* these two are room for later fields; leave them zero */
 } bobbin_options;
 
 /* ---- Jobs and handles ---- */

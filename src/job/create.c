@@ -1,7 +1,7 @@
 #include "job/create.h"
 
 #include "base/clock.h"
-#include "base/memory.h"
+
 #include "depend/edges.h"
 #include "group/children.h"
 #include "group/group.h"
@@ -17,7 +17,7 @@ static bool request_has_body(const struct task_request *request) {
 
 static const char *options_error(const struct task_request *request,
                                  const bobbin_options *options) {
-    if (!words_are_zero(options->reserved))
+    if (!IS_ALL_ZERO(options->reserved_flags) || !IS_ALL_ZERO(options->reserved))
         return RESERVED_ERROR;
     if (isnan(options->delay) || isnan(options->timeout))
         return "the delay or the timeout is not a number";
@@ -25,9 +25,14 @@ static const char *options_error(const struct task_request *request,
         return "there is no such priority";
     if (options->after_count && !options->after)
         return "after_count is set, but after is NULL";
+    if (request->kind != KIND_COROUTINE && (options->stop_returns || options->game_timeout))
+        return "stop_returns and game_timeout are for a coroutine";
+    if (options->cancel_previous && !(request->traits & TRAIT_THEN))
+        return "cancel_previous is for a continuation";
     if (!request_has_body(request))
-        return options->after_count || options->delay > 0 || options->copy || options->blocking
-                   ? "after, delay, copy and blocking are for a task with a body"
+        return options->after_count || options->delay > 0 || options->copy || options->blocking ||
+                       options->limit
+                   ? "after, delay, copy, blocking and limit are for a task with a body"
                    : NULL;
     if (options->copy && !request->arg)
         return "copy is set, but arg is NULL";
@@ -52,20 +57,6 @@ static int request_check(const struct task_request *request, const bobbin_option
         if (handle_is_stale(options->after[index]))
             return fail_stale(options->after[index], request->caller);
     return BOBBIN_OK;
-}
-
-static bool task_copy_arg(struct task_thread *thread, struct task *task, size_t size) {
-    const enum trait place = size <= CELL_SIZE            ? TRAIT_COPY_IN_CELL
-                             : size <= BLOCK_SIZE_IN_SLAB ? TRAIT_COPY_IN_BLOCK
-                                                          : TRAIT_COPY_ON_HEAP;
-    void *copy = place == TRAIT_COPY_ON_HEAP
-                     ? memory_allocate_lines(size)
-                     : store_take(thread, place == TRAIT_COPY_IN_CELL ? STORE_CELL : STORE_BLOCK);
-    if (!copy)
-        return false;
-    task->arg = memcpy(copy, task->arg, size);
-    task->traits |= (uint16_t)place;
-    return true;
 }
 
 static bool task_add_edges(struct task_thread *thread, struct task *task,
@@ -110,7 +101,7 @@ static bool task_add_attachments(struct task_thread *thread, struct task *task,
         *task->timers = (struct task_timers){.delay_seconds = options->delay};
     }
     return (!has_edges || task_add_edges(thread, task, request, options)) &&
-           (!options->copy || task_copy_arg(thread, task, options->copy));
+           (!options->copy || record_copy_arg(thread, task, options->copy));
 }
 
 /* Counts the task into its parent. BOBBIN_CANCELLED if it was meant for a cancelled group. */
@@ -163,6 +154,13 @@ static enum priority priority_of(bobbin_priority priority) {
                                      : PRIORITY_LOW;
 }
 
+static uint16_t options_traits(const bobbin_options *options) {
+    return (uint16_t)((options->blocking ? TRAIT_BLOCKING : 0) |
+                      (options->stop_returns ? TRAIT_STOP_RETURNS : 0) |
+                      (options->cancel_previous ? TRAIT_CANCEL_PREVIOUS : 0) |
+                      (options->game_timeout ? TRAIT_GAME_TIMEOUT : 0));
+}
+
 struct task *task_create(const struct task_request *request, bobbin_task *failure) {
     const bobbin_options *options = request->options ? request->options : &default_options;
     int status = request_check(request, options);
@@ -178,11 +176,10 @@ struct task *task_create(const struct task_request *request, bobbin_task *failur
     record_fill(task, request->kind, request->fn, request->arg, parent);
     task->name = options->name;
     task->created_ms = clock_coarse_ms();
-    task->traits = request->traits | (options->blocking ? TRAIT_BLOCKING : 0);
+    task->traits = request->traits | options_traits(options);
     if (request->then)
         task->then = request->then;
-    if (request->kind == KIND_JOB)
-        task->priority = (uint8_t)priority_of(options->priority);
+    task->priority = priority_of(options->priority) & 3U;
     /* A task for a cancelled group is still made, since it must not end before its inputs.
      * task_launch finds BOBBIN_CANCELLED here, and cancels it. */
     store_relaxed(&task->status, (uint32_t)status);

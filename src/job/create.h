@@ -28,9 +28,8 @@ HOT_INLINE bobbin_result task_call(struct task *task) {
     return UNLIKELY(task->traits & TRAIT_THEN) ? task_call_then(task) : task->fn(task->arg);
 }
 
-static inline bool words_are_zero(const uint64_t reserved[4]) {
-    return !(reserved[0] | reserved[1] | reserved[2] | reserved[3]);
-}
+/* For the `reserved` arrays of the options structs. */
+#define IS_ALL_ZERO(array) (memcmp(array, (const uint64_t[4]){0}, sizeof(array)) == 0)
 
 #define RESERVED_ERROR "a reserved word is not zero: is this library older than the header?"
 

@@ -8,7 +8,7 @@
 #include <errno.h>
 
 static const char *loop_options_error(const bobbin_loop_options *options) {
-    if (!words_are_zero(options->reserved))
+    if (!IS_ALL_ZERO(options->reserved))
         return RESERVED_ERROR;
     if (!(options->fixed_step >= 0 && options->max_delta >= 0 && options->frame_budget >= 0 &&
           options->frame_rate >= 0))

@@ -54,7 +54,7 @@ static OUT_OF_LINE bobbin_task coroutine_make(bobbin_loop *loop, struct task_req
     const bobbin_options *options = request->options;
     task->coroutine.host = &loop->host;
     task->coroutine.delay = options ? options->delay : 0;
-    task->stack_log2 = stack_log2_for(options ? options->stack_size : 0);
+    task->stack_log2 = stack_log2_for(options ? options->stack_size : 0) & 63U;
     /* The walk ends at a hidden group. The groups above it were marked when its coroutine was made,
      * and its parent may be changing. */
     for (struct task *group = task_parent(task);

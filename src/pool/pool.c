@@ -121,7 +121,7 @@ bobbin_pool *bobbin_pool_create(const bobbin_pool_options *options) {
     static const bobbin_pool_options defaults;
     options = options ? options : &defaults;
     const struct reporter reporter = {options->on_error, options->user};
-    if (!words_are_zero(options->reserved))
+    if (!IS_ALL_ZERO(options->reserved))
         return pool_not_created(&reporter, EINVAL, RESERVED_ERROR);
     if (options->workers > MOST_WORKERS)
         return pool_not_created(&reporter, EINVAL, "a pool has at most 4095 workers");

@@ -3,8 +3,6 @@
 #include "task/edge.h"
 #include "task/members.h"
 
-#include <stdlib.h>
-
 DEFINE_SHARED THREAD_LOCAL unsigned cancels_under_way;
 
 /* ---- Freeing a record ---- */
@@ -181,12 +179,7 @@ static void task_drop_attachments(struct task *task) {
         timers_stop(&pool_of(task)->timers, &task->timers->timeout);
     if (task->drop_arg)
         callback_run(task->drop_arg, task->arg);
-    if (task->traits & TRAIT_COPY_IN_CELL)
-        store_give(task->arg, STORE_CELL);
-    else if (task->traits & TRAIT_COPY_IN_BLOCK)
-        store_give(task->arg, STORE_BLOCK);
-    else if (task->traits & TRAIT_COPY_ON_HEAP)
-        free(task->arg);
+    record_free_copy(task);
     edges_release_inputs(task->edges);
 }
 

@@ -9,6 +9,7 @@
 #ifndef BOBBIN_TASK_LOCK_H
 #define BOBBIN_TASK_LOCK_H
 
+#include "base/spin.h"
 #include "task/record.h"
 
 /* Which test the state must pass: state_is_live or state_is_held. */

@@ -55,7 +55,10 @@ enum trait {
     TRAIT_HIDDEN = 1 << 4,      /* a group that holds a coroutine's children */
     TRAIT_COPY_IN_CELL = 1 << 5,
     TRAIT_COPY_IN_BLOCK = 1 << 6,
-    TRAIT_COPY_ON_HEAP = 1 << 7,
+    TRAIT_COPY_ON_HEAP = 1 << 7, /* its size is in the cache line before it */
+    TRAIT_STOP_RETURNS = 1 << 8, /* these three are the options of the same names */
+    TRAIT_CANCEL_PREVIOUS = 1 << 9,
+    TRAIT_GAME_TIMEOUT = 1 << 10,
 };
 
 /* What a task can wait for, besides another task. */
@@ -74,10 +77,8 @@ struct task {
     atomic_u64 value;
     atomic_u32 status;
     uint8_t kind;
-    union {
-        uint8_t priority;
-        uint8_t stack_log2; /* a coroutine's; 0 for the loop's default */
-    };
+    unsigned char priority : 2;   /* enum priority, as created; see task_priority */
+    unsigned char stack_log2 : 6; /* of a coroutine; 0 for the loop's default */
     uint16_t traits;
     const char *name;
     uint32_t created_ms; /* on clock_coarse_ms; 0 for a plain job that a job submitted */
@@ -246,6 +247,11 @@ HOT_INLINE bool task_advance(bobbin_task handle, enum phase from, enum phase to,
         if (compare_swap(&task->state, &state, state_in_phase(state, to)))
             return true;
     return false;
+}
+
+/* The priority of a job or a coroutine that has not ended. */
+HOT_INLINE enum priority task_priority(const struct task *task) {
+    return (enum priority)task->priority;
 }
 
 /* Identifies the task in a trace. */

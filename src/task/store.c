@@ -25,3 +25,38 @@ void store_each_record(const bobbin_pool *pool, void (*visit)(void *task, void *
         slab_each(&thread->caches[STORE_RECORD], visit, argument);
     }
 }
+
+static void *heap_copy_allocate(const struct task *task, size_t size) {
+    if (size > SIZE_MAX - CACHE_LINE)
+        return NULL;
+    size_t *header = memory_alloc_lines(pool_of(task)->scheduler.allocator, CACHE_LINE + size);
+    if (!header)
+        return NULL;
+    *header = CACHE_LINE + size;
+    return (char *)header + CACHE_LINE;
+}
+
+bool record_copy_arg(struct task_thread *thread, struct task *task, size_t size) {
+    const enum trait place = size <= CELL_SIZE            ? TRAIT_COPY_IN_CELL
+                             : size <= BLOCK_SIZE_IN_SLAB ? TRAIT_COPY_IN_BLOCK
+                                                          : TRAIT_COPY_ON_HEAP;
+    void *copy = place == TRAIT_COPY_ON_HEAP
+                     ? heap_copy_allocate(task, size)
+                     : store_take(thread, place == TRAIT_COPY_IN_CELL ? STORE_CELL : STORE_BLOCK);
+    if (!copy)
+        return false;
+    task->arg = memcpy(copy, task->arg, size);
+    task->traits |= (uint16_t)place;
+    return true;
+}
+
+void record_free_copy(const struct task *task) {
+    if (task->traits & TRAIT_COPY_IN_CELL) {
+        store_give(task->arg, STORE_CELL);
+    } else if (task->traits & TRAIT_COPY_IN_BLOCK) {
+        store_give(task->arg, STORE_BLOCK);
+    } else if (task->traits & TRAIT_COPY_ON_HEAP) {
+        size_t *header = (size_t *)(void *)((char *)task->arg - CACHE_LINE);
+        memory_free_lines(pool_of(task)->scheduler.allocator, header, *header);
+    }
+}

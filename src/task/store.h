@@ -50,6 +50,11 @@ static inline void store_give(void *object, enum store_class which) {
         slab_note_freed(own, (struct slab_object *)object);
 }
 
+/* Copies the `size` bytes at the task's `arg`, and points `arg` to the copy. False if there is no
+ * memory. */
+INTERNAL bool record_copy_arg(struct task_thread *thread, struct task *task, size_t size);
+INTERNAL void record_free_copy(const struct task *task);
+
 /* Fills in a record's first cache line, except for its state. */
 HOT_INLINE void record_fill(struct task *task, enum task_kind kind, bobbin_fn fn, void *arg,
                             struct task *parent) {
@@ -58,6 +63,7 @@ HOT_INLINE void record_fill(struct task *task, enum task_kind kind, bobbin_fn fn
     store_relaxed(&task->parent, (void *)parent_tagged(task, parent));
     task->kind = (uint8_t)kind;
     task->priority = PRIORITY_NORMAL;
+    task->stack_log2 = 0;
     task->traits = 0;
     task->name = NULL;
     task->created_ms = 0;

@@ -21,7 +21,7 @@ struct task_timers {
 
 struct timers {
     struct thread_set *threads;
-    pthread_mutex_t lock;
+    struct os_mutex lock;
     struct heap heap;
     atomic_u64 reserved;
     bool has_thread, stopping;

@@ -50,10 +50,12 @@ TEST(a_task_needs_a_body) {
 
 TEST(bad_options_are_invalid_for_every_kind_of_task) {
     bobbin_task not_a_group = promise();
-    const bobbin_options bad[] = {{.delay = NAN},         {.timeout = NAN},
-                                  {.after_count = 1},     {.priority = (bobbin_priority)3},
-                                  {.group = not_a_group}, {.reserved[0] = 1},
-                                  {.reserved[3] = 1}};
+    const bobbin_options bad[] = {{.delay = NAN},           {.timeout = NAN},
+                                  {.after_count = 1},       {.priority = (bobbin_priority)3},
+                                  {.group = not_a_group},   {.reserved[0] = 1},
+                                  {.reserved[1] = 1},       {.reserved_flags[4] = true},
+                                  {.stop_returns = true},   {.game_timeout = true},
+                                  {.cancel_previous = true}};
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
         assert_misuse_task(bobbin_submit(world.pool, tell_word, "ran", &bad[i]), BOBBIN_INVALID);
         assert_misuse_task(bobbin_then(NO_TASK, world.pool, then_tell, "ran", &bad[i]),
