@@ -207,10 +207,18 @@ int bobbin_defer(bobbin_callback cleanup, void *arg);
  * is none. */
 int bobbin_defer_pop(bool run);
 
-/* Turns the coroutine's shield on or off, and returns the previous setting. A shield postpones
- * cancellation. While it is on, waits complete as usual, and the children that the coroutine starts
- * are not cancelled. Children that it started earlier are cancelled. The coroutine stops at its
- * first wait after the shield is turned off. bobbin_loop_destroy ignores shields. */
+/* Turns the calling task's shield on or off, and returns the previous setting. A shield postpones
+ * cancellation; bobbin_cancelled() still tells of it. Outside a task this does nothing, and returns
+ * false.
+ *
+ * In a coroutine: while it is on, waits complete as usual, and the children that the coroutine
+ * starts are not cancelled. Children that it started earlier are cancelled. The coroutine stops at
+ * its first wait after the shield is turned off. bobbin_loop_destroy ignores these shields.
+ *
+ * In a job: while it is on, parallel calls, sends and receives run to their end, even while the
+ * pool is being destroyed, and what the job submits is not cancelled with the job's group. That
+ * group still waits for it. Inside the body of a parallel call, it covers only that call of the
+ * body. */
 bool bobbin_shield(bool on);
 
 #ifdef __cplusplus

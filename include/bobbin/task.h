@@ -57,7 +57,8 @@ typedef struct {
     bool detached;
     /* Dependencies. The task starts once all of these have succeeded. If any does not succeed, the
      * task ends with the status that bobbin_all would give for them. It never ends before they have
-     * all ended, even if it is cancelled. The array is copied. */
+     * all ended, even if it is cancelled. The array is copied. A group that contains the task
+     * cannot be among them, or be its `previous`: that is BOBBIN_DEADLOCK. */
     const bobbin_task *after;
     size_t after_count;
     /* If true, the task takes over the references in `after`, and releases them when it ends. Any
@@ -157,6 +158,24 @@ bobbin_task bobbin_retain(bobbin_task task);
  * reports the failure. Releasing the last reference closes an open group, and cancels an unresolved
  * promise. */
 void bobbin_release(bobbin_task task);
+
+/* Changes the priority of a job that has not started, or of a coroutine. For a task that waits for
+ * a limit, that also moves it to the end of the queue of its new priority. It does nothing, and
+ * succeeds, if the job has started or the task has ended. Fails with BOBBIN_STALE or
+ * BOBBIN_NO_MEMORY, and with BOBBIN_INVALID for any other kind of task. */
+int bobbin_set_priority(bobbin_task task, bobbin_priority priority);
+
+/* ---- Limits ---- */
+
+/* Creates a limit for options.limit: at most `permits` of its tasks run at once. Tasks get permits
+ * by priority, and in order of arrival within a priority, so a limit of 1 is a serial queue. A task
+ * that waits for a permit uses no thread and no stack. On failure this reports, and returns NULL
+ * with errno set to EINVAL or ENOMEM. */
+bobbin_limit *bobbin_limit_create(bobbin_pool *pool, unsigned permits);
+
+/* Frees the limit. If a task that uses it has not ended, this reports BOBBIN_INVALID and does
+ * nothing. Once its pool has been destroyed, a limit can only be destroyed. */
+void bobbin_limit_destroy(bobbin_limit *limit);
 
 /* ---- Cancelling ---- */
 

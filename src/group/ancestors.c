@@ -31,10 +31,19 @@ void ancestors_set_parent(struct task *group, struct task *parent) {
                                            (group_is_hidden(parent) ? PARENT_MAY_CHANGE : 0)));
 }
 
+/* A group that is not hidden stays above `inner` for good, so a match is noted in `inner`. A walk
+ * from there, or from a new group just below it, then ends at once. */
 bool group_encloses(const struct task *group, struct task *inner) {
+    if (inner == group || !inner || !(load_relaxed(&group->marks) & GROUP_HAS_GROUPS))
+        return inner == group;
+    bool is_found = false;
     struct ancestor_iterator ancestors = {inner, false};
-    while (ancestors.at && ancestors.at != group)
-        ancestors_step(&ancestors);
+    for (; !is_found && ancestors.at && ancestors.at->group.depth >= group->group.depth;
+         ancestors_step(&ancestors))
+        is_found =
+            ancestors.at == group || load_relaxed(&ancestors.at->group.known_ancestor) == group;
     ancestors_end(&ancestors);
-    return ancestors.at != NULL;
+    if (is_found && !group_is_hidden(group))
+        store_relaxed(&inner->group.known_ancestor, (void *)group);
+    return is_found;
 }

@@ -1,6 +1,8 @@
 #include "group/cancel.h"
 
+#include "task/edge.h"
 #include "task/members.h"
+#include "task/permit.h"
 
 /* What is left to do after the task is unlocked. */
 enum next_step { NEXT_NONE, NEXT_END, NEXT_CHILDREN, NEXT_INPUTS };
@@ -47,6 +49,8 @@ static void cancel_tells_host(struct task *task) {
 /* Step 2. *children gets the hidden group of a coroutine that has one. */
 static enum next_step cancel_by_kind(struct task *task, uint64_t state, bobbin_task *children) {
     ASSERT(task_is_locked(task));
+    if ((task->traits & TRAIT_LIMITED) && permit_withdraw(task_permit(task)))
+        return NEXT_END;
     switch ((enum task_kind)task->kind) {
     case KIND_JOB:
         return state_phase(state) == PHASE_WAITING && cancel_withdraws_job(task) ? NEXT_END
@@ -63,8 +67,37 @@ static enum next_step cancel_by_kind(struct task *task, uint64_t state, bobbin_t
     }
 }
 
-/* Steps 1 to 4. Returns a pinned group whose children are next, or NULL. */
-static struct task *cancel_one(bobbin_task handle, uint64_t flags, bool *was_first) {
+/* A coroutine that has not started ends through its loop, which counts it. */
+static void cancel_ends_unstarted(struct task *task) {
+    struct completion_list completions = {NULL, NULL};
+    if (task->kind == KIND_COROUTINE)
+        task->coroutine.host->start(task, BOBBIN_CANCELLED, &completions);
+    else
+        completions_add(&completions, task, bobbin_fail(BOBBIN_CANCELLED));
+    completions_run(&completions);
+}
+
+/* A task to cancel, and its pool if that had to be retained to reach it. */
+struct cancel_target {
+    bobbin_task handle;
+    bobbin_pool *kept;
+};
+
+/* Under the task's lock. A handle of none unless the cancel goes on to `previous`. */
+static struct cancel_target cancel_find_previous(const struct task *task) {
+    struct cancel_target previous = {{NULL, 0}, NULL};
+    const struct edge *edge = task->edges;
+    if ((task->traits & TRAIT_CANCEL_PREVIOUS) && edge->input.record &&
+        edge_status(edge) == BOBBIN_PENDING)
+        previous =
+            (struct cancel_target){edge->input, pool_retain_if_foreign(task, edge->input.record)};
+    return previous;
+}
+
+/* Steps 1 to 4. Returns a pinned group whose children are next, or NULL. It may set *previous
+ * instead. */
+static struct task *cancel_one(bobbin_task handle, uint64_t flags, bool *was_first,
+                               struct cancel_target *previous) {
     struct task *task = task_of(handle);
     const uint64_t locked = task_lock(handle, IF_LIVE, 0);
     if (!locked)
@@ -76,6 +109,8 @@ static struct task *cancel_one(bobbin_task handle, uint64_t flags, bool *was_fir
     enum next_step next_step = NEXT_NONE;
     if (state)
         next_step = claimed ? NEXT_END : cancel_by_kind(task, state, &children);
+    if (state)
+        *previous = cancel_find_previous(task);
     const bool has_hooks = state && task->armed_hooks;
     /* With a next step, the task cannot end before this thread takes that step. */
     const bool pins = has_hooks && next_step == NEXT_NONE;
@@ -89,14 +124,27 @@ static struct task *cancel_one(bobbin_task handle, uint64_t flags, bool *was_fir
     if (pins)
         handle_release(handle);
     if (next_step == NEXT_END)
-        task_end(task, bobbin_fail(BOBBIN_CANCELLED));
+        cancel_ends_unstarted(task);
     else if (next_step == NEXT_INPUTS)
         task->combination.on_cancel(task);
     bool ignored;
     struct task *group = next_step == NEXT_CHILDREN ? task : NULL;
     if (children.record)
-        group = cancel_one(children, 0, &ignored);
+        group = cancel_one(children, 0, &ignored, previous);
     call_end(call);
+    return group;
+}
+
+/* Cancels the target, and the chain of tasks before it. Returns a pinned group, as cancel_one. */
+static struct task *cancel_chain(struct cancel_target target, uint64_t flags, bool *was_first) {
+    struct task *group = NULL;
+    for (bool ignored; target.handle.record; flags = 0, was_first = &ignored) {
+        ASSERT(!group);
+        struct cancel_target previous = {{NULL, 0}, NULL};
+        group = cancel_one(target.handle, flags, was_first, &previous);
+        pool_release(target.kept);
+        target = previous;
+    }
     return group;
 }
 
@@ -104,12 +152,11 @@ bool task_cancel(bobbin_task handle, uint64_t flags) {
     cancels_under_way++;
     bool was_first = false;
     bool ignored;
-    struct task *group = handle.record ? cancel_one(handle, flags, &was_first) : NULL;
+    struct task *group = cancel_chain((struct cancel_target){handle, NULL}, flags, &was_first);
     while (group) {
         bobbin_pool *kept = NULL;
         const bobbin_task child = group_take_child(group, &group->group.children, &kept);
-        struct task *next = child.record ? cancel_one(child, 0, &ignored) : NULL;
-        pool_release(kept);
+        struct task *next = cancel_chain((struct cancel_target){child, kept}, 0, &ignored);
         if (next) {
             next->group.cancelled_from = group;
             group = next;

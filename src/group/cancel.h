@@ -3,10 +3,11 @@
  * For each task, starting with the one that the caller names:
  *   1. The canceller locks it and sets STATE_CANCELLED. If that was set, another thread does the
  *      rest. The same compare-and-swap claims a QUEUED job or an unresolved promise.
- *   2. Still under the lock, it takes a waiting job out of the timers or the blocking pool, asks a
- *      coroutine's loop to stop it, or pins a group or a combination.
+ *   2. Still under the lock, it takes a waiting task out of its limit's queue, the timers or the
+ *      blocking pool, asks a coroutine's loop to stop it, or pins a group or a combination.
  *   3. It unlocks, and runs the cancel callbacks.
- *   4. It ends a task that it claimed or took out. A running job is left to see the flag.
+ *   4. It ends a task that it claimed or took out. A running job is left to see the flag. For a
+ *      continuation with cancel_previous, it then goes to step 1 with `previous`.
  *   5. For a group, or a coroutine's hidden group, it unlinks the tasks in `children` one at a time
  *      and goes to step 1 for each. It unpins the group when the list is empty.
  * A plain job is in no `children` list: it reads its parent's flag instead. A task that is linked

@@ -1,14 +1,12 @@
 #include "group/cancel_callback.h"
 
 #include "group/cancel.h"
-#include "group/group.h"
-#include "task/handle.h"
+#include "task/members.h"
 
-bool hook_attach(bobbin_task handle, struct hook *hook, enum lock_terms terms) {
+/* Adds the callback to a locked task, and unlocks it. A task with a callback must be linked into
+ * its parent, so that the parent's canceller visits it. */
+static void hook_arm_and_unlock(bobbin_task handle, uint64_t locked, struct hook *hook) {
     struct task *task = task_of(handle);
-    const uint64_t locked = task_lock(handle, terms, 0);
-    if (!locked)
-        return false;
     hook->called_by = NULL;
     hlist_push(&task->armed_hooks, &hook->link);
     bool parent_cancelled = false;
@@ -26,15 +24,26 @@ bool hook_attach(bobbin_task handle, struct hook *hook, enum lock_terms terms) {
         hooks_run(task);
         handle_release(handle);
     }
-    return true;
+}
+
+/* Under the task's lock. False if a thread is calling it. */
+static bool hook_disarm(struct hook *hook) {
+    if (hook->link.from)
+        hlist_remove(&hook->link);
+    return !hook->called_by;
+}
+
+bool hook_attach(bobbin_task handle, struct hook *hook, enum lock_terms terms) {
+    const uint64_t locked = task_lock(handle, terms, 0);
+    if (locked)
+        hook_arm_and_unlock(handle, locked, hook);
+    return locked != 0;
 }
 
 void hook_detach(struct task *task, struct hook *hook) {
     for (unsigned turns = 0;; spin_wait(&turns)) {
         const uint64_t locked = hooks_lock(task);
-        const bool is_free = !hook->called_by;
-        if (is_free)
-            hlist_remove(&hook->link);
+        const bool is_free = hook_disarm(hook);
         task_unlock(task, locked);
         if (is_free)
             return;
@@ -48,47 +57,52 @@ int bobbin_on_cancel(bobbin_task task, bobbin_callback fn, void *arg) {
         return fail_call(pool, BOBBIN_INVALID, caller, "the callback is NULL");
     if (!pool)
         return BOBBIN_OK;
-    struct hook *hook = store_take(task_thread_in(pool), STORE_CELL);
-    if (!hook)
+    struct task_thread *thread = task_thread_in(pool);
+    const uint64_t locked = task_lock(task, IF_HELD, 0);
+    if (!locked)
+        return fail_stale(task, caller);
+    struct task_extras *extras = record_need_extras(thread, task_of(task));
+    struct hook *hook = extras ? store_take(thread, STORE_CELL) : NULL;
+    if (!hook) {
+        task_unlock(task_of(task), locked);
         return fail_no_memory(pool, caller);
+    }
     hook->fn = fn;
     hook->arg = arg;
-    if (hook_attach(task, hook, IF_HELD))
-        return BOBBIN_OK;
-    store_give(hook, STORE_CELL);
-    return fail_stale(task, caller);
+    hook_index_add(&extras->hooks, hook);
+    hook_arm_and_unlock(task, locked, hook);
+    return BOBBIN_OK;
 }
 
-static struct hook *hook_find(struct hlist_node *link, bobbin_callback fn, const void *arg) {
-    for (; link; link = link->next) {
-        struct hook *hook = CONTAINER_OF(link, struct hook, link);
-        if (hook->fn == fn && hook->arg == arg)
-            return hook;
-    }
-    return NULL;
+/* Under the task's lock. BOBBIN_PENDING if another thread is calling the callback, and
+ * BOBBIN_INVALID if there is none. */
+static int hook_remove(const struct task *task, bobbin_callback fn, const void *arg) {
+    struct task_extras *extras = task_extras(task);
+    struct hook **place = extras ? hook_index_find(&extras->hooks, fn, arg) : NULL;
+    struct hook *hook = place ? *place : NULL;
+    if (!hook)
+        return BOBBIN_INVALID;
+    /* A callback that removes itself must not wait for its own return. It is freed with the task.
+     */
+    if (!hook_disarm(hook))
+        return hook->called_by == &current_context ? BOBBIN_OK : BOBBIN_PENDING;
+    hook_index_remove(place);
+    store_give(hook, STORE_CELL);
+    return BOBBIN_OK;
 }
 
 int bobbin_off_cancel(bobbin_task task, bobbin_callback fn, void *arg) {
     static const char caller[] = "bobbin_off_cancel";
-    struct task *record = task_of(task);
-    for (unsigned turns = 0; record; spin_wait(&turns)) {
+    for (unsigned turns = 0; task.record; spin_wait(&turns)) {
         const uint64_t locked = task_lock(task, IF_HELD, 0);
         if (!locked)
             return fail_stale(task, caller);
-        struct hook *hook = hook_find(record->armed_hooks, fn, arg);
-        if (!hook)
-            hook = hook_find(record->spent_hooks, fn, arg);
-        const void *called_by = hook ? hook->called_by : NULL;
-        if (hook && !called_by)
-            hlist_remove(&hook->link);
-        task_unlock(record, locked);
-        if (!hook)
-            return fail_call(pool_of(record), BOBBIN_INVALID, caller,
+        const int status = hook_remove(task_of(task), fn, arg);
+        task_unlock(task_of(task), locked);
+        if (status == BOBBIN_INVALID)
+            return fail_call(pool_of(task.record), BOBBIN_INVALID, caller,
                              "the task has no such callback with that argument");
-        if (!called_by)
-            store_give(hook, STORE_CELL);
-        /* A callback that removes itself must not wait for its own return. */
-        if (!called_by || called_by == &current_context)
+        if (status == BOBBIN_OK)
             break;
     }
     return BOBBIN_OK;

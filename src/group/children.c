@@ -28,6 +28,27 @@ static bool children_publish(const struct parent_context *owner, struct task *gr
     return locked & STATE_CANCELLED;
 }
 
+/* Makes `group` a hidden member of `parent`, with one member of its own. */
+static void children_fill_group(struct task *group, struct task *owner, struct task *parent) {
+    record_fill(group, KIND_GROUP, NULL, owner, NULL);
+    ancestors_set_parent(group, parent);
+    group->traits = TRAIT_HIDDEN;
+    group_init(group);
+    if (parent)
+        group_enter(NULL, parent);
+    group_enter(NULL, group);
+}
+
+struct task *children_group_of_one(struct task_thread *thread, struct task *parent) {
+    struct task *group = store_take(thread, STORE_RECORD);
+    if (!group)
+        return NULL;
+    children_fill_group(group, NULL, parent);
+    store_relaxed(&group->marks, GROUP_OWNER_RETURNED | GROUP_IS_SHIELD);
+    group_close(record_publish(group, PHASE_WAITING | STATE_WAS_LOCKED));
+    return group;
+}
+
 struct task *children_group(void) {
     ASSERT(current_context->kind == CONTEXT_COROUTINE);
     struct parent_context *owner = CONTAINER_OF(current_context, struct parent_context, exec);
@@ -39,15 +60,9 @@ struct task *children_group(void) {
     struct task *group = store_take(task_thread_in(pool_of(task)), STORE_RECORD);
     if (!group)
         return NULL;
-    record_fill(group, KIND_GROUP, NULL, task, NULL);
-    ancestors_set_parent(group, task_parent(task));
-    group->traits = TRAIT_HIDDEN;
-    group_init(group);
-    if (task_parent(group))
-        group_enter(NULL, task_parent(group));
     /* The coroutine counts as a member, so that a cancel cannot end the group while the coroutine
      * may still add to it. */
-    group_enter(NULL, group);
+    children_fill_group(group, task, task_parent(task));
     *handle = record_publish(group, PHASE_WAITING | STATE_WAS_LOCKED | STATE_REFERENCE);
     if (!shielded) {
         children_link(group);
@@ -63,7 +78,7 @@ static void children_skip_returned_owners(struct task *group) {
     for (struct task *parent; (parent = task_parent(group)) && (parent->traits & TRAIT_HIDDEN) &&
                               (load_acquire(&parent->marks) & GROUP_OWNER_RETURNED);) {
         struct task *grandparent = task_parent(parent);
-        if (task_has_cancel_flag(parent))
+        if (task_has_cancel_flag(parent) || (load_relaxed(&parent->marks) & GROUP_IS_SHIELD))
             return;
         if (grandparent)
             group_enter(NULL, grandparent);

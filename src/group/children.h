@@ -1,6 +1,6 @@
 /* The hidden groups that hold a coroutine's children. Each is made when its first child is. It is a
  * member of the coroutine's own parent, so the children can go on running there after the coroutine
- * has returned. Only the coroutine's thread calls these functions. */
+ * has returned. Only the coroutine's thread calls the functions that take its context. */
 #ifndef BOBBIN_GROUP_CHILDREN_H
 #define BOBBIN_GROUP_CHILDREN_H
 
@@ -19,6 +19,10 @@ struct parent_context {
 
 /* Returns the parent for a new child of the running coroutine, or NULL if there is no memory. */
 INTERNAL struct task *children_group(void);
+/* Returns the parent for one task that a shielded job submits, with that task counted in; NULL if
+ * there is no memory. It is a hidden member of the job's own parent, which waits for it and gets
+ * its failure. It is not linked there, so no cancel reaches it. */
+INTERNAL struct task *children_group_of_one(struct task_thread *thread, struct task *parent);
 /* For a coroutine that has returned: the children that are left become its parent's. */
 INTERNAL void children_hand_over(struct parent_context *owner);
 /* For a coroutine that is stopping. Afterwards, call children_subscribe until it returns false. */

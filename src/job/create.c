@@ -3,9 +3,11 @@
 #include "base/clock.h"
 
 #include "depend/edges.h"
+#include "group/ancestors.h"
 #include "group/children.h"
 #include "group/group.h"
 #include "task/handle.h"
+#include "task/permit.h"
 
 #include <string.h>
 
@@ -81,9 +83,20 @@ static bool task_add_edges(struct task_thread *thread, struct task *task,
     return true;
 }
 
+static bool task_add_permit(struct task_thread *thread, struct task *task, bobbin_limit *limit) {
+    struct task_extras *extras = record_need_extras(thread, task);
+    if (!extras || !(extras->permit = store_take(thread, STORE_CELL)))
+        return false;
+    extras->permit->limit = limit;
+    task->traits |= TRAIT_LIMITED;
+    return true;
+}
+
 static bool task_add_attachments(struct task_thread *thread, struct task *task,
                                  const struct task_request *request,
                                  const bobbin_options *options) {
+    if (options->limit && !task_add_permit(thread, task, options->limit))
+        return false;
     const bool has_timer = options->timeout > 0 || (options->delay > 0 && task->kind == KIND_JOB);
     const bool has_edges = options->after_count || (task->traits & TRAIT_THEN);
     if (!has_timer && !has_edges && !options->drop_arg && !options->drop_result && !options->copy)
@@ -120,14 +133,40 @@ static int task_find_parent(struct task_thread *thread, const struct task_reques
     *parent = current_context->parent;
     if (current_context->kind == CONTEXT_COROUTINE && !(*parent = children_group()))
         return fail_no_memory(request->pool, request->caller);
+    if (*parent && current_context->kind == CONTEXT_JOB && current_context->shielded)
+        return (*parent = children_group_of_one(thread, *parent))
+                   ? BOBBIN_OK
+                   : fail_no_memory(request->pool, request->caller);
     if (*parent)
         group_enter(thread, *parent);
     return BOBBIN_OK;
 }
 
+static bool input_encloses(bobbin_task input, struct task *parent) {
+    return input.record && task_of(input)->kind == KIND_GROUP &&
+           group_encloses(task_of(input), parent);
+}
+
+/* A group ends after its members, so none of them can wait for it. */
+static int request_check_inputs(const struct task_request *request, const bobbin_options *options,
+                                struct task *parent) {
+    bool is_cycle = input_encloses(request->previous, parent);
+    for (size_t index = 0; index < options->after_count; index++)
+        is_cycle |= input_encloses(options->after[index], parent);
+    return is_cycle ? fail_call(request->pool, BOBBIN_DEADLOCK, request->caller,
+                                "a task cannot follow a group that it is in; give it another "
+                                "group, or make it detached")
+                    : BOBBIN_OK;
+}
+
 static RARE void task_unmake(struct task *task) {
     edges_free(task->edges);
     record_free_timers(task);
+    struct task_extras *extras = task_extras(task);
+    if (extras && extras->permit)
+        store_give(extras->permit, STORE_CELL);
+    if (extras)
+        store_give(extras, STORE_CELL);
     struct task *parent = task_parent(task);
     record_clear(task);
     store_give(task, STORE_RECORD);
@@ -146,12 +185,6 @@ static RARE struct task *request_failed(const struct task_request *request,
         handle_release(options->after[index]);
     *failure = handle_ended(status);
     return NULL;
-}
-
-static enum priority priority_of(bobbin_priority priority) {
-    return priority == BOBBIN_NORMAL ? PRIORITY_NORMAL
-           : priority == BOBBIN_HIGH ? PRIORITY_HIGH
-                                     : PRIORITY_LOW;
 }
 
 static uint16_t options_traits(const bobbin_options *options) {
@@ -185,6 +218,8 @@ struct task *task_create(const struct task_request *request, bobbin_task *failur
     store_relaxed(&task->status, (uint32_t)status);
     if (status == BOBBIN_CANCELLED)
         status = BOBBIN_OK;
+    if (!status && parent)
+        status = request_check_inputs(request, options, parent);
     if (!status && !task_add_attachments(thread, task, request, options))
         status = fail_no_memory(request->pool, request->caller);
     if (LIKELY(!status))

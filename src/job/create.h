@@ -21,6 +21,12 @@ struct task_request {
  * `arg`, gives back the references that the request handed over, sets *failure and returns NULL. */
 INTERNAL struct task *task_create(const struct task_request *request, bobbin_task *failure);
 
+static inline enum priority priority_of(bobbin_priority priority) {
+    return priority == BOBBIN_NORMAL ? PRIORITY_NORMAL
+           : priority == BOBBIN_HIGH ? PRIORITY_HIGH
+                                     : PRIORITY_LOW;
+}
+
 /* Runs the body, with the result of `previous` if it has one. */
 INTERNAL bobbin_result task_call_then(struct task *task);
 

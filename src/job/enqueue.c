@@ -8,12 +8,23 @@ void job_submit_intrusive(bobbin_task handle) {
         submit_intrusive_job(&pool_of(task)->scheduler, &task->job.intrusive_job);
 }
 
+/* Step 3 of job/priority.h. */
+static RARE bool job_make_queued_under_lock(struct task *task, enum priority *priority,
+                                            uint64_t unless) {
+    const uint64_t locked = task_lock_pinned(task);
+    *priority = task_priority(task);
+    const bool is_queued = task_advance(handle_of(task), PHASE_WAITING, PHASE_QUEUED, unless);
+    task_unlock(task, locked);
+    return is_queued;
+}
+
 bool job_enqueue(struct task *task) {
     const bobbin_task handle = handle_of(task);
-    const enum priority priority = (enum priority)task->priority;
+    enum priority priority = (enum priority)task->priority;
     struct task_thread *thread = task_thread_in(pool_of(task));
-    if (!task_advance(handle, PHASE_WAITING, PHASE_QUEUED,
-                      task->traits & TRAIT_UNSKIPPABLE ? 0 : STATE_CANCELLED))
+    const uint64_t unless = task->traits & TRAIT_UNSKIPPABLE ? 0 : STATE_CANCELLED;
+    if (!task_advance(handle, PHASE_WAITING, PHASE_QUEUED, unless | STATE_PRIORITY_CHANGED) &&
+        !job_make_queued_under_lock(task, &priority, unless))
         return false;
     if (UNLIKELY(!thread))
         job_submit_intrusive(handle);

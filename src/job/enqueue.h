@@ -5,15 +5,20 @@
 #define BOBBIN_JOB_ENQUEUE_H
 
 #include "sched/submit.h"
-#include "task/context.h"
+#include "task/complete.h"
 
-/* A work item's `code`. Any other value is a spawned job's function, and `owner` is its group. */
+/* A work item's `code` is WORK_FORK, or WORK_HANDLE plus the priority that the job was queued with.
+ * Any other value is a spawned job's function, and `owner` is then its group. */
 enum { WORK_FORK, WORK_HANDLE };
 
 /* Queues a WAITING job. False if it has been cancelled, and is to be skipped. */
 INTERNAL bool job_enqueue(struct task *task);
 /* For a QUEUED job that found no room in a queue. */
 INTERNAL RARE void job_submit_intrusive(bobbin_task handle);
+
+HOT_INLINE bool work_is_handle(const struct work *work) {
+    return work->code - WORK_HANDLE < PRIORITIES;
+}
 
 HOT_INLINE bobbin_task work_handle(const struct work *work) {
     const bobbin_task handle = {work->owner, (uintptr_t)work->arg};
@@ -29,7 +34,8 @@ HOT_INLINE void job_push(struct task_thread *thread, bobbin_task handle, enum pr
                          enum work_order order) {
     if (scheduler_is_tracing(thread->base.scheduler))
         thread_state_trace(&thread->base, TRACE_SUBMIT, task_trace_id(handle), NULL);
-    const struct work work = {WORK_HANDLE, (void *)(uintptr_t)handle.generation, handle.record};
+    const struct work work = {WORK_HANDLE + (uint64_t)priority,
+                              (void *)(uintptr_t)handle.generation, handle.record};
     if (UNLIKELY(!submit_work(&thread->base, work, priority, order)))
         job_submit_intrusive(handle);
 }

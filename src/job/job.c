@@ -1,6 +1,6 @@
 #include "job/job.h"
 
-#include "task/complete.h"
+#include "job/priority.h"
 
 bobbin_result job_call_traced(struct task_thread *thread, struct task *task) {
     const uint64_t id = task_trace_id(handle_of(task));
@@ -60,13 +60,13 @@ HOT_INLINE void spawned_run(struct task_thread *thread, uint64_t code, void *arg
     decrements_flush_unless(thread, group);
     if (LIKELY(!(load_acquire(&group->state) & STATE_CANCELLED))) {
         count_one(&thread->base.counters[COUNT_JOBS]);
-        struct exec_context context;
-        context_begin(&context, CONTEXT_JOB, NULL, group, thread);
+        struct job_context context;
+        job_context_begin(&context, NULL, group, thread);
         const bobbin_result result = scheduler_is_tracing(thread->base.scheduler)
                                          ? spawned_call_traced(&thread->base, code, arg, group)
                                          : ((bobbin_fn)(uintptr_t)code)(arg);
-        context_end(&context);
-        struct task *record = context_task(&context);
+        context_end(&context.unshielded);
+        struct task *record = context_task(&context.unshielded);
         if (UNLIKELY(record)) {
             task_end(record, result);
             return;
@@ -78,9 +78,10 @@ HOT_INLINE void spawned_run(struct task_thread *thread, uint64_t code, void *arg
 }
 
 void job_run_work(struct thread_state *thread, const struct work *work) {
-    if (work->code != WORK_HANDLE)
+    if (!work_is_handle(work))
         spawned_run((struct task_thread *)thread, work->code, work->arg, work->owner);
-    else if (task_advance(work_handle(work), PHASE_QUEUED, PHASE_RUNNING, 0))
+    else if (task_advance(work_handle(work), PHASE_QUEUED, PHASE_RUNNING, STATE_PRIORITY_CHANGED) ||
+             job_claim_if_entry_is_current(work))
         job_run((struct task_thread *)thread, work->owner);
 }
 

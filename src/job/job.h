@@ -22,12 +22,12 @@ HOT_INLINE bobbin_result job_call(struct task_thread *thread, struct task *task,
         !(task->traits & TRAIT_UNSKIPPABLE))
         return bobbin_fail(BOBBIN_CANCELLED);
     count_one(&thread->base.counters[COUNT_JOBS]);
-    struct exec_context context;
-    context_begin(&context, CONTEXT_JOB, task, parent, thread);
+    struct job_context context;
+    job_context_begin(&context, task, parent, thread);
     const bobbin_result result = scheduler_is_tracing(thread->base.scheduler)
                                      ? job_call_traced(thread, task)
                                      : task_call(task);
-    context_end(&context);
+    context_end(&context.unshielded);
     return result;
 }
 

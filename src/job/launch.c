@@ -4,6 +4,7 @@
 #include "group/cancel.h"
 #include "group/group.h"
 #include "job/enqueue.h"
+#include "task/permit.h"
 
 static void timeout_fires(bobbin_task handle) {
     task_cancel(handle, STATE_TIMED_OUT);
@@ -29,18 +30,67 @@ static int job_hand_over(struct task *task, void (*after_delay)(bobbin_task task
     return handed_over ? BOBBIN_OK : BOBBIN_NO_MEMORY;
 }
 
-static int job_make_runnable(struct task *task) {
-    if (task->traits & TRAIT_BLOCKING)
-        return job_hand_over(task, NULL);
-    return job_enqueue(task) ? BOBBIN_OK : BOBBIN_CANCELLED;
+/* Nothing holds the task back any more. With a `status` other than success it ends instead. */
+static void task_start(struct task *task, int status, struct completion_list *completions) {
+    if (task->kind == KIND_COROUTINE) {
+        task->coroutine.host->start(task, status, completions);
+        return;
+    }
+    if (!status) {
+        const struct call_in_flight call = call_begin(&pool_of(task)->scheduler);
+        if (task->traits & TRAIT_BLOCKING)
+            status = job_hand_over(task, NULL);
+        else if (!job_enqueue(task))
+            status = BOBBIN_CANCELLED;
+        call_end(call);
+    }
+    if (status)
+        completions_add(completions, task, bobbin_fail(status));
+}
+
+static void permit_task_ends(struct waiter *waiter, bobbin_result result,
+                             struct completion_list *completions) {
+    (void)result;
+    struct task *next = permit_end(CONTAINER_OF(waiter, struct permit, waiter));
+    if (next)
+        task_start(next, BOBBIN_OK, completions);
+}
+
+/* Asks under the task's lock, so that a cancel either comes first or finds the permit queued. */
+static OUT_OF_LINE void task_start_with_permit(struct task *task,
+                                               struct completion_list *completions) {
+    const struct call_in_flight call = call_begin(&pool_of(task)->scheduler);
+    const uint64_t locked = task_lock_pinned(task);
+    const int status = locked & STATE_CANCELLED ? BOBBIN_CANCELLED : BOBBIN_OK;
+    const bool is_queued = !status && !permit_ask(task_permit(task));
+    task_unlock(task, locked);
+    call_end(call);
+    if (!is_queued)
+        task_start(task, status, completions);
+}
+
+static void task_start_within_limit(struct task *task, struct completion_list *completions) {
+    if (UNLIKELY(task->traits & TRAIT_LIMITED))
+        task_start_with_permit(task, completions);
+    else
+        task_start(task, BOBBIN_OK, completions);
 }
 
 static void delay_fires(bobbin_task handle) {
-    const int status = job_make_runnable(task_of(handle));
-    if (status)
-        task_end(task_of(handle), bobbin_fail(status));
+    struct completion_list completions = {NULL, NULL};
+    task_start_within_limit(task_of(handle), &completions);
+    completions_run(&completions);
 }
 
+static void job_start_delay(struct task *task, struct completion_list *completions) {
+    const struct call_in_flight call = call_begin(&pool_of(task)->scheduler);
+    const int status = job_hand_over(task, delay_fires);
+    call_end(call);
+    if (status)
+        task_start(task, status, completions);
+}
+
+/* The task's inputs have ended. */
 static void task_ready(struct task *task, struct completion_list *completions) {
     /* A continuation runs whatever the status of `previous`, which is its first edge. */
     int input_status =
@@ -51,19 +101,12 @@ static void task_ready(struct task *task, struct completion_list *completions) {
                               (!(state & STATE_LINKED) && task_has_cancel_flag(task_parent(task)));
     if (!input_status && is_cancelled && !(task->traits & TRAIT_UNSKIPPABLE))
         input_status = BOBBIN_CANCELLED;
-    if (task->kind == KIND_COROUTINE) {
-        task->coroutine.host->start(task, input_status, completions);
-        return;
-    }
-    if (!input_status) {
-        const struct call_in_flight call = call_begin(&pool_of(task)->scheduler);
-        input_status = task->timers && task->timers->delay_seconds > 0
-                           ? job_hand_over(task, delay_fires)
-                           : job_make_runnable(task);
-        call_end(call);
-    }
     if (input_status)
-        completions_add(completions, task, bobbin_fail(input_status));
+        task_start(task, input_status, completions);
+    else if (task->kind == KIND_JOB && task->timers && task->timers->delay_seconds > 0)
+        job_start_delay(task, completions);
+    else
+        task_start_within_limit(task, completions);
 }
 
 static void input_ends(struct waiter *waiter, bobbin_result result,
@@ -94,7 +137,8 @@ static bool task_follow_inputs(struct task *task) {
 
 static bool task_needs_link(const struct task *task) {
     return task_parent(task) &&
-           (task->kind != KIND_JOB || task->timers || (task->traits & TRAIT_BLOCKING));
+           (task->kind != KIND_JOB || task->timers ||
+            (task->traits & (TRAIT_BLOCKING | TRAIT_LIMITED | TRAIT_CANCEL_PREVIOUS)));
 }
 
 /* Publishes the task, links it into its parent and starts its timeout. It is published locked, so
@@ -123,11 +167,16 @@ bobbin_task task_launch(struct task *task, const bobbin_options *options) {
     const bool has_body = task->kind == KIND_JOB || task->kind == KIND_COROUTINE;
     if (task->kind == KIND_GROUP)
         group_init(task);
+    struct permit *permit = task_permit(task);
+    if (permit) {
+        permit->waiter.wake = permit_task_ends;
+        permit_register(permit, task);
+    }
     const bobbin_task handle =
         links || cancelled || timeout != 0
             ? task_publish_linked(task, links, timeout, cancelled)
             : record_publish(task, PHASE_WAITING | STATE_REFERENCE |
-                                       (task->edges || !has_body ? STATE_WAS_LOCKED : 0));
+                                       (task->edges || permit || !has_body ? STATE_WAS_LOCKED : 0));
     if (has_body && (!task->edges || task_follow_inputs(task))) {
         struct completion_list completions = {NULL, NULL};
         task_ready(task, &completions);

@@ -1,5 +1,5 @@
-/* Takes a new task from its creation to the point where it can run: past its inputs and its delay,
- * and into a queue. */
+/* Takes a new task from its creation to the point where it can run: past its inputs, its delay
+ * and its limit, and into a queue. */
 #ifndef BOBBIN_JOB_LAUNCH_H
 #define BOBBIN_JOB_LAUNCH_H
 

@@ -3,8 +3,7 @@
 #include "base/clock.h"
 #include "group/group.h"
 
-struct task *context_record(void) {
-    struct exec_context *context = current_context;
+static struct task *context_need_record(struct exec_context *context) {
     struct task *task = context_task(context);
     if (task || !context->parent)
         return task;
@@ -21,6 +20,14 @@ struct task *context_record(void) {
     group_enter(NULL, context->parent);
     task_end(task, bobbin_ok());
     return winner;
+}
+
+struct task *context_record(void) {
+    struct exec_context *unshielded = context_unshielded(current_context);
+    struct task *task = context_need_record(unshielded);
+    if (task && unshielded != current_context)
+        store_release(&current_context->task, task);
+    return task;
 }
 
 bobbin_task bobbin_self(void) {

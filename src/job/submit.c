@@ -42,7 +42,7 @@ bobbin_task bobbin_submit(bobbin_pool *pool, bobbin_fn fn, void *arg,
         struct task_thread *thread = (struct task_thread *)own_states.recent;
         const struct exec_context *context = current_context;
         if (LIKELY(thread->caches[STORE_RECORD].free)) {
-            if (LIKELY(context->kind == CONTEXT_JOB))
+            if (LIKELY(context->kind == CONTEXT_JOB && !context->shielded))
                 return submit_plain(thread, fn, arg, context->parent, 0, NEWEST_FIRST);
             if (context->kind == CONTEXT_PLAIN)
                 return submit_from_outside(thread, fn, arg);

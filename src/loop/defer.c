@@ -36,8 +36,9 @@ int bobbin_defer_pop(bool run) {
 }
 
 bool bobbin_shield(bool on) {
+    /* Nothing can cancel a plain thread or a callback. */
     if (current_context->kind < CONTEXT_CLEANUP)
-        return !fail_call(NULL, BOBBIN_WRONG_THREAD, "bobbin_shield", "called outside a coroutine");
+        return current_context->kind == CONTEXT_JOB && job_context_shield(on);
     struct coroutine *coroutine = coroutine_of(current_context);
     const bool was_on = coroutine->context.exec.shielded;
     coroutine->context.exec.shielded = on;

@@ -45,7 +45,7 @@ static void loop_init(bobbin_loop *loop) {
     budget_renew(&loop->budget);
     list_init(&loop->live);
     loop->host = (struct task_host){deliver_start, deliver_stop};
-    loop->made_in = current_context;
+    loop->made_in = context_unshielded(current_context);
     clocks_init(&loop->clocks, &loop->options);
     store_relaxed(&loop->references, 1);
 }
@@ -108,7 +108,8 @@ size_t bobbin_loop_count(const bobbin_loop *loop) {
 /* A job may be run by any thread that waits for it, and must behave the same on each. */
 bool bobbin_on_loop_thread(const bobbin_loop *loop) {
     return loop && loop_is_mine(loop) &&
-           (current_context->kind != CONTEXT_JOB || current_context == loop->made_in);
+           (current_context->kind != CONTEXT_JOB ||
+            context_unshielded(current_context) == loop->made_in);
 }
 
 bool bobbin_require_loop_thread(const bobbin_loop *loop, const char *what) {

@@ -18,8 +18,8 @@ static void coroutine_start_now(bobbin_loop *loop, struct task *task, double beg
 
 static bobbin_task coroutine_launch_at_once(bobbin_loop *loop, struct task *task,
                                             const bobbin_options *options) {
-    /* If its inputs have not ended, it is posted when they have. */
-    const bool may_be_posted = task->edges != NULL;
+    /* If it must wait for its inputs or for a permit, it is posted afterwards. */
+    const bool may_be_posted = task->edges || (task->traits & TRAIT_LIMITED);
     if (may_be_posted)
         fetch_add(&loop->references, 1);
     struct start_at_once start = {.task = task};

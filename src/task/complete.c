@@ -20,14 +20,6 @@ static void task_report_failure(const struct task *task, int status) {
            status);
 }
 
-static void hooks_free(struct hlist_node *link) {
-    while (link) {
-        struct hlist_node *next = link->next;
-        store_give(CONTAINER_OF(link, struct hook, link), STORE_CELL);
-        link = next;
-    }
-}
-
 void task_dispose(struct task *task, uint64_t state) {
     ASSERT(state_phase(state) == PHASE_DONE);
     const bobbin_result result = task_result(task);
@@ -37,8 +29,11 @@ void task_dispose(struct task *task, uint64_t state) {
         if (task->drop_result && result.status == BOBBIN_OK && result.value.ptr &&
             !(state & STATE_TAKEN))
             callback_run(task->drop_result, result.value.ptr);
-        hooks_free(task->armed_hooks);
-        hooks_free(task->spent_hooks);
+        struct task_extras *extras = task_extras(task);
+        if (extras) {
+            hook_index_free(extras->hooks);
+            store_give(extras, STORE_CELL);
+        }
         record_free_timers(task);
         if (task->kind == KIND_GROUP && task->group.first_failed)
             store_give(task->group.first_failed, STORE_CELL);
@@ -133,7 +128,7 @@ void hooks_run(struct task *task) {
     while (task->armed_hooks) {
         struct hook *hook = CONTAINER_OF(task->armed_hooks, struct hook, link);
         hlist_remove(&hook->link);
-        hlist_push(&task->spent_hooks, &hook->link);
+
         hook->called_by = &current_context;
         task_unlock(task, locked);
         callback_run(hook->fn, hook->arg);

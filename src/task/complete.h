@@ -18,16 +18,9 @@
 
 #include "task/context.h"
 #include "task/handle.h"
+#include "task/hook.h"
 #include "task/lock.h"
 #include "task/waiter.h"
-
-/* An entry of a task's `armed_hooks`, or once it has been called, of its `spent_hooks`. */
-struct hook {
-    struct hlist_node link;
-    bobbin_callback fn;
-    void *arg;
-    const void *called_by; /* identifies the thread that is in `fn`, or is NULL */
-};
 
 /* How many calls of task_cancel are on this thread's stack. */
 DECLARE_SHARED THREAD_LOCAL unsigned cancels_under_way;

@@ -23,6 +23,15 @@ struct exec_context {
     struct exec_context *outer; /* the context below this one on the same stack */
 };
 
+/* The forks of a job share its context, on several threads, so bobbin_shield cannot change that. It
+ * switches the calling thread to a second context instead, which is filled in on first use. A fork
+ * runs in the one that was current when it was forked. */
+enum twin_stage { TWIN_EMPTY, TWIN_FILLING, TWIN_READY };
+struct job_context {
+    atomic_u32 twin_stage;
+    struct exec_context unshielded, shielded;
+};
+
 /* Never NULL. */
 DECLARE_SHARED THREAD_LOCAL struct exec_context *current_context;
 
@@ -44,6 +53,20 @@ HOT_INLINE bool context_is_cancelled(const struct exec_context *context) {
                     task_has_cancel_flag(context->parent) || load_relaxed(&pool->closing));
 }
 
+/* Whether a parallel call, a send or a receive is to give up early. A coroutine is stopped instead.
+ */
+HOT_INLINE bool context_must_stop(const struct exec_context *context) {
+    return context->kind == CONTEXT_JOB && context_is_cancelled(context) && !context->shielded;
+}
+
+/* The same context whether a job's shield is on or off. */
+HOT_INLINE struct exec_context *context_unshielded(struct exec_context *context) {
+    return context->kind == CONTEXT_JOB && context->shielded
+               ? &CONTAINER_OF(context, struct job_context, shielded)->unshielded
+               : context;
+}
+
+/* For any kind but a job. */
 HOT_INLINE void context_begin(struct exec_context *context, enum context_kind kind,
                               struct task *task, struct task *parent, struct task_thread *thread) {
     context->kind = kind;
@@ -55,14 +78,23 @@ HOT_INLINE void context_begin(struct exec_context *context, enum context_kind ki
     current_context = context;
 }
 
+HOT_INLINE void job_context_begin(struct job_context *job, struct task *task, struct task *parent,
+                                  struct task_thread *thread) {
+    store_relaxed(&job->twin_stage, TWIN_EMPTY);
+    context_begin(&job->unshielded, CONTEXT_JOB, task, parent, thread);
+}
+
 HOT_INLINE void context_end(const struct exec_context *context) {
-    ASSERT(current_context == context);
+    ASSERT(context_unshielded(current_context) == context);
     current_context = context->outer;
 }
 
 static inline void callback_begin(struct exec_context *context) {
     context_begin(context, CONTEXT_CALLBACK, NULL, NULL, NULL);
 }
+
+/* bobbin_shield, in a job. */
+INTERNAL bool job_context_shield(bool on);
 
 /* Calls one of the user's callbacks, outside whatever task this thread is in. */
 INTERNAL void callback_run(bobbin_callback fn, void *arg);

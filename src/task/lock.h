@@ -4,8 +4,8 @@
  * end while it is locked, and the holder must then finish the job. task_unlock, in task/complete.h,
  * does so. A task that is pinned, meaning that it cannot end meanwhile, needs none of that.
  *
- * Lock order: a task's lock may be held while taking its parent's, the timers' or the blocking
- * pool's. No other two are held together. */
+ * Lock order: a task's lock may be held while taking its parent's, a limit's, the timers' or the
+ * blocking pool's. No other two are held together. */
 #ifndef BOBBIN_TASK_LOCK_H
 #define BOBBIN_TASK_LOCK_H
 

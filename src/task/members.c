@@ -7,6 +7,10 @@
 void group_init(struct task *group) {
     task_store_result(group, bobbin_ok());
     store_relaxed(&group->marks, 0);
+    struct task *parent = task_parent(group);
+    group->group.depth = parent ? parent->group.depth + 1 : 0;
+    if (parent && !(load_relaxed(&parent->marks) & GROUP_HAS_GROUPS))
+        fetch_or(&parent->marks, GROUP_HAS_GROUPS);
     store_relaxed(&group->group.members, ~handle_of(group).generation * STATE_GENERATION);
 }
 

@@ -19,6 +19,8 @@
 enum group_mark {
     GROUP_OWNER_RETURNED = 1, /* it is hidden, and its coroutine has returned */
     GROUP_HAS_COROUTINES = 2, /* some task below it is or was a coroutine */
+    GROUP_HAS_GROUPS = 4,     /* some member is or was a group */
+    GROUP_IS_SHIELD = 8,      /* it is hidden, and keeps its parent's cancel from its members */
 };
 
 /* Prepares a filled record, before it is published. */

@@ -31,6 +31,9 @@ enum state_flag {
     STATE_LENT = 1 << 7,         /* bobbin_self gave out a handle, valid until the task ends */
     STATE_TAKEN = 1 << 8,        /* an await or a continuation owns the value: do not drop it */
     STATE_FAILURE_SEEN = 1 << 9, /* its failure needs no report */
+    /* Of a job that has not started; see job/priority.h. It shares a bit with a flag that only an
+     * ended task has, and every change of phase clears it. */
+    STATE_PRIORITY_CHANGED = STATE_TAKEN,
 };
 #define STATE_REFERENCE (UINT64_C(1) << 10)
 #define STATE_GENERATION (UINT64_C(1) << 32)
@@ -59,10 +62,18 @@ enum trait {
     TRAIT_STOP_RETURNS = 1 << 8, /* these three are the options of the same names */
     TRAIT_CANCEL_PREVIOUS = 1 << 9,
     TRAIT_GAME_TIMEOUT = 1 << 10,
+    TRAIT_LIMITED = 1 << 11, /* its extras have a permit */
 };
 
 /* What a task can wait for, besides another task. */
 enum wait_kind { WAITS_FOR_GUARD = 1, WAITS_FOR_SEND, WAITS_FOR_RECEIVE };
+
+/* What few tasks need, in a cell. It is written under the task's lock, or before publication. */
+struct task_extras {
+    atomic_u32 priority;   /* enum priority */
+    struct permit *permit; /* freed when the task has ended; see task/permit.h */
+    struct hook *hooks;    /* the index of the user's cancel callbacks; see task/hook.h */
+};
 
 struct task {
     /* A plain job touches this cache line alone. */
@@ -91,8 +102,9 @@ struct task {
     OWN_CACHE_LINE struct hlist_node *waiters; /* under the lock */
     struct edge *edges;
     bobbin_callback drop_arg, drop_result;
-    struct hlist_node in_parent;                  /* under the parent's lock */
-    struct hlist_node *armed_hooks, *spent_hooks; /* under the lock */
+    struct hlist_node in_parent;    /* under the parent's lock */
+    struct hlist_node *armed_hooks; /* under the lock: not yet called, newest first */
+    atomic_ptr extras;              /* struct task_extras, or NULL */
     struct task_timers *timers;
     atomic_ptr waits_for; /* for the dump: NULL, the task that its body awaits, or enum wait_kind */
     union {
@@ -107,6 +119,8 @@ struct task {
             struct hlist_node *children; /* under the lock */
             struct task *cancelled_from; /* the group to return to; only its canceller uses it */
             char *first_failed;          /* a cell: the name of the member that failed first */
+            uint64_t depth;              /* greater than that of every group above it */
+            atomic_ptr known_ancestor;   /* a group that was found above it, or NULL */
         } group;
         struct {
             atomic_ptr decider; /* the edge that fired first, or the task itself if cancelled */
@@ -141,7 +155,7 @@ HOT_INLINE enum phase state_phase(uint64_t state) {
 }
 
 HOT_INLINE uint64_t state_in_phase(uint64_t state, enum phase phase) {
-    return (state & ~(uint64_t)STATE_PHASE) | phase;
+    return (state & ~(uint64_t)(STATE_PHASE | STATE_PRIORITY_CHANGED)) | phase;
 }
 
 HOT_INLINE uint64_t state_generation(uint64_t state) {
@@ -249,9 +263,20 @@ HOT_INLINE bool task_advance(bobbin_task handle, enum phase from, enum phase to,
     return false;
 }
 
+HOT_INLINE struct task_extras *task_extras(const struct task *task) {
+    return (struct task_extras *)load_acquire(&task->extras);
+}
+
+/* NULL if the task has no limit. For a task that has not ended. */
+HOT_INLINE struct permit *task_permit(const struct task *task) {
+    return task->traits & TRAIT_LIMITED ? task_extras(task)->permit : NULL;
+}
+
 /* The priority of a job or a coroutine that has not ended. */
 HOT_INLINE enum priority task_priority(const struct task *task) {
-    return (enum priority)task->priority;
+    const struct task_extras *extras =
+        load_relaxed(&task->state) & STATE_WAS_LOCKED ? task_extras(task) : NULL;
+    return (enum priority)(extras ? load_relaxed(&extras->priority) : task->priority);
 }
 
 /* Identifies the task in a trace. */

@@ -60,3 +60,12 @@ void record_free_copy(const struct task *task) {
         memory_free_lines(pool_of(task)->scheduler.allocator, header, *header);
     }
 }
+
+struct task_extras *record_need_extras(struct task_thread *thread, struct task *task) {
+    struct task_extras *extras = task_extras(task);
+    if (!extras && (extras = store_take(thread, STORE_CELL))) {
+        *extras = (struct task_extras){.priority = {task->priority}};
+        store_release(&task->extras, extras);
+    }
+    return extras;
+}

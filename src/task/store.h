@@ -54,6 +54,9 @@ static inline void store_give(void *object, enum store_class which) {
  * memory. */
 INTERNAL bool record_copy_arg(struct task_thread *thread, struct task *task, size_t size);
 INTERNAL void record_free_copy(const struct task *task);
+/* Returns the extras of a task that is locked or not yet published, and makes them if there are
+ * none. NULL if there is no memory. */
+INTERNAL struct task_extras *record_need_extras(struct task_thread *thread, struct task *task);
 
 /* Fills in a record's first cache line, except for its state. */
 HOT_INLINE void record_fill(struct task *task, enum task_kind kind, bobbin_fn fn, void *arg,

@@ -13,7 +13,6 @@ TEST(a_frame_wait_outside_a_coroutine_is_refused) {
     assert_misuse_on_stderr(bobbin_wait_while(flag_is_set, NULL) == BOBBIN_WRONG_THREAD);
     assert_misuse_on_stderr(bobbin_defer(tell_word_callback, "no") == BOBBIN_WRONG_THREAD);
     assert_misuse_on_stderr(bobbin_defer_pop(true) == BOBBIN_WRONG_THREAD);
-    assert_misuse_on_stderr(!bobbin_shield(true));
 }
 
 static bobbin_result yield_once(void *unused) {

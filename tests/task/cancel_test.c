@@ -213,3 +213,26 @@ TEST(a_job_that_sees_its_groups_cancel_first_calls_its_own_callbacks_if_the_canc
     assert_ends(owner, BOBBIN_CANCELLED);
     assert_story("");
 }
+
+static void count_call(void *counter) {
+    ++*(int *)counter;
+}
+
+TEST(any_of_many_callbacks_can_be_taken_off_whether_or_not_it_has_twins) {
+    int calls[1000] = {0};
+    bobbin_task open = promise();
+    for (size_t twin = 0; twin < 3; twin++)
+        for (size_t i = 0; i < COUNT_OF(calls); i++)
+            assert_ok(bobbin_on_cancel(open, count_call, &calls[i]));
+    for (size_t i = 0; i < COUNT_OF(calls); i++)
+        for (size_t twin = 0; twin < i % 4; twin++)
+            assert_ok(bobbin_off_cancel(open, count_call, &calls[i]));
+    bobbin_cancel(open);
+    for (size_t i = 0; i < COUNT_OF(calls); i++) {
+        assert_int_equal(calls[i], 3 - i % 4);
+        if (calls[i])
+            assert_ok(bobbin_off_cancel(open, count_call, &calls[i]));
+    }
+    assert_misuse(bobbin_off_cancel(open, count_call, &calls[3]), BOBBIN_INVALID);
+    assert_ends(open, BOBBIN_CANCELLED);
+}

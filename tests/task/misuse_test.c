@@ -48,14 +48,21 @@ TEST(a_task_needs_a_body) {
     assert_ends(owner, BOBBIN_OK);
 }
 
+TEST(an_option_for_another_kind_of_task_is_invalid) {
+    assert_misuse_task(bobbin_submit(world.pool, tell_word, "ran", WITH(.stop_returns = true)),
+                       BOBBIN_INVALID);
+    assert_misuse_task(bobbin_group(world.pool, WITH(.game_timeout = true)), BOBBIN_INVALID);
+    assert_misuse_task(bobbin_submit(world.pool, tell_word, "ran", WITH(.cancel_previous = true)),
+                       BOBBIN_INVALID);
+    assert_story("");
+}
+
 TEST(bad_options_are_invalid_for_every_kind_of_task) {
     bobbin_task not_a_group = promise();
-    const bobbin_options bad[] = {{.delay = NAN},           {.timeout = NAN},
-                                  {.after_count = 1},       {.priority = (bobbin_priority)3},
-                                  {.group = not_a_group},   {.reserved[0] = 1},
-                                  {.reserved[1] = 1},       {.reserved_flags[4] = true},
-                                  {.stop_returns = true},   {.game_timeout = true},
-                                  {.cancel_previous = true}};
+    const bobbin_options bad[] = {{.delay = NAN},         {.timeout = NAN},
+                                  {.after_count = 1},     {.priority = (bobbin_priority)3},
+                                  {.group = not_a_group}, {.reserved[0] = 1},
+                                  {.reserved[1] = 1},     {.reserved_flags[4] = true}};
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
         assert_misuse_task(bobbin_submit(world.pool, tell_word, "ran", &bad[i]), BOBBIN_INVALID);
         assert_misuse_task(bobbin_then(NO_TASK, world.pool, then_tell, "ran", &bad[i]),

@@ -29,11 +29,11 @@ TEST(a_combination_that_runs_out_of_edges_gives_back_those_that_it_had) {
 
 TEST(a_follower_that_runs_out_of_edges_takes_its_references_and_leaves_its_group) {
     bobbin_task owner = group();
-    const bobbin_task inputs[] = {promise(), promise()};
+    const bobbin_task inputs[] = {promise(), promise(), promise()};
     bobbin_task previous = promise();
-    use_up_cells(1);
+    use_up_cells(2);
     assert_misuse_task(bobbin_submit(world.pool, tell_word, "first",
-                                     WITH(.group = owner, .after = inputs, .after_count = 2,
+                                     WITH(.group = owner, .after = inputs, .after_count = 3,
                                           .take_after = true, .drop_arg = tell_word_callback)),
                        BOBBIN_NO_MEMORY);
     assert_ok(bobbin_on_cancel(previous, tell_word_callback, "released"));
@@ -146,4 +146,19 @@ TEST(a_waiter_with_no_memory_to_dig_for_a_member_leaves_it_to_the_workers) {
     assert_ends(strangers, BOBBIN_OK);
     assert_ends(holder, BOBBIN_OK);
     assert_int_equal(runs, STRANGERS + 1);
+}
+
+TEST(a_permit_a_priority_or_a_callback_that_gets_no_memory_changes_nothing) {
+    bobbin_limit *limit = bobbin_limit_create(world.pool, 1);
+    bobbin_task input = promise(), follower = then(bobbin_retain(input), then_tell, "ran");
+    use_up_cells(1);
+    assert_misuse_task(bobbin_submit(world.pool, tell_word, "limited", WITH(.limit = limit)),
+                       BOBBIN_NO_MEMORY);
+    assert_misuse(bobbin_on_cancel(input, tell_word_callback, "cancelled"), BOBBIN_NO_MEMORY);
+    assert_misuse(bobbin_set_priority(follower, BOBBIN_HIGH), BOBBIN_NO_MEMORY);
+    restore_memory();
+    end_promise(input, BOBBIN_OK);
+    assert_ends(follower, BOBBIN_OK);
+    assert_story("ran");
+    bobbin_limit_destroy(limit);
 }
