@@ -79,12 +79,15 @@ static struct level *level_create(bobbin_loop *loop) {
     return level;
 }
 
-static void level_destroy(struct level *level) {
+static int level_destroy(struct level *level) {
     bobbin_cancel(level->owner);
-    bobbin_await(level->owner); /* its coroutines have unwound, and their jobs have ended */
+    const int refusal = bobbin_await_checked(level->owner, NULL);
+    if (refusal != BOBBIN_OK)
+        return refusal; /* its tasks may still be using it */
     for (int i = 0; i < level->loaded; i++)
         free_asset(level->assets[i]);
     free(level);
+    return BOBBIN_OK;
 }
 
 int main(void) {
@@ -98,7 +101,7 @@ int main(void) {
         bobbin_loop_tick(loop, 0.005);
     }
     CHECK(level->loaded == ASSETS / 2);
-    level_destroy(level);
+    CHECK(level_destroy(level) == BOBBIN_OK);
     CHECK(bobbin_loop_count(loop) == 0 && live_buffers == 0);
     puts("stopped halfway, with every buffer freed");
 

@@ -158,7 +158,13 @@ bobbin_task bobbin_then_on_loop(bobbin_task previous, bobbin_loop *loop, bobbin_
  * A stopped coroutine does not return from its wait, and its C++ destructors do not run. The loop
  * unlocks the coroutine's guards, cancels its descendants, waits for them to end, and then runs its
  * clean-ups. An await, a lock, a send or a receive is a wait even if it could complete at once: a
- * cancelled coroutine stops there, and the coroutine yields if the frame budget is spent. */
+ * cancelled coroutine stops there, and the coroutine yields if the frame budget is spent.
+ *
+ * With the option stop_returns, the guards are unlocked and the descendants end in the same way,
+ * and then the wait returns BOBBIN_CANCELLED; bobbin_lock returns NULL, and bobbin_wait_for false.
+ * The body must then return. Each later wait is stopped too, unless a shield is on, or it awaits a
+ * task that has ended or is cancelled. A body that ignores 1,000 stops is reported, and is ended in
+ * its wait. */
 
 /* Waits until the next frame's update. */
 int bobbin_yield(void);
@@ -190,6 +196,11 @@ int bobbin_wait_until(bool (*ready)(void *arg), void *arg);
 
 /* Like bobbin_wait_until, but waits until busy(arg) returns false. */
 int bobbin_wait_while(bool (*busy)(void *arg), void *arg);
+
+/* Returns whether the caller must return because it has been stopped: it is a coroutine to which a
+ * stop has returned BOBBIN_CANCELLED and which no shield protects, or it is a generator that is
+ * being destroyed. Any code may call this. */
+bool bobbin_stopping(void);
 
 /* ---- Clean-ups and shields. Outside a coroutine, each reports BOBBIN_WRONG_THREAD. ---- */
 

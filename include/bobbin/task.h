@@ -133,6 +133,19 @@ bobbin_task bobbin_submit(bobbin_pool *pool, bobbin_fn fn, void *arg,
  * - BOBBIN_WRONG_THREAD: the caller is a coroutine's clean-up or predicate. */
 bobbin_result bobbin_await(bobbin_task task);
 
+/* Like bobbin_await, but tells an error of the wait from the task's own status. If it returns
+ * BOBBIN_OK, the task has ended, *result is its result, and one reference is released. `result` may
+ * be NULL. Otherwise *result is unchanged, and the caller keeps its reference. That includes
+ * BOBBIN_CANCELLED, which means that the caller is a coroutine whose stop has returned. */
+int bobbin_await_checked(bobbin_task task, bobbin_result *result);
+
+/* Cancels the task, and returns BOBBIN_OK once it has ended. The reference is borrowed. In a
+ * coroutine, neither a stop nor the frame budget interrupts this call, so it suits a destructor.
+ * It fails in the same cases as bobbin_await, and with BOBBIN_DEADLOCK if the task is a coroutine
+ * that the calling coroutine descends from. In a callback such as drop_arg it can unwind the
+ * thread's own coroutines, but only while none of them is running. */
+int bobbin_cancel_and_wait(bobbin_task task);
+
 /* Waits until the task ends, for at most `seconds` of real time, and returns whether it has ended.
  * A coroutine measures the time on its loop's real-time clock. This call runs no job and does not
  * close a group. If `seconds` is 0 or less, it checks without waiting.

@@ -28,9 +28,10 @@ void delivery_skip(bobbin_loop *loop, struct task *task) {
 
 static void receive_wake(struct coroutine *coroutine, struct batch *batch) {
     coroutine->woken = true;
-    if (coroutine->stage != STAGE_ALIVE) {
+    if (UNLIKELY(coroutine->stop_wanted)) {
         delivery_queue_stop(coroutine);
-        return;
+        if (coroutine->stage != STAGE_ALIVE)
+            return;
     }
     if (coroutine->alarm.place)
         heap_remove(coroutine->alarm_heap, &coroutine->alarm);

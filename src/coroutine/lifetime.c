@@ -50,7 +50,10 @@ HOT_INLINE struct coroutine *coroutine_place(bobbin_loop *loop, struct task *tas
     coroutine->context.children[CHILDREN_UNSHIELDED].record = NULL;
     coroutine->context.children[CHILDREN_SHIELDED].record = NULL;
     coroutine->stage = STAGE_ALIVE;
-    coroutine->stop_wanted = coroutine->woken = false;
+    coroutine->stop_is_returning = coroutine->stop_wanted = coroutine->woken = false;
+    coroutine->stop_returns = task->traits & TRAIT_STOP_RETURNS;
+    coroutine->wait_is_uninterruptible = false;
+    coroutine->stops_returned = coroutine->waits_after_stop = 0;
     coroutine->until = NULL;
     coroutine->wait = NULL;
     coroutine->alarm.place = 0;
@@ -66,7 +69,8 @@ HOT_INLINE struct coroutine *coroutine_place(bobbin_loop *loop, struct task *tas
 void coroutine_begin(bobbin_loop *loop, struct task *task, double begins_at) {
     ASSERT(loop_is_mine(loop) && task_phase(task) == PHASE_RUNNING);
     struct stack stack;
-    const size_t size = task->stack_log2 ? (size_t)1 << task->stack_log2 : loop->options.stack_size;
+    const unsigned log2 = task->stack_log2;
+    const size_t size = log2 ? (size_t)1 << log2 : loop->options.stack_size;
     const char *cause = stack_take(&loop->stacks, size, &stack);
     task->coroutine.running = NULL;
     if (UNLIKELY(cause)) {

@@ -14,11 +14,17 @@
 #include "group/children.h"
 #include "task/error.h"
 
-/*   ALIVE --the body returns--------------------------------------------> ENDING
- *     +--a stop--> AWAITS_WAKE --the wake arrives--> AWAITS_CHILDREN --end--^
- *            +--no wake is on its way----------------^
- * coroutine/stopping.h gives the steps of a stop. */
-enum stage { STAGE_ALIVE, STAGE_AWAITS_WAKE, STAGE_AWAITS_CHILDREN, STAGE_ENDING };
+/* coroutine/stopping.h gives the steps of a stop. */
+enum stage {
+    STAGE_ALIVE,           /* it is running, or is in an ordinary wait */
+    STAGE_AWAITS_WAKE,     /* step 1 of a stop */
+    STAGE_AWAITS_CHILDREN, /* step 3 of a stop */
+    STAGE_ENDING,          /* its clean-ups are running */
+};
+
+/* Limits for a body that ignores its stop, and so might never return. A body that is returning can
+ * have many tasks to await, so the limit is much higher for waits that complete normally. */
+enum { MOST_RETURNED_STOPS = 1000, MOST_WAITS_AFTER_STOP = 1000000 };
 
 /* Something that must be released if its coroutine stops or returns: a locked guard. */
 struct hold {
@@ -32,14 +38,18 @@ struct coroutine {
     struct list turn; /* see coroutine/run_queue.h */
     uint64_t order;   /* the loop's `waits_begun` when its wait began */
     bobbin_loop *loop;
+    bool stop_returns; /* the option, until the body has ignored too many stops */
     struct fiber fiber;
     struct parent_context context;
 
     enum stage stage;
-    bool stop_wanted;    /* it is cancelled, though a shield may be postponing the stop */
-    bool wait_is_queued; /* `wait` has been put in the queue of a task, a guard or a channel */
-    bool woken;          /* the wake for `wait` has arrived */
+    bool stop_is_returning; /* it is being resumed so that its wait returns BOBBIN_CANCELLED */
+    bool stop_wanted;       /* it is cancelled, though a shield may be postponing the stop */
+    bool wait_is_queued;    /* `wait` has been put in the queue of a task, a guard or a channel */
+    bool wait_is_uninterruptible; /* see wait/uninterruptible.h */
+    bool woken;                   /* the wake for `wait` has arrived */
     bool until_value;
+    uint32_t stops_returned, waits_after_stop;
     bool (*until)(void *arg); /* a predicate, polled until it returns `until_value` */
     void *until_arg;
     struct wait_state *wait;
@@ -127,6 +137,12 @@ INTERNAL void loop_release(bobbin_loop *loop);
 
 HOT_INLINE bool loop_is_mine(const bobbin_loop *loop) {
     return loop->thread == &thread_loops;
+}
+
+/* Whether the task is a coroutine of one of this thread's loops. The caller holds its lock. */
+static inline bool task_is_own_coroutine(const struct task *task) {
+    const struct task_host *host = task->kind == KIND_COROUTINE ? task->coroutine.host : NULL;
+    return host && loop_is_mine(CONTAINER_OF(host, const bobbin_loop, host));
 }
 
 /* How many coroutines have not ended, including those that have not started. */

@@ -13,10 +13,20 @@ static bool stopping_withdraw(struct coroutine *coroutine) {
     return !wait || !coroutine->wait_is_queued || coroutine->woken || wait->withdraw(wait);
 }
 
+static RARE void stopping_give_up_on_body(struct coroutine *coroutine) {
+    const char *name = coroutine_task(coroutine)->name;
+    coroutine->stop_returns = false;
+    fail_call(
+        coroutine->loop->pool, BOBBIN_INVALID, name ? name : "a coroutine",
+        "it keeps waiting after a wait returned BOBBIN_CANCELLED, so it is ended in its wait");
+}
+
 /* Step 2. */
 static void stopping_release(struct coroutine *coroutine) {
     struct wait_state *wait = coroutine->wait;
     coroutine->stage = STAGE_AWAITS_CHILDREN;
+    if (coroutine->stops_returned == MOST_RETURNED_STOPS)
+        stopping_give_up_on_body(coroutine);
     coroutine_release_holds(coroutine);
     children_cancel(&coroutine->context);
     if (wait && wait->abandon)
@@ -25,11 +35,40 @@ static void stopping_release(struct coroutine *coroutine) {
     coroutine->children_wait.waiter.wake = deliver_wake;
 }
 
+static void stopping_resume(struct coroutine *coroutine) {
+    struct budget *budget = &coroutine->loop->budget;
+    if (coroutine->turn.next)
+        list_remove(&coroutine->turn);
+    budget_enter(budget);
+    coroutine_resume(coroutine, NULL);
+    budget_leave(budget);
+}
+
+/* Step 4. */
+static void stopping_complete(struct coroutine *coroutine) {
+    if (!coroutine->stop_returns) {
+        coroutine_finish(coroutine, bobbin_fail(BOBBIN_CANCELLED));
+        return;
+    }
+    coroutine->stage = STAGE_ALIVE;
+    coroutine->stop_is_returning = true;
+    coroutine->stops_returned++;
+    coroutine->woken = false;
+    coroutine->until = NULL;
+    coroutine->wait = NULL;
+    stopping_resume(coroutine);
+}
+
 static void stopping_advance(struct coroutine *coroutine) {
     ASSERT(coroutine->stage != STAGE_ENDING);
     if (coroutine->stage == STAGE_ALIVE) {
         if (coroutine_is_shielded(coroutine))
             return;
+        if (coroutine->wait_is_uninterruptible) {
+            if (coroutine->woken)
+                stopping_resume(coroutine);
+            return;
+        }
         coroutine->stage = STAGE_AWAITS_WAKE;
         if (!stopping_withdraw(coroutine))
             return;
@@ -37,7 +76,7 @@ static void stopping_advance(struct coroutine *coroutine) {
     if (coroutine->stage == STAGE_AWAITS_WAKE)
         stopping_release(coroutine);
     if (!children_subscribe(&coroutine->context, &coroutine->children_wait.waiter))
-        coroutine_finish(coroutine, bobbin_fail(BOBBIN_CANCELLED));
+        stopping_complete(coroutine);
 }
 
 static void stopping_end_unstarted(bobbin_loop *loop, struct task *task) {

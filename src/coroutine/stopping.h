@@ -5,8 +5,12 @@
  *   2. Its guards are unlocked, its children are cancelled, and its wait is abandoned.
  *   3. It stays in STAGE_AWAITS_CHILDREN until its children have ended, since they may use its
  *      local variables.
- *   4. Its clean-ups run, and its task ends.
- * The wakes that steps 1 and 3 wait for put the coroutine in `stops.coroutines` again. */
+ *   4. Its clean-ups run, and its task ends. With the option stop_returns it is resumed instead,
+ *      and its wait returns BOBBIN_CANCELLED. Each later wait goes through these steps again.
+ * The wakes that steps 1 and 3 wait for put the coroutine in `stops.coroutines` again.
+ *
+ * A coroutine in an uninterruptible wait is resumed once it is woken, and stops at its next wait.
+ */
 #ifndef BOBBIN_COROUTINE_STOPPING_H
 #define BOBBIN_COROUTINE_STOPPING_H
 

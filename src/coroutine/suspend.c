@@ -3,45 +3,65 @@
 #include "coroutine/delivery.h"
 
 /* The coroutine must be queued already for whatever will resume it. */
-static void coroutine_suspend(struct coroutine *coroutine) {
+static int coroutine_suspend(struct coroutine *coroutine) {
     ASSERT(current_context == &coroutine->context.exec);
     ASSERT(current_context->kind == CONTEXT_COROUTINE && loop_is_mine(coroutine->loop));
+    /* After a stop has returned, each later wait is stopped too. */
+    if (UNLIKELY(coroutine->stops_returned) && !coroutine_is_shielded(coroutine))
+        delivery_request_stop(coroutine);
     coroutine->generator = running_generator;
     running_generator = NULL;
     fiber_switch(&coroutine->fiber, coroutine_successor(coroutine->loop));
     running_generator = coroutine->generator;
     coroutine->generator = NULL;
+    if (LIKELY(!coroutine->stop_is_returning))
+        return BOBBIN_OK;
+    coroutine->stop_is_returning = false;
+    return BOBBIN_CANCELLED;
 }
 
 int suspend_in_list(struct coroutine *coroutine, struct list *list) {
     coroutine_queue(coroutine, list);
-    coroutine_suspend(coroutine);
-    return BOBBIN_OK;
+    return coroutine_suspend(coroutine);
 }
 
 int suspend_until_next_frame(struct coroutine *coroutine) {
     coroutine_queue_for_next_frame(coroutine);
-    coroutine_suspend(coroutine);
-    return BOBBIN_OK;
+    return coroutine_suspend(coroutine);
 }
 
-void suspend_if_cancelled(struct coroutine *coroutine) {
+int suspend_if_cancelled(struct coroutine *coroutine) {
     if (LIKELY(!task_is_cancelled(coroutine_task(coroutine))) || coroutine_is_shielded(coroutine))
-        return;
+        return BOBBIN_OK;
+    /* The loop's destroy ignores shields. But a body that is returning from its stop may still use
+     * one for a wait that can complete at once, such as a lock of a free guard. */
+    if (coroutine->context.exec.shielded && coroutine->stops_returned &&
+        coroutine_admit_wait_after_stop(coroutine))
+        return BOBBIN_OK;
     delivery_request_stop(coroutine);
-    coroutine_suspend(coroutine);
+    return coroutine_suspend(coroutine);
 }
 
-void suspend_checkpoint(struct wait_state *wait) {
+int suspend_checkpoint(struct wait_state *wait) {
     struct coroutine *coroutine = coroutine_of(current_context);
-    if (UNLIKELY(running_generator) && generator_is_ending(running_generator))
-        return;
+    if (UNLIKELY(running_generator) && coroutine_is_ending_generator(coroutine))
+        return BOBBIN_OK;
     coroutine->wait = wait;
     coroutine->wait_is_queued = false;
-    suspend_if_cancelled(coroutine);
-    if (budget_is_spent(&coroutine->loop->budget))
-        suspend_until_next_frame(coroutine);
+    int status = suspend_if_cancelled(coroutine);
+    if (!status && budget_is_spent(&coroutine->loop->budget) && !coroutine->stops_returned)
+        status = suspend_until_next_frame(coroutine);
     coroutine->wait = NULL;
+    return status;
+}
+
+void suspend_uninterruptibly(struct coroutine *coroutine) {
+    coroutine->order = ++coroutine->loop->switcher.waits_begun;
+    coroutine->wait_is_uninterruptible = true;
+    coroutine_suspend(coroutine);
+    coroutine->wait_is_uninterruptible = coroutine->woken = false;
+    if (coroutine->stop_wanted)
+        delivery_request_stop(coroutine);
 }
 
 static bool coroutine_set_alarm(struct coroutine *coroutine, enum loop_clock clock,
@@ -55,8 +75,7 @@ int suspend_until_deadline(struct coroutine *coroutine, enum loop_clock clock, d
                            const char *caller) {
     if (!coroutine_set_alarm(coroutine, clock, deadline))
         return fail_no_memory(coroutine->loop->pool, caller);
-    coroutine_suspend(coroutine);
-    return BOBBIN_OK;
+    return coroutine_suspend(coroutine);
 }
 
 int suspend_until_woken(struct wait_state *wait, double seconds) {
@@ -65,24 +84,25 @@ int suspend_until_woken(struct wait_state *wait, double seconds) {
     coroutine->wait = wait;
     coroutine->wait_is_queued = true;
     coroutine->order = ++loop->switcher.waits_begun;
-    int status = BOBBIN_TIMED_OUT;
     /* `woken` is set already if the awaited task ended while this thread held its lock. */
-    if (coroutine->woken || seconds == NEVER ||
+    const bool may_suspend =
+        coroutine->woken || seconds == NEVER ||
         coroutine_set_alarm(coroutine, LOOP_CLOCK_REAL,
-                            clocks_deadline(&loop->clocks, LOOP_CLOCK_REAL, seconds)))
-        coroutine_suspend(coroutine);
-    else
-        status = BOBBIN_NO_MEMORY;
-    /* If the waiter cannot be withdrawn, its wake is on the way, and still needs `wait`. */
-    if (!coroutine->woken && wait->withdraw(wait))
-        coroutine->wait_is_queued = false;
-    else if (!coroutine->woken)
-        coroutine_suspend(coroutine);
+                            clocks_deadline(&loop->clocks, LOOP_CLOCK_REAL, seconds));
+    int status = may_suspend ? coroutine_suspend(coroutine) : BOBBIN_OK;
+    if (!status && !coroutine->woken) {
+        /* If the waiter cannot be withdrawn, its wake is on the way, and still needs `wait`. */
+        if (wait->withdraw(wait))
+            coroutine->wait_is_queued = false;
+        else
+            status = coroutine_suspend(coroutine);
+    }
     /* A group's cancel can end the awaited child before it reaches this coroutine. */
-    suspend_if_cancelled(coroutine);
+    if (!status)
+        status = suspend_if_cancelled(coroutine);
+    if (!status && !coroutine->woken)
+        status = may_suspend ? BOBBIN_TIMED_OUT : BOBBIN_NO_MEMORY;
     coroutine->wait = NULL;
-    if (coroutine->woken)
-        status = BOBBIN_OK;
     coroutine->woken = false;
     return status;
 }

@@ -1,5 +1,6 @@
-/* Suspends the running coroutine. Each function that returns a status returns BOBBIN_OK once the
- * coroutine has been resumed. If the coroutine is stopped meanwhile, the function never returns. */
+/* Suspends the running coroutine. Each function returns BOBBIN_OK once the
+ * coroutine has been resumed. If the coroutine is stopped meanwhile, the function never returns,
+ * or with the option stop_returns it returns BOBBIN_CANCELLED. */
 #ifndef BOBBIN_COROUTINE_SUSPEND_H
 #define BOBBIN_COROUTINE_SUSPEND_H
 
@@ -13,9 +14,28 @@ INTERNAL int suspend_until_deadline(struct coroutine *coroutine, enum loop_clock
                                     double deadline, const char *caller);
 /* The coroutine's side of wait_block and wait_checkpoint; see wait/wait.h. */
 INTERNAL int suspend_until_woken(struct wait_state *wait, double seconds);
-INTERNAL void suspend_checkpoint(struct wait_state *wait);
+INTERNAL int suspend_checkpoint(struct wait_state *wait);
 /* Stops the coroutine if it is cancelled, even if the stop is still in the mailbox. */
-INTERNAL void suspend_if_cancelled(struct coroutine *coroutine);
+INTERNAL int suspend_if_cancelled(struct coroutine *coroutine);
+/* Until its queued waiter is woken. If the coroutine is cancelled, the unwinding of stops resumes
+ * it, so that it needs no frame to reach its next wait. */
+INTERNAL void suspend_uninterruptibly(struct coroutine *coroutine);
+
+/* Counts a wait that is to complete normally although the coroutine's stop has returned. Returns
+ * false if there have been too many, and the wait must be stopped instead. */
+static inline bool coroutine_admit_wait_after_stop(struct coroutine *coroutine) {
+    if (coroutine->waits_after_stop == MOST_WAITS_AFTER_STOP)
+        return false;
+    coroutine->waits_after_stop++;
+    return true;
+}
+
+/* Whether the running generator is being destroyed, so that the coroutine must not wait: a stop
+ * that does not return would leave the rest of the destroy undone. */
+static inline bool coroutine_is_ending_generator(const struct coroutine *coroutine) {
+    return generator_is_ending(running_generator) ||
+           (generator_is_stopping(running_generator) && !coroutine->stop_returns);
+}
 
 HOT_INLINE void coroutine_queue(struct coroutine *coroutine, struct list *list) {
     coroutine->order = ++coroutine->loop->switcher.waits_begun;

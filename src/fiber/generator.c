@@ -13,11 +13,24 @@
  *   SUSPENDED --next--> RUNNING --return, or its coroutine stops--> ENDING --> ENDED
  *      | ^                 |                                          ^
  *      | +------yield------+                                          |
- *      +------------------------------destroy-------------------------+        */
-enum generator_state { GENERATOR_SUSPENDED, GENERATOR_RUNNING, GENERATOR_ENDING, GENERATOR_ENDED };
+ *      +------------------------------destroy-------------------------+
+ *      +--destroy, with stop_returns--> STOPPING --return-------------+        */
+enum generator_state {
+    GENERATOR_SUSPENDED,
+    GENERATOR_RUNNING,
+    GENERATOR_STOPPING,
+    GENERATOR_ENDING,
+    GENERATOR_ENDED
+};
+
+/* A body that goes on yielding while it is being destroyed might never return. */
+enum { MOST_REFUSED_YIELDS = 1000 };
 
 struct bobbin_generator {
     enum generator_state state;
+    bool stop_returns;
+    bool has_yielded; /* set only with stop_returns */
+    uint16_t refused_yields;
     bobbin_generator **home; /* its thread's running_generator, whose address identifies it */
     int *errno_location;
     bobbin_generator *outer; /* the generator that called next, if one did */
@@ -77,18 +90,20 @@ static void generator_main(struct fiber *fiber) {
     fiber_hand_over(&generator->body, &generator->caller, generator->errno_location, false);
 }
 
-static RARE bobbin_generator *generator_not_created(int status, const char *cause) {
-    report(NULL, status, "bobbin_generator_create: %s", cause);
+static RARE bobbin_generator *generator_not_created(const char *caller, int status,
+                                                    const char *cause) {
+    report(NULL, status, "%s: %s", caller, cause);
     errno = status == BOBBIN_INVALID ? EINVAL : ENOMEM;
     return NULL;
 }
 
-bobbin_generator *bobbin_generator_create(bobbin_fn fn, void *arg, size_t stack_size) {
+static bobbin_generator *generator_make(const char *caller, bobbin_fn fn, void *arg,
+                                        size_t stack_size) {
     if (!fn)
-        return generator_not_created(BOBBIN_INVALID, "the body is NULL");
+        return generator_not_created(caller, BOBBIN_INVALID, "the body is NULL");
     bobbin_generator *generator = memory_alloc(NULL, sizeof *generator);
     if (!generator)
-        return generator_not_created(BOBBIN_NO_MEMORY, "out of memory");
+        return generator_not_created(caller, BOBBIN_NO_MEMORY, "out of memory");
     *generator = (bobbin_generator){
         .home = &running_generator,
         .errno_location = &errno,
@@ -102,9 +117,25 @@ bobbin_generator *bobbin_generator_create(bobbin_fn fn, void *arg, size_t stack_
     generator_stacks_unlock();
     if (failure) {
         memory_free(NULL, generator, sizeof *generator);
-        return generator_not_created(BOBBIN_NO_MEMORY, failure);
+        return generator_not_created(caller, BOBBIN_NO_MEMORY, failure);
     }
     fiber_prepare(&generator->body, &generator->stack, generator->stack.top, generator_main);
+    return generator;
+}
+
+bobbin_generator *bobbin_generator_create(bobbin_fn fn, void *arg, size_t stack_size) {
+    return generator_make("bobbin_generator_create", fn, arg, stack_size);
+}
+
+bobbin_generator *bobbin_generator_create_with(bobbin_fn fn, void *arg,
+                                               const bobbin_generator_options *options) {
+    static const char caller[] = "bobbin_generator_create_with";
+    if (options && (options->reserved[0] || options->reserved[1]))
+        return generator_not_created(caller, BOBBIN_INVALID, "a reserved word is not zero");
+    bobbin_generator *generator =
+        generator_make(caller, fn, arg, options ? options->stack_size : 0);
+    if (generator && options)
+        generator->stop_returns = options->stop_returns;
     return generator;
 }
 
@@ -144,10 +175,36 @@ bool bobbin_generator_next(bobbin_generator *generator, bobbin_value *value) {
                            BOBBIN_OK);
 }
 
-static RARE int generator_cannot_yield(const bobbin_generator *generator) {
-    if (generator)
+/* The destroy that is running the body takes over again, and the body never continues. */
+static RARE void generator_give_up_on_body(bobbin_generator *generator) {
+    report(NULL, BOBBIN_INVALID,
+           "bobbin_generator_destroy: the body keeps yielding after a yield returned "
+           "BOBBIN_CANCELLED, so it is ended in its yield");
+    running_generator = generator->outer;
+    fiber_switch(&generator->body, &generator->caller);
+}
+
+static RARE int generator_cannot_yield(bobbin_generator *generator) {
+    if (!generator)
+        return report(NULL, BOBBIN_WRONG_THREAD,
+                      "bobbin_generator_yield: called outside a generator");
+    if (generator->state != GENERATOR_STOPPING)
         return report(NULL, BOBBIN_INVALID, "bobbin_generator_yield: called from a clean-up");
-    return report(NULL, BOBBIN_WRONG_THREAD, "bobbin_generator_yield: called outside a generator");
+    if (++generator->refused_yields == MOST_REFUSED_YIELDS)
+        generator_give_up_on_body(generator);
+    return BOBBIN_CANCELLED;
+}
+
+HOT_INLINE int generator_return_to_caller(bobbin_generator *generator) {
+    running_generator = generator->outer;
+    return fiber_hand_over_int(&generator->body, &generator->caller, generator->errno_location,
+                               true);
+}
+
+static OUT_OF_LINE int generator_yield_stoppably(bobbin_generator *generator) {
+    generator->has_yielded = true;
+    generator_return_to_caller(generator);
+    return generator->state == GENERATOR_STOPPING ? BOBBIN_CANCELLED : BOBBIN_OK;
 }
 
 int bobbin_generator_yield(bobbin_value value) {
@@ -157,9 +214,15 @@ int bobbin_generator_yield(bobbin_value value) {
     if (generator->destination)
         *generator->destination = value;
     generator->state = GENERATOR_SUSPENDED;
-    running_generator = generator->outer;
-    return fiber_hand_over_int(&generator->body, &generator->caller, generator->errno_location,
-                               true);
+    return UNLIKELY(generator->stop_returns) ? generator_yield_stoppably(generator)
+                                             : generator_return_to_caller(generator);
+}
+
+/* Resumes the body so that its yield returns BOBBIN_CANCELLED. */
+static void generator_stop(bobbin_generator *generator) {
+    generator->state = GENERATOR_STOPPING;
+    running_generator = generator;
+    fiber_switch(&generator->caller, &generator->body);
 }
 
 bobbin_result bobbin_generator_destroy(bobbin_generator *generator) {
@@ -169,6 +232,8 @@ bobbin_result bobbin_generator_destroy(bobbin_generator *generator) {
     if (status != BOBBIN_OK)
         return bobbin_fail(status);
     generator->outer = running_generator;
+    if (generator->state == GENERATOR_SUSPENDED && generator->has_yielded)
+        generator_stop(generator);
     generator_end(generator);
     const bobbin_result result = generator->result;
     fiber_discard(&generator->body, &generator->stack);
@@ -185,6 +250,10 @@ struct cleanup_list *generator_cleanups(bobbin_generator *generator) {
 
 bool generator_is_ending(const bobbin_generator *generator) {
     return generator->state == GENERATOR_ENDING;
+}
+
+bool generator_is_stopping(const bobbin_generator *generator) {
+    return generator->state == GENERATOR_STOPPING;
 }
 
 void generator_abandon(bobbin_generator *innermost) {

@@ -13,6 +13,8 @@ DECLARE_SHARED THREAD_LOCAL bobbin_generator *running_generator;
 INTERNAL struct cleanup_list *generator_cleanups(bobbin_generator *generator);
 /* True while its clean-ups run. They must not wait: a stop would leave its destroy unfinished. */
 INTERNAL bool generator_is_ending(const bobbin_generator *generator);
+/* True while bobbin_generator_destroy runs its body to the end, for the option stop_returns. */
+INTERNAL bool generator_is_stopping(const bobbin_generator *generator);
 /* The coroutine that was inside `innermost` will never resume. Ends it and the generators that it
  * was called from as cancelled, running their clean-ups. Their owners still destroy them. */
 INTERNAL void generator_abandon(bobbin_generator *innermost);

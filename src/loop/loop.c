@@ -72,11 +72,16 @@ static void loop_stop_everything(bobbin_loop *loop) {
     loop->status.closing = true;
     list_splice(&loop->stops.unstarted, &loop->queue.updating.posts);
     list_splice(&loop->stops.unstarted, &loop->queue.ready.posts);
-    /* No coroutine starts or ends while this runs, whatever the cancel callbacks do. */
-    for (struct list *at = loop->live.next; at != &loop->live; at = at->next) {
-        struct coroutine *coroutine = CONTAINER_OF(at, struct coroutine, in_live);
-        task_cancel(handle_of(coroutine_task(coroutine)), 0);
-        delivery_request_stop(coroutine);
+    /* The list is rotated, not walked: a callback that a cancel runs can make a coroutine end. */
+    for (uint64_t left = load_relaxed(&loop->live_count); left && !list_is_empty(&loop->live);
+         left--) {
+        struct coroutine *coroutine =
+            CONTAINER_OF(list_pop_front(&loop->live), struct coroutine, in_live);
+        list_append(&loop->live, &coroutine->in_live);
+        const bobbin_task handle = handle_of(coroutine_task(coroutine));
+        task_cancel(handle, 0);
+        if (handle_is_live(handle))
+            delivery_request_stop(coroutine);
     }
     struct sleeper sleeper = {{0}};
     for (own_loops_unwind_stopped(); !list_is_empty(&loop->live); own_loops_unwind_stopped())

@@ -19,7 +19,8 @@ static OUT_OF_LINE int yield_in_full(void) {
 
 int bobbin_yield(void) {
     struct exec_context *context = current_context;
-    if (UNLIKELY(context->kind != CONTEXT_COROUTINE || running_generator))
+    if (UNLIKELY(context->kind != CONTEXT_COROUTINE || running_generator ||
+                 coroutine_of(context)->stop_returns))
         return yield_in_full();
     struct coroutine *coroutine = coroutine_of(context);
     bobbin_loop *loop = coroutine->loop;
@@ -56,8 +57,7 @@ int bobbin_wait_real_seconds(double seconds) {
 int bobbin_yield_if_over_budget(void) {
     if (!coroutine_that_waits("bobbin_yield_if_over_budget"))
         return BOBBIN_WRONG_THREAD;
-    suspend_checkpoint(NULL);
-    return BOBBIN_OK;
+    return suspend_checkpoint(NULL);
 }
 
 int bobbin_wait_fixed_update(void) {
@@ -79,14 +79,14 @@ static int wait_for_predicate(bool (*predicate)(void *arg), void *arg, bool valu
         return BOBBIN_WRONG_THREAD;
     if (!predicate)
         return fail_call(coroutine->loop->pool, BOBBIN_INVALID, caller, "the predicate is NULL");
-    suspend_if_cancelled(coroutine);
+    if (suspend_if_cancelled(coroutine))
+        return BOBBIN_CANCELLED;
     coroutine->until = predicate;
     coroutine->until_arg = arg;
     coroutine->until_value = value;
     if (!predicate_poll(coroutine))
         return suspend_in_list(coroutine, &coroutine->loop->queue.polled);
-    suspend_checkpoint(NULL);
-    return BOBBIN_OK;
+    return suspend_checkpoint(NULL);
 }
 
 int bobbin_wait_until(bool (*ready)(void *arg), void *arg) {
@@ -95,4 +95,10 @@ int bobbin_wait_until(bool (*ready)(void *arg), void *arg) {
 
 int bobbin_wait_while(bool (*busy)(void *arg), void *arg) {
     return wait_for_predicate(busy, arg, false, "bobbin_wait_while");
+}
+
+bool bobbin_stopping(void) {
+    if (running_generator && generator_is_stopping(running_generator))
+        return true;
+    return wait_stop_has_returned() && !coroutine_is_shielded(coroutine_of(current_context));
 }

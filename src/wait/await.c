@@ -1,9 +1,11 @@
-/* Waiting for a task. */
+#include "wait/await.h"
+
 #include "base/clock.h"
 #include "group/ancestors.h"
 #include "job/job.h"
 #include "task/subscribe.h"
 #include "wait/deadlock.h"
+#include "wait/uninterruptible.h"
 #include "wait/wait.h"
 
 #define FIRST_RECHECK_SECONDS 0.01
@@ -11,6 +13,7 @@
 struct task_wait {
     struct wait_state wait;
     struct help help;
+    bool is_checked; /* by bobbin_await_checked, whose caller keeps its reference on an error */
 };
 
 static bobbin_task wait_target(const struct wait_state *wait) {
@@ -23,7 +26,8 @@ static bool task_wait_withdraws(struct wait_state *wait) {
 
 static void task_wait_releases(struct wait_state *wait, bool was_woken) {
     (void)was_woken;
-    handle_release(wait_target(wait));
+    if (!((struct task_wait *)wait)->is_checked || !coroutine_of(wait->context)->stop_returns)
+        handle_release(wait_target(wait));
 }
 
 /* Whether the task cannot end before `context` has. */
@@ -32,31 +36,31 @@ static bool context_is_part_of(const struct exec_context *context, const struct 
            (task->kind == KIND_GROUP && group_encloses(task, context->parent));
 }
 
-static int fail_awaiting_self(const struct task *task) {
-    return fail_call(pool_of(task), BOBBIN_DEADLOCK, "bobbin_await",
+static int fail_awaiting_self(const struct task *task, const char *caller) {
+    return fail_call(pool_of(task), BOBBIN_DEADLOCK, caller,
                      task->kind == KIND_GROUP ? "a task cannot await a group that it is in"
                                               : "a task cannot await itself");
 }
 
 /* The checks that are too expensive to make unless the thread is about to sleep. */
-static int await_check_deadlock(bobbin_task handle) {
+static int await_check_deadlock(bobbin_task handle, const char *caller) {
     const struct task *task = task_of(handle);
     for (const struct exec_context *outer = current_context->outer;
          outer && outer->kind == CONTEXT_JOB; outer = outer->outer)
         if (current_context->kind == CONTEXT_JOB && context_is_part_of(outer, task))
-            return fail_awaiting_self(task);
+            return fail_awaiting_self(task, caller);
     if (wait_services_loops(current_context) && own_loops_have_coroutines() &&
         deadlock_needs_own_coroutine(handle))
         return fail_call(
-            pool_of(task), BOBBIN_DEADLOCK, "bobbin_await",
+            pool_of(task), BOBBIN_DEADLOCK, caller,
             "the task needs a coroutine of this thread to run on; use bobbin_loop_run");
     return BOBBIN_OK;
 }
 
-static int await_end(struct task_wait *waiting) {
+static int await_end(struct task_wait *waiting, const char *caller) {
     const bobbin_task handle = waiting->help.target;
     struct task *task = task_of(handle);
-    int status = wait_check_allowed(pool_of(task), "bobbin_await");
+    int status = wait_check_allowed(pool_of(task), caller);
     if (status)
         return status;
     const struct exec_context *context = current_context;
@@ -68,7 +72,7 @@ static int await_end(struct task_wait *waiting) {
             own_loops_unwind_stopped();
         if (terms.help)
             help_with(terms.help);
-        if (!handle_is_live(handle) || (status = await_check_deadlock(handle)))
+        if (!handle_is_live(handle) || (status = await_check_deadlock(handle, caller)))
             break;
         /* Check for a deadlock again later: a job that the task depends on may begin to await one
          * of this thread's coroutines. */
@@ -77,38 +81,61 @@ static int await_end(struct task_wait *waiting) {
         if (!task_subscribe(handle, &waiting->wait.waiter, 0))
             break;
         jobs_note_awaited(context, task, true);
-        if (wait_block(&waiting->wait, &terms) == BOBBIN_TIMED_OUT && recheck_after < 1)
-            recheck_after *= 2;
+        const int outcome = wait_block(&waiting->wait, &terms);
         jobs_note_awaited(context, task, false);
+        if (outcome == BOBBIN_CANCELLED)
+            return outcome;
+        if (outcome == BOBBIN_TIMED_OUT && recheck_after < 1)
+            recheck_after *= 2;
     }
     return status;
 }
 
-static OUT_OF_LINE bobbin_result await_in_full(bobbin_task handle) {
+int await_prepare(bobbin_task handle, const char *caller) {
     struct task *task = task_of(handle);
-    bobbin_result result;
-    if (current_context->kind != CONTEXT_COROUTINE && !handle_is_live(handle) &&
-        handle_take(handle, &result))
-        return result;
     if (handle_is_stale(handle))
-        return bobbin_fail(fail_stale(handle, "bobbin_await"));
+        return fail_stale(handle, caller);
+    if (!handle_is_live(handle))
+        return BOBBIN_OK;
+    if (context_is_part_of(current_context, task))
+        return fail_awaiting_self(task, caller);
+    if (task->kind == KIND_GROUP)
+        group_close(handle);
+    return BOBBIN_OK;
+}
+
+int await_ended(bobbin_task handle, bool is_checked, const char *caller) {
+    const int status = await_prepare(handle, caller);
+    if (status)
+        return status;
     struct task_wait waiting;
     waiting.help = (struct help){handle, NULL};
+    waiting.is_checked = is_checked;
     wait_begin(&waiting.wait, task_wait_withdraws, task_wait_releases);
-    if (handle_is_live(handle)) {
-        if (context_is_part_of(current_context, task))
-            return bobbin_fail(fail_awaiting_self(task));
-        if (task->kind == KIND_GROUP)
-            group_close(handle);
-    }
-    if (handle_is_live(handle)) {
-        const int status = await_end(&waiting);
-        if (status)
-            return bobbin_fail(status);
-    } else {
-        wait_checkpoint(&waiting.wait);
-    }
-    return handle_take(handle, &result) ? result : bobbin_fail(fail_stale(handle, "bobbin_await"));
+    if (UNLIKELY(wait_stop_has_returned()) && uninterruptible_await_after_stop(handle))
+        return BOBBIN_OK;
+    return handle_is_live(handle) ? await_end(&waiting, caller) : wait_checkpoint(&waiting.wait);
+}
+
+/* Returns BOBBIN_OK if *result is the task's. */
+HOT_INLINE int await_and_take(bobbin_task handle, bool is_checked, bobbin_result *result) {
+    if (current_context->kind != CONTEXT_COROUTINE && !handle_is_live(handle) &&
+        handle_take(handle, result))
+        return BOBBIN_OK;
+    const char *caller = is_checked ? "bobbin_await_checked" : "bobbin_await";
+    const int status = await_ended(handle, is_checked, caller);
+    return status || handle_take(handle, result) ? status : fail_stale(handle, caller);
+}
+
+static OUT_OF_LINE bobbin_result await_in_full(bobbin_task handle) {
+    bobbin_result result;
+    const int status = await_and_take(handle, false, &result);
+    return status ? bobbin_fail(status) : result;
+}
+
+int bobbin_await_checked(bobbin_task task, bobbin_result *result) {
+    bobbin_result ignored;
+    return await_and_take(task, true, result ? result : &ignored);
 }
 
 static OUT_OF_LINE bobbin_result await_after_running(struct task_thread *thread, bobbin_task handle,
@@ -173,10 +200,8 @@ bool bobbin_wait_for(bobbin_task task, double seconds) {
     const bool has_loops = wait_services_loops(current_context);
     if (has_loops && handle_is_live(task))
         own_loops_unwind_stopped();
-    if (seconds <= 0 || !handle_is_live(task) || wait_check_allowed(pool, caller)) {
-        wait_checkpoint(NULL);
-        return !handle_is_live(task);
-    }
+    if (seconds <= 0 || !handle_is_live(task) || wait_check_allowed(pool, caller))
+        return wait_checkpoint(NULL) == BOBBIN_OK && !handle_is_live(task);
     const double deadline = clock_now() + seconds;
     struct wait_terms terms = {pool, seconds, task.record, NULL};
     int status = BOBBIN_OK;
@@ -187,5 +212,5 @@ bool bobbin_wait_for(bobbin_task task, double seconds) {
     }
     if (status == BOBBIN_NO_MEMORY)
         fail_no_memory(pool, caller);
-    return !handle_is_live(task);
+    return status != BOBBIN_CANCELLED && !handle_is_live(task);
 }

@@ -47,8 +47,7 @@ static bool group_needs_thread(const struct task *group, bool will_be_cancelled)
  * returns false and sets *stopped. */
 static bool coroutine_needs_thread(const struct task *task, uint64_t state,
                                    const struct coroutine **stopped) {
-    const struct task_host *host = task->coroutine.host;
-    if (!host || !loop_is_mine(CONTAINER_OF(host, const bobbin_loop, host)))
+    if (!task_is_own_coroutine(task))
         return false;
     const struct coroutine *coroutine =
         state_phase(state) == PHASE_RUNNING ? task->coroutine.running : NULL;
@@ -106,7 +105,7 @@ static bool task_needs_thread(bobbin_task handle, unsigned *visits) {
     if (!locked)
         return false;
     const struct coroutine *stopped = NULL;
-    bool needs = task->kind == KIND_COROUTINE && coroutine_needs_thread(task, locked, &stopped);
+    bool needs = coroutine_needs_thread(task, locked, &stopped);
     const bool is_pinned_group = task->kind == KIND_GROUP &&
                                  (load_relaxed(&task->marks) & GROUP_HAS_COROUTINES) &&
                                  group_pin(task, 0);
@@ -121,7 +120,9 @@ static bool task_needs_thread(bobbin_task handle, unsigned *visits) {
         needs = group_needs_thread(task, false);
         group_leave(task, 1);
     } else if (stopped) {
-        needs = children_need_thread(stopped);
+        needs = children_need_thread(stopped) ||
+                (stopped->wait_is_uninterruptible &&
+                 next_needs_thread(handle_of(load_relaxed(&task->waits_for)), NULL, visits));
     }
     if (needs || needed == NEEDS_NONE)
         return needs;
@@ -139,4 +140,13 @@ static bool task_needs_thread(bobbin_task handle, unsigned *visits) {
 bool deadlock_needs_own_coroutine(bobbin_task task) {
     unsigned visits = MOST_VISITS;
     return task_needs_thread(task, &visits);
+}
+
+bool deadlock_is_own_coroutine(bobbin_task handle) {
+    const uint64_t locked = handle.record ? task_lock(handle, IF_LIVE, 0) : 0;
+    if (!locked)
+        return false;
+    const bool is_own = task_is_own_coroutine(task_of(handle));
+    task_unlock(task_of(handle), locked);
+    return is_own;
 }

@@ -9,4 +9,7 @@
  * whose losers another thread is still cancelling, so the caller must ask again later. */
 INTERNAL bool deadlock_needs_own_coroutine(bobbin_task task);
 
+/* Whether the task is a coroutine of this thread that has not ended. */
+INTERNAL bool deadlock_is_own_coroutine(bobbin_task handle);
+
 #endif

@@ -115,8 +115,8 @@ int wait_block(struct wait_state *wait, const struct wait_terms *terms) {
 
 int wait_check_allowed(const bobbin_pool *pool, const char *caller) {
     const enum context_kind kind = current_context->kind;
-    if (kind == CONTEXT_CLEANUP ||
-        (kind == CONTEXT_COROUTINE && running_generator && generator_is_ending(running_generator)))
+    if (kind == CONTEXT_CLEANUP || (kind == CONTEXT_COROUTINE && running_generator &&
+                                    coroutine_is_ending_generator(coroutine_of(current_context))))
         return fail_call(pool, BOBBIN_WRONG_THREAD, caller,
                          "a clean-up or a predicate cannot wait");
     return BOBBIN_OK;

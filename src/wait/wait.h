@@ -1,7 +1,11 @@
 /* One way to wait for a task, a guard or a channel. A coroutine suspends, and a thread sleeps.
  *
  * Call wait_begin once. Then repeat: call wait_checkpoint; try the operation; if it cannot be done
- * yet, queue the waiter and call wait_block. */
+ * yet, queue the waiter and call wait_block.
+ *
+ * If a coroutine is stopped in wait_checkpoint or wait_block, the wait's `abandon` is called. Then
+ * the function never returns, or with the option stop_returns it returns BOBBIN_CANCELLED, which
+ * the caller must return at once. */
 #ifndef BOBBIN_WAIT_WAIT_H
 #define BOBBIN_WAIT_WAIT_H
 
@@ -50,9 +54,15 @@ HOT_INLINE void wait_begin(struct wait_state *wait, bool (*withdraw)(struct wait
 
 /* In a coroutine: stops it if it is cancelled, and yields if the frame budget is spent. `wait` is
  * abandoned on a stop, and may be NULL. */
-HOT_INLINE void wait_checkpoint(struct wait_state *wait) {
-    if (current_context->kind == CONTEXT_COROUTINE)
-        suspend_checkpoint(wait);
+HOT_INLINE int wait_checkpoint(struct wait_state *wait) {
+    return current_context->kind == CONTEXT_COROUTINE ? suspend_checkpoint(wait) : BOBBIN_OK;
+}
+
+/* Whether the caller is a coroutine to which a wait has returned BOBBIN_CANCELLED. That stop
+ * unlocked its guards. */
+static inline bool wait_stop_has_returned(void) {
+    return current_context->kind >= CONTEXT_CLEANUP &&
+           coroutine_of(current_context)->stops_returned;
 }
 
 #endif

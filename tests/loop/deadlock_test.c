@@ -183,3 +183,16 @@ TEST(one_look_unwinds_a_stopped_family_that_spans_the_threads_loops_either_way) 
     }
     bobbin_loop_destroy(loops[1]);
 }
+
+TEST(a_checked_await_tells_a_refusal_from_the_tasks_own_status) {
+    bobbin_result result = bobbin_ok_int(1);
+    const bobbin_task needs_a_frame = start(wait_frames, number(1));
+    assert_misuse(bobbin_await_checked(needs_a_frame, &result), BOBBIN_DEADLOCK);
+    assert_value(result, 1);
+    assert_ok(finish(needs_a_frame).status);
+
+    const bobbin_task fails = submit(fail_with, number(BOBBIN_DEADLOCK));
+    assert_ok(bobbin_await_checked(fails, &result));
+    assert_status(result.status, BOBBIN_DEADLOCK);
+    assert_misuse(bobbin_await_checked(fails, &result), BOBBIN_STALE);
+}
