@@ -3,7 +3,9 @@
 
 #include <dirent.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 void hold_to_two_cpus(void) {
     cpu_set_t cpus;
@@ -28,13 +30,27 @@ static size_t move_to_next_cpu(pid_t thread, size_t cpu) {
     return cpu;
 }
 
+/* Bobbin's thread that starts the others does no work, so it must not take a CPU's turn. */
+static bool only_starts_threads(pid_t thread) {
+    char text[64];
+    snprintf(text, sizeof text, "/proc/self/task/%d/comm", (int)thread);
+    FILE *file = fopen(text, "r");
+    const bool is_starter =
+        file && fgets(text, sizeof text, file) && strcmp(text, "bobbin-start\n") == 0;
+    if (file)
+        fclose(file);
+    return is_starter;
+}
+
 void spread_threads(void) {
     DIR *threads = trial.threads > 1 ? opendir("/proc/self/task") : NULL;
     if (!threads)
         return;
     size_t cpu = CPU_SETSIZE - 1;
-    for (const struct dirent *thread; (thread = readdir(threads));)
-        if (thread->d_name[0] != '.')
-            cpu = move_to_next_cpu((pid_t)strtol(thread->d_name, NULL, 10), cpu);
+    for (const struct dirent *thread; (thread = readdir(threads));) {
+        const pid_t id = (pid_t)strtol(thread->d_name, NULL, 10);
+        if (id && !only_starts_threads(id))
+            cpu = move_to_next_cpu(id, cpu);
+    }
     closedir(threads);
 }

@@ -18,8 +18,13 @@ typedef struct {
     uint64_t wakes;         /* times that such a thread was woken for new work */
     /* Tasks that have not ended or still have a reference. Jobs from bobbin_spawn do not count. */
     uint64_t live_tasks;
-    unsigned threads;     /* how many threads the pool has now, of every kind */
-    uint64_t reserved[8]; /* room for later counters */
+    unsigned threads; /* how many threads the pool has now that run jobs, timers or watches */
+    /* What the pool and the objects made from it now hold from its allocator, or from malloc. */
+    uint64_t heap_bytes;
+    /* What they now hold from the operating system: task records, coroutines' stacks and trace
+     * buffers. A stack or a buffer counts in full, though only its touched pages take memory. */
+    uint64_t mapped_bytes;
+    uint64_t reserved[6]; /* room for later counters */
 } bobbin_stats;
 
 /* Reads the counters without stopping the pool, so they may not all come from the same instant. The

@@ -3,13 +3,30 @@
 #define BOBBIN_POOL_H
 
 #include <bobbin/result.h>
+#include <stdbool.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-/* An opaque pool. Its threads block all signals except those that a fault raises. */
+/* An opaque pool. Each of its threads, whenever it starts, has the CPU affinity, priority and
+ * floating-point mode that the thread which created the pool had at that time. */
 typedef struct bobbin_pool bobbin_pool;
+
+/* A replacement for malloc and free. It gets every heap block of a pool and of the loops, guards,
+ * channels and other objects that are made from it, so it must work until the last of those has
+ * been destroyed. Stacks and task records are mapped from the operating system instead.
+ *
+ * Any thread or coroutine may call either function, several at once, and with Bobbin's locks held.
+ * So they must be thread-safe, and must not call Bobbin. */
+typedef struct {
+    /* Returns `size` bytes, aligned to `alignment`, or NULL if there is no memory. `size` is never
+     * 0, and is a multiple of `alignment`, which is a power of two. */
+    void *(*allocate)(void *user, size_t size, size_t alignment);
+    /* Gets the size and alignment that the block was allocated with. `block` is never NULL. */
+    void (*deallocate)(void *user, void *block, size_t size, size_t alignment);
+    void *user;
+} bobbin_allocator;
 
 /* Options for bobbin_pool_create. */
 typedef struct {
@@ -24,7 +41,7 @@ typedef struct {
     unsigned blocking_threads;
     /* The stack size of each pool thread. The default is 8 MiB, and the minimum is 256 KiB. A job
      * can rely on only half of it, because a thread that awaits the job may run it on top of the
-     * stack frames that it already has. */
+     * stack frames that it already has. Thread-local variables do not count against it. */
     size_t stack_size;
     /* Receives reports of misuse, and of failures that nobody awaited. It runs on the thread that
      * found the error, so several threads may call it at once. `message` is valid only during the
@@ -32,11 +49,22 @@ typedef struct {
     void (*on_error)(void *user, int status, const char *message);
     /* Each pool thread calls on_thread_start first and on_thread_stop last. That includes workers,
      * spare threads, blocking threads and the timer thread. Threads may start and exit at any time
-     * in the pool's life. */
+     * in the pool's life. Your own threads do not call them, though they may run jobs as they wait.
+     */
     void (*on_thread_start)(void *user);
     void (*on_thread_stop)(void *user);
-    void *user;           /* passed to the three callbacks above */
-    uint64_t reserved[4]; /* room for later fields; leave it zero */
+    void *user; /* passed to the three callbacks above */
+    union {
+        /* Where the pool's heap memory comes from; the default is malloc. The struct is copied. */
+        const bobbin_allocator *allocator;
+        uint64_t allocator_storage; /* private: gives `allocator` the same size on every platform */
+    };
+    /* By default pool threads block every signal, except SIGPROF and those that a fault raises. If
+     * this is true, they get the signal mask of the thread that creates the pool. Set it if jobs
+     * start programs with posix_spawn, popen or system, which pass the mask on. */
+    bool keep_signals;
+    bool reserved_flags[7]; /* these two are room for later fields; leave them zero */
+    uint64_t reserved[2];
 } bobbin_pool_options;
 
 /* Creates a pool and starts its workers. Any thread may call it, and the caller must destroy the

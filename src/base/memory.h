@@ -12,12 +12,19 @@
 
 #include "os/compiler.h"
 
+#include <bobbin/pool.h>
 #include <stdlib.h>
 
 struct allocator;
 
-INTERNAL struct allocator *allocator_create(void);
+/* `functions` is copied. NULL means the C library's heap. */
+INTERNAL struct allocator *allocator_create(const bobbin_allocator *functions);
 INTERNAL void allocator_release(struct allocator *allocator);
+/* Once it has been released: all that it holds from its functions, its own block included. */
+INTERNAL uint64_t allocator_heap_bytes(const struct allocator *allocator);
+INTERNAL uint64_t allocator_mapped_bytes(const struct allocator *allocator);
+/* Adds `bytes`, which may be negative, to what the allocator counts as mapped. */
+INTERNAL void allocator_count_mapped(struct allocator *allocator, int64_t bytes);
 
 /* Not zeroed, and aligned for any standard type. */
 INTERNAL void *memory_alloc(struct allocator *allocator, size_t size);

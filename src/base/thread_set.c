@@ -6,6 +6,14 @@
 
 #include <errno.h>
 
+/* A Windows thread inherits nothing from its creator. The model checker has too few threads to give
+ * each pool a starter, and checks the starter by itself. */
+#if defined(OS_POSIX) && !defined(BOBBIN_MODEL)
+enum { THREADS_NEED_STARTER = true };
+#else
+enum { THREADS_NEED_STARTER = false };
+#endif
+
 /* Freed by whoever joins the thread. */
 struct pool_thread {
     struct os_thread_start start;
@@ -18,6 +26,7 @@ struct pool_thread {
 static THREAD_LOCAL const struct thread_set *own_thread_set;
 
 void thread_set_init(struct thread_set *threads) {
+    threads->fp_mode = fp_mode_get();
     os_mutex_init(&threads->lock);
 }
 
@@ -51,6 +60,7 @@ static void pool_thread_main(struct os_thread_start *start) {
     struct pool_thread *thread = CONTAINER_OF(start, struct pool_thread, start);
     struct thread_set *threads = thread->threads;
     own_thread_set = threads;
+    fp_mode_set(threads->fp_mode);
     if (threads->on_start)
         threads->on_start(threads->user);
     os_mutex_lock(&threads->lock);
@@ -69,7 +79,9 @@ int thread_set_start(struct thread_set *threads, const char *role, unsigned numb
     struct pool_thread *thread = memory_alloc(threads->allocator, sizeof *thread);
     if (!thread)
         return ENOMEM;
-    *thread = (struct pool_thread){.start = {pool_thread_main, threads->stack_size, ""},
+    *thread = (struct pool_thread){.start = {.run = pool_thread_main,
+                                             .stack_size = threads->stack_size,
+                                             .keeps_signals = threads->keeps_signals},
                                    .threads = threads,
                                    .body = body,
                                    .subject = subject};
@@ -78,7 +90,9 @@ int thread_set_start(struct thread_set *threads, const char *role, unsigned numb
     snprintf(thread->start.name, OS_THREAD_NAME_SIZE, "%.*s", OS_THREAD_NAME_SIZE - 1, name);
 
     os_mutex_lock(&threads->lock);
-    const int error = os_thread_create(&thread->handle, &thread->start);
+    const int error = THREADS_NEED_STARTER ? thread_starter_create(&threads->starter,
+                                                                   &thread->handle, &thread->start)
+                                           : os_thread_create(&thread->handle, &thread->start);
     if (!error) {
         store_relaxed(&threads->starting, load_relaxed(&threads->starting) + 1);
         store_relaxed(&threads->alive, load_relaxed(&threads->alive) + 1);
@@ -112,6 +126,7 @@ unsigned thread_set_size(struct thread_set *threads) {
 void thread_set_join_all(struct thread_set *threads) {
     thread_set_wait_for_zero(threads, &threads->alive);
     pool_thread_join(threads->last_exited);
+    thread_starter_stop(&threads->starter);
     os_mutex_destroy(&threads->lock);
 }
 

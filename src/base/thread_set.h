@@ -6,24 +6,30 @@
 
 #include "base/atomic.h"
 #include "base/memory.h"
-#include "os/os.h"
+#include "base/thread_starter.h"
+#include "os/cpu.h"
 
 struct thread_set {
     /* Set by the caller before thread_set_init. */
     struct allocator *allocator;
     size_t stack_size;
+    bool keeps_signals;
     void (*on_start)(void *user);
     void (*on_stop)(void *user);
     void *user;
+
+    fp_mode fp_mode; /* of the thread that called thread_set_init */
 
     struct os_mutex lock; /* protects the fields below */
     atomic_u32 starting;  /* threads that have not yet returned from on_start */
     atomic_u32 alive;
     struct pool_thread *last_exited; /* not yet joined; or NULL */
+    struct thread_starter starter;
 };
 
 INTERNAL void thread_set_init(struct thread_set *threads);
-/* Runs `body` on a thread called "bobbin-<role>-<number>". Returns 0 or an errno value. */
+/* Runs `body` on a thread called "bobbin-<role>-<number>". Returns 0 or an errno value. Every
+ * thread inherits its attributes from the thread that made the first call. */
 INTERNAL int thread_set_start(struct thread_set *threads, const char *role, unsigned number,
                               void (*body)(void *subject), void *subject);
 /* Returns once every thread has returned from on_start. */

@@ -20,9 +20,6 @@
 #endif
 
 enum {
-    /* Wider than a small page, so that a frame with a large array does not step over it. It is also
-     * what -fstack-clash-protection assumes on AArch64. */
-    STACK_GUARD_BYTES = 64 * 1024,
     /* The lowest top leaves 1.5 KiB of a 4 KiB page, so a shallow coroutine touches only one. */
     STACK_STAGGER_LINES = 40,
     STACK_CHUNK_SLOTS = 64, /* the bits of a mask */
@@ -72,7 +69,7 @@ static void stack_chunk_close(struct stack_chunk *chunk) {
 static const char *stack_chunk_add(struct stack_pool *pool, struct stack_class *size_class,
                                    size_t size) {
     const size_t page = os_page_size();
-    const size_t slot_size = (STACK_GUARD_BYTES + size + page - 1) / page * page + page;
+    const size_t slot_size = (OS_STACK_GUARD_BYTES + size + page - 1) / page * page + page;
     size_t slots = stack_clamp(size_class->slots,
                                stack_clamp(STACK_CHUNK_BYTES / slot_size, STACK_CHUNK_SLOTS));
     struct stack_chunk *chunk = memory_alloc(pool->allocator, sizeof *chunk);
@@ -111,7 +108,7 @@ static const char *stack_occupy(struct stack_pool *pool, struct stack_class *siz
     const unsigned slot = count_trailing_zeros(chunk->vacant);
     char *start = chunk->start + slot * chunk->slot_size;
     if (slot == chunk->guarded) {
-        if (!os_pages_guard(start, STACK_GUARD_BYTES, &chunk->guard_method)) {
+        if (!os_pages_guard(start, OS_STACK_GUARD_BYTES, &chunk->guard_method)) {
             if (slot == 0)
                 stack_chunk_remove(pool, size_class, chunk);
             return "cannot guard a stack: out of mappings (raise vm.max_map_count; from Linux "
@@ -124,7 +121,7 @@ static const char *stack_occupy(struct stack_pool *pool, struct stack_class *siz
         stack_chunk_close(chunk);
 
     const size_t lines = 1 + (chunk->first_stagger + slot) % STACK_STAGGER_LINES;
-    stack->base = start + STACK_GUARD_BYTES;
+    stack->base = start + OS_STACK_GUARD_BYTES;
     stack->top = start + chunk->slot_size - lines * CACHE_LINE;
     const unsigned valgrind_id = VALGRIND_STACK_REGISTER(stack->base, stack->top);
     *(struct stack_header *)(void *)stack->top = (struct stack_header){

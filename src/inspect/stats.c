@@ -25,5 +25,7 @@ bobbin_stats bobbin_pool_stats(const bobbin_pool *pool) {
     stats.wakes = registry_total(scheduler, COUNT_WAKES);
     store_each_record(pool, stats_count_task, &stats.live_tasks);
     stats.threads = thread_set_size((struct thread_set *)&pool->scheduler.threads);
+    stats.heap_bytes = allocator_heap_bytes(scheduler->allocator);
+    stats.mapped_bytes = allocator_mapped_bytes(scheduler->allocator);
     return stats;
 }

@@ -30,9 +30,10 @@
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
 /* These mark a `static void f(void)` that runs when the library is loaded, or when it is unloaded
- * or the process exits. */
-#define RUNS_AT_LOAD __attribute__((constructor))
-#define RUNS_AT_UNLOAD __attribute__((destructor))
+ * or the process exits. The priority puts them before the constructors and after the destructors of
+ * a program that links the static library, so that those can use it. */
+#define RUNS_AT_LOAD __attribute__((constructor(101)))
+#define RUNS_AT_UNLOAD __attribute__((destructor(101)))
 
 /* ---- Attributes ---- */
 

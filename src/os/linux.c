@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
@@ -73,6 +74,27 @@ bool os_barrier(void) {
 
 void posix_set_thread_name(const char *name) {
     pthread_setname_np(pthread_self(), name);
+}
+
+static int linux_add_tls_size(struct dl_phdr_info *module, size_t size, void *total) {
+    (void)size;
+    for (size_t index = 0; index < module->dlpi_phnum; index++)
+        if (module->dlpi_phdr[index].p_type == PT_TLS)
+            *(size_t *)total += module->dlpi_phdr[index].p_memsz + module->dlpi_phdr[index].p_align;
+    return 0;
+}
+
+/* Static TLS is laid out as the program starts. Measuring it takes a lock of the loader, which a
+ * forked child may find held, so it is measured once, at load. */
+static size_t linux_tls_size;
+
+RUNS_AT_LOAD static void linux_measure_tls(void) {
+    dl_iterate_phdr(linux_add_tls_size, &linux_tls_size);
+}
+
+size_t posix_stack_overhead(void) {
+    const size_t thread_descriptor_and_surplus = (size_t)16 * 1024;
+    return linux_tls_size + thread_descriptor_and_surplus;
 }
 
 uint32_t os_thread_id(void) {

@@ -40,6 +40,17 @@ char *os_pages_reserve(size_t size) {
     return start;
 }
 
+char *os_pages_reserve_aligned(size_t size) {
+    char *start = os_pages_reserve(2 * size);
+    if (!start)
+        return NULL;
+    const size_t before = (0 - (uintptr_t)start) & (size - 1);
+    if (before)
+        os_pages_release(start, before);
+    os_pages_release(start + before + size, size - before);
+    return start + before;
+}
+
 /* NOLINTNEXTLINE(readability-non-const-parameter): other systems change the pages. */
 bool os_pages_commit(char *start, size_t size) {
     (void)start;
@@ -71,6 +82,10 @@ bool os_pages_guard(char *start, size_t size, enum os_guard_method *method) {
 void os_pages_purge(char *start, size_t size) {
     /* It fails on locked memory, which the program has asked to keep. */
     (void)linux_advise(start, size, MADV_DONTNEED);
+}
+
+void os_pages_prefer_huge(char *start, size_t size, bool prefers) {
+    (void)linux_advise(start, size, prefers ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 }
 
 void os_pages_release(char *start, size_t size) {

@@ -55,6 +55,10 @@ INTERNAL bool os_mutex_is_held(const struct os_mutex *mutex);
 
 enum { OS_THREAD_NAME_SIZE = 16 }; /* with the NUL; Linux allows no more */
 
+/* Wider than a small page, so that a frame with a large array does not step over it. It is also
+ * what -fstack-clash-protection assumes on AArch64. */
+enum { OS_STACK_GUARD_BYTES = 64 * 1024 };
+
 struct os_thread {
     os_native_thread native;
 };
@@ -62,12 +66,17 @@ struct os_thread {
 /* What a new thread does. It must stay valid until `run` has been called. */
 struct os_thread_start {
     void (*run)(struct os_thread_start *start);
-    size_t stack_size;
+    size_t stack_size; /* what `run` can use; thread-local variables come on top */
+    bool keeps_signals;
     char name[OS_THREAD_NAME_SIZE];
+    os_native_start native; /* for os_thread_create's own use */
 };
 
-/* Starts a thread that blocks every signal but those that a fault raises. The thread must be
- * joined. *thread is written before this returns, but possibly after `run` has begun. */
+/* Starts a thread, with OS_STACK_GUARD_BYTES of guard pages below its stack. Where there are
+ * signals, it has an alternate signal stack. Unless `keeps_signals`, it blocks every signal but
+ * SIGPROF and those that a fault raises, and a child that it forks gets the program's mask back.
+ * The thread must be joined. *thread is written before this returns, but possibly after `run` has
+ * begun. */
 INTERNAL int os_thread_create(struct os_thread *thread, struct os_thread_start *start);
 INTERNAL void os_thread_join(struct os_thread thread);
 /* Lets another thread that is ready run on this CPU. */
@@ -126,9 +135,9 @@ INTERNAL uint64_t os_clock_ns(void);
 /* Cheaper, and may be several milliseconds behind. */
 INTERNAL uint64_t os_clock_coarse_ns(void);
 
-/* ---- The C library's heap. Only base/memory.c calls these. ---- */
+/* ---- The C library's heap. Only base/memory.c calls these. They may change errno. ---- */
 
-/* `alignment` is a power of two. NULL on failure. */
+/* `alignment` is a power of two, and `size` is a multiple of it. NULL on failure. */
 INTERNAL void *os_heap_allocate(size_t size, size_t alignment);
 /* `alignment` is the block's own: Windows frees over-aligned blocks with another function. */
 INTERNAL void os_heap_free(void *block, size_t alignment);
@@ -138,6 +147,8 @@ INTERNAL void os_heap_free(void *block, size_t alignment);
 INTERNAL size_t os_page_size(void);
 /* Reserves address space, which takes no memory. NULL on failure. */
 INTERNAL char *os_pages_reserve(size_t size);
+/* The same, at an address that is a multiple of `size`, which is a power of two. */
+INTERNAL char *os_pages_reserve_aligned(size_t size);
 /* Makes reserved pages readable and writable. They start as zeros, and take memory only once they
  * are touched. False if the system refuses. */
 INTERNAL bool os_pages_commit(char *start, size_t size);
@@ -154,6 +165,8 @@ INTERNAL bool os_pages_guard(char *start, size_t size, enum os_guard_method *met
 /* Gives the pages' memory back to the system. They stay committed, and guard pages among them stay
  * guard pages. Until it is next written, each page reads either as zeros or as it did before. */
 INTERNAL void os_pages_purge(char *start, size_t size);
+/* Asks for huge pages in a whole reservation, or takes that back. A system may ignore it. */
+INTERNAL void os_pages_prefer_huge(char *start, size_t size, bool prefers);
 /* Gives back a whole reservation. */
 INTERNAL void os_pages_release(char *start, size_t size);
 

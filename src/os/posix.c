@@ -3,7 +3,6 @@
 
 #ifdef OS_POSIX
 
-#include <errno.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
@@ -43,19 +42,12 @@ uint64_t os_clock_ns(void) {
 }
 
 void *os_heap_allocate(size_t size, size_t alignment) {
-    const int saved_errno = errno;
-    void *block = alignment <= _Alignof(max_align_t)
-                      ? malloc(size)
-                      : aligned_alloc(alignment, (size + alignment - 1) & ~(alignment - 1));
-    errno = saved_errno;
-    return block;
+    return alignment <= _Alignof(max_align_t) ? malloc(size) : aligned_alloc(alignment, size);
 }
 
 void os_heap_free(void *block, size_t alignment) {
     (void)alignment;
-    const int saved_errno = errno;
     free(block);
-    errno = saved_errno;
 }
 
 size_t os_page_size(void) {

@@ -6,5 +6,7 @@
 
 /* Names the calling thread. */
 INTERNAL void posix_set_thread_name(const char *name);
+/* At least as many bytes as the system takes from a new thread's stack for thread-local storage. */
+INTERNAL size_t posix_stack_overhead(void);
 
 #endif

@@ -63,26 +63,78 @@ void os_mutex_unlock(struct os_mutex *mutex) {
     pthread_mutex_unlock(&mutex->native);
 }
 
+/* Holds the kernel's signal frame, which is 11 KiB with AMX, and a crash reporter's handler. */
+enum { ALTERNATE_STACK_BYTES = 64 * 1024 };
+
+/* In a thread whose signals os_thread_create has blocked: the mask from before that. Else NULL. */
+static THREAD_LOCAL const sigset_t *own_program_mask;
+
+static void restore_program_mask(void) {
+    if (own_program_mask)
+        pthread_sigmask(SIG_SETMASK, own_program_mask, NULL);
+    own_program_mask = NULL;
+}
+
+RUNS_AT_LOAD static void posix_thread_load(void) {
+    os_on_fork(NULL, NULL, restore_program_mask);
+}
+
+/* The alternate stack lies at the top of the thread's own, far from where an overflow faults. So it
+ * needs no mapping, and cannot fail. A sanitizer may have given the thread one already. */
+NO_ADDRESS_SANITIZER static void run_with_alternate_stack(struct os_thread_start *start) {
+    char alternate[ALTERNATE_STACK_BYTES];
+    stack_t current;
+    if (sigaltstack(NULL, &current) == 0 && (current.ss_flags & SS_DISABLE))
+        sigaltstack(&(stack_t){.ss_sp = alternate, .ss_size = sizeof alternate}, NULL);
+    start->run(start);
+    if (sigaltstack(NULL, &current) == 0 && current.ss_sp == alternate)
+        sigaltstack(&(stack_t){.ss_flags = SS_DISABLE, .ss_size = sizeof alternate}, NULL);
+}
+
 static void *posix_thread_main(void *argument) {
     struct os_thread_start *start = argument;
+    const sigset_t program_mask = start->native.program_mask;
+    own_program_mask = start->keeps_signals ? NULL : &program_mask;
     posix_set_thread_name(start->name);
-    start->run(start);
+    run_with_alternate_stack(start);
+    own_program_mask = NULL;
     return NULL;
 }
 
-/* The program's own threads get its signals. Those that a fault raises must stay deliverable. */
-static int create_with_signals_blocked(pthread_t *thread, const pthread_attr_t *attributes,
-                                       struct os_thread_start *start) {
+/* The program's own threads get its signals. Those that a fault raises must stay deliverable, and
+ * SIGPROF stays as the program has it, so that a sampling profiler sees jobs. */
+static sigset_t mask_for_pool_thread(const sigset_t *program_mask) {
     static const int raised_by_faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
     sigset_t blocked;
-    sigset_t earlier;
     sigfillset(&blocked);
     for (size_t i = 0; i < sizeof raised_by_faults / sizeof *raised_by_faults; i++)
         sigdelset(&blocked, raised_by_faults[i]);
-    pthread_sigmask(SIG_SETMASK, &blocked, &earlier);
+    if (!sigismember(program_mask, SIGPROF))
+        sigdelset(&blocked, SIGPROF);
+    return blocked;
+}
+
+/* A thread starts with its creator's mask, so the creator changes its own for a moment. */
+static int create_with_signal_mask(pthread_t *thread, const pthread_attr_t *attributes,
+                                   struct os_thread_start *start) {
+    sigset_t earlier;
+    pthread_sigmask(SIG_SETMASK, NULL, &earlier);
+    const sigset_t *program_mask = own_program_mask ? own_program_mask : &earlier;
+    start->native.program_mask = *program_mask;
+    const sigset_t mask = start->keeps_signals ? *program_mask : mask_for_pool_thread(program_mask);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
     const int error = pthread_create(thread, attributes, posix_thread_main, start);
     pthread_sigmask(SIG_SETMASK, &earlier, NULL);
     return error;
+}
+
+static int set_stack_attributes(pthread_attr_t *attributes, size_t usable) {
+    const size_t page = os_page_size();
+    const size_t extra = ALTERNATE_STACK_BYTES + posix_stack_overhead() + page - 1;
+    if (usable > SIZE_MAX - extra)
+        return EINVAL;
+    const int error = pthread_attr_setstacksize(attributes, (usable + extra) / page * page);
+    return error ? error : pthread_attr_setguardsize(attributes, OS_STACK_GUARD_BYTES);
 }
 
 int os_thread_create(struct os_thread *thread, struct os_thread_start *start) {
@@ -91,9 +143,9 @@ int os_thread_create(struct os_thread *thread, struct os_thread_start *start) {
     if (error)
         return error;
     const int saved_errno = errno;
-    error = pthread_attr_setstacksize(&attributes, start->stack_size);
+    error = set_stack_attributes(&attributes, start->stack_size);
     if (!error)
-        error = create_with_signals_blocked(&thread->native, &attributes, start);
+        error = create_with_signal_mask(&thread->native, &attributes, start);
     pthread_attr_destroy(&attributes);
     errno = saved_errno;
     return error;

@@ -88,6 +88,7 @@ static void pool_configure(bobbin_pool *pool, const bobbin_pool_options *options
     scheduler->threads = (struct thread_set){
         .allocator = scheduler->allocator,
         .stack_size = stack_size > SMALLEST_THREAD_STACK ? stack_size : SMALLEST_THREAD_STACK,
+        .keeps_signals = options->keep_signals,
         .on_start = options->on_thread_start,
         .on_stop = options->on_thread_stop,
         .user = options->user};
@@ -106,8 +107,8 @@ static bobbin_pool *pool_not_created(const struct reporter *reporter, int error,
 }
 
 /* From here on the pool's own block keeps its allocator alive. */
-static bobbin_pool *pool_allocate(void) {
-    struct allocator *allocator = allocator_create();
+static bobbin_pool *pool_allocate(const bobbin_allocator *functions) {
+    struct allocator *allocator = allocator_create(functions);
     if (!allocator)
         return NULL;
     bobbin_pool *pool = memory_alloc_lines(allocator, sizeof *pool);
@@ -117,15 +118,25 @@ static bobbin_pool *pool_allocate(void) {
     return pool;
 }
 
+/* NULL if they are valid. */
+static const char *pool_options_error(const bobbin_pool_options *options) {
+    if (!IS_ALL_ZERO(options->reserved_flags) || !IS_ALL_ZERO(options->reserved))
+        return RESERVED_ERROR;
+    if (options->workers > MOST_WORKERS)
+        return "a pool has at most 4095 workers";
+    if (options->allocator && (!options->allocator->allocate || !options->allocator->deallocate))
+        return "an allocator needs both `allocate` and `deallocate`";
+    return NULL;
+}
+
 bobbin_pool *bobbin_pool_create(const bobbin_pool_options *options) {
     static const bobbin_pool_options defaults;
     options = options ? options : &defaults;
     const struct reporter reporter = {options->on_error, options->user};
-    if (!IS_ALL_ZERO(options->reserved))
-        return pool_not_created(&reporter, EINVAL, RESERVED_ERROR);
-    if (options->workers > MOST_WORKERS)
-        return pool_not_created(&reporter, EINVAL, "a pool has at most 4095 workers");
-    bobbin_pool *pool = pool_allocate();
+    const char *mistake = pool_options_error(options);
+    if (mistake)
+        return pool_not_created(&reporter, EINVAL, mistake);
+    bobbin_pool *pool = pool_allocate(options->allocator);
     if (!pool)
         return pool_not_created(&reporter, ENOMEM, NULL);
     pool->users_reporter = reporter;

@@ -22,7 +22,7 @@ TEST(the_library_and_its_headers_agree_on_the_version) {
 }
 
 TEST(bad_pool_options_give_null_and_errno) {
-    const bobbin_pool_options bad[] = {{.on_error = reports_catch, .reserved[2] = 1},
+    const bobbin_pool_options bad[] = {{.on_error = reports_catch, .reserved[1] = 1},
                                        {.on_error = reports_catch, .workers = UINT_MAX}};
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
         errno = 0;

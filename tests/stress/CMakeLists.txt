@@ -38,7 +38,7 @@ bobbin_add_test(late_filter SOURCES late_filter_test.c LIBRARIES test_support co
 bobbin_add_test(first_pool SOURCES first_pool_test.c LIBRARIES bobbin_testing LABELS stress)
 
 bobbin_add_test(scarcity SOURCES scarcity_test.c holdings.c tour.c tour_shared.c tour_tasks.c
-    ../support/scale.c
+    ../support/counting_allocator.c ../support/scale.c
     LIBRARIES bobbin_testing confinement LABELS stress TIMEOUT 600)
 foreach(call malloc calloc aligned_alloc realloc free mmap munmap)
     target_link_options(test_scarcity PRIVATE LINKER:--wrap=${call})

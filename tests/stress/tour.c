@@ -2,6 +2,7 @@
 #include "stress/tour.h"
 
 #include "stress/holdings.h"
+#include "support/counting_allocator.h"
 #include "support/scale.h"
 
 #include <errno.h>
@@ -125,8 +126,11 @@ bool tour_take(enum tourist tourist, void (*once_created)(void)) {
     const struct holdings before = holdings_now();
     struct ticket loose_ends[3] = {0};
     the_tour.tourist = tourist;
+    struct allocator_counts heap = {0};
+    const bobbin_allocator allocator = counting_allocator(&heap);
     the_tour.pool = bobbin_pool_create(&(bobbin_pool_options){.workers = WORKERS,
                                                               .stack_size = THREAD_STACK,
+                                                              .allocator = &allocator,
                                                               .on_error = reported,
                                                               .on_thread_start = thread_starts,
                                                               .on_thread_stop = thread_stops});
@@ -146,6 +150,6 @@ bool tour_take(enum tourist tourist, void (*once_created)(void)) {
     CHECK(after.blocks == before.blocks + the_tour.generator_stacks);
     CHECK(after.mappings == before.mappings + the_tour.generator_stacks);
     CHECK(after.descriptors == before.descriptors);
-    CHECK(threads == 0);
+    CHECK(heap.bytes == 0 && threads == 0);
     return !refusals && !reports;
 }

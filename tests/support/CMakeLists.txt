@@ -1,6 +1,6 @@
 add_library(test_support STATIC
-    bodies.c latch.c random.c reports.c runner.c scale.c scenes.c story.c watchdog.c
-    world.c)
+    bodies.c counting_allocator.c latch.c random.c reports.c runner.c scale.c scenes.c story.c
+    watchdog.c world.c)
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(test_support PUBLIC bobbin_testing PkgConfig::CMOCKA m)
 if(BOBBIN_SANITIZE OR BOBBIN_CHAOS OR CMAKE_CROSSCOMPILING)

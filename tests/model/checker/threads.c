@@ -152,6 +152,13 @@ int stand_in_pthread_sigmask(int how, const sigset_t *set, sigset_t *earlier) {
     return earlier ? sigemptyset(earlier) : 0;
 }
 
+DECLARE_STAND_IN(sigaltstack);
+int stand_in_sigaltstack(const stack_t *stack, stack_t *earlier) {
+    (void)stack;
+    (void)earlier;
+    return -1;
+}
+
 DECLARE_STAND_IN(pthread_mutex_init);
 int stand_in_pthread_mutex_init(pthread_mutex_t *mutex, const pthread_mutexattr_t *attributes) {
     (void)attributes;
