@@ -64,7 +64,9 @@ void os_mutex_unlock(struct os_mutex *mutex) {
 }
 
 /* Holds the kernel's signal frame, which is 11 KiB with AMX, and a crash reporter's handler. */
-enum { ALTERNATE_STACK_BYTES = 64 * 1024 };
+#ifndef ALTERNATE_STACK_BYTES
+#define ALTERNATE_STACK_BYTES ((size_t)64 * 1024)
+#endif
 
 /* In a thread whose signals os_thread_create has blocked: the mask from before that. Else NULL. */
 static THREAD_LOCAL const sigset_t *own_program_mask;

@@ -21,6 +21,8 @@ add_library(model_instrumented INTERFACE)
 target_link_libraries(model_instrumented INTERFACE model_settings)
 target_compile_definitions(model_instrumented INTERFACE
     DEQUE_FIRST_SIZE=2 INBOX_SEGMENT=2 SERVES_BEFORE_MUTING=1 FORK_SLOTS=4 SLAB_SIZE=1024UL)
+# Relacy's threads have stacks of 64 KiB.
+target_compile_definitions(model_instrumented INTERFACE ALTERNATE_STACK_BYTES=16)
 # ThreadSanitizer's pass is here only to turn copies into calls. Its hooks would miss accesses to
 # the fields of a shared local variable, which those of coverage do not.
 set(instrument -O1 -femulated-tls -fsanitize-coverage=func,trace-loads,trace-stores

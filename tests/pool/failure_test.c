@@ -42,5 +42,6 @@ TEST(a_pool_that_lacks_memory_at_any_step_is_not_made_and_leaves_no_thread) {
 }
 
 TEST(a_pool_that_lacks_any_of_its_workers_is_not_made_and_leaves_no_thread) {
-    assert_int_equal(fail_each_request(FAULT_THREAD, EAGAIN), 3);
+    /* The three workers, and where there is one, the thread that starts them. */
+    assert_in_range(fail_each_request(FAULT_THREAD, EAGAIN), 3, 4);
 }
