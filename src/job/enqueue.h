@@ -25,6 +25,16 @@ HOT_INLINE bobbin_task work_handle(const struct work *work) {
     return handle;
 }
 
+/* Whether the entry is for a job that a thread has claimed already. */
+static inline bool work_is_stale(const struct work_filter *filter, const struct work *work) {
+    (void)filter;
+    if (!work_is_handle(work) || !work->owner)
+        return false;
+    const uint64_t state = load_relaxed(&((const struct task *)work->owner)->state);
+    return state_generation(state) != work_handle(work).generation ||
+           state_phase(state) != PHASE_QUEUED;
+}
+
 static inline uint64_t spawned_trace_id(struct work work) {
     return work.code ^ (uintptr_t)work.owner ^ (uint64_t)(uintptr_t)work.arg << 16;
 }

@@ -1,6 +1,10 @@
-/* Threads for jobs that block, up to a cap, with a queue for further jobs. These threads hold no
- * concurrency slot. They start when needed and exit when idle. One mutex protects everything.
- * Invariant: each queued job has an idle thread that will take it, unless the cap is reached. */
+/* Threads for jobs that block, with a queue for the jobs that must wait their turn. These threads
+ * hold no concurrency slot. They start when needed and exit when idle. One mutex protects
+ * everything.
+ *
+ * A queued job may start if fewer than `cap` jobs are running. It may also start if every running
+ * job is asleep in one of the library's waits, because they could all be waiting for it.
+ * Invariant: each job that may start has an idle thread that will take it. */
 #ifndef BOBBIN_SCHED_BLOCKING_H
 #define BOBBIN_SCHED_BLOCKING_H
 
@@ -9,10 +13,11 @@
 struct blocking_pool {
     struct scheduler *scheduler;
     unsigned cap;
-    pthread_mutex_t lock;
+    struct os_mutex lock;
     struct list queue;
     size_t queued;
     unsigned threads, idle;
+    unsigned waiting; /* threads between blocking_begin_wait and blocking_end_wait */
     bool stopping;
     atomic_u32 changes; /* the word that idle threads sleep on */
 };
@@ -23,6 +28,11 @@ INTERNAL void blocking_init(struct blocking_pool *pool, struct scheduler *schedu
 INTERNAL int blocking_submit(struct blocking_pool *pool, struct intrusive_job *job);
 /* True if the job was still queued. */
 INTERNAL bool blocking_withdraw(struct blocking_pool *pool, struct intrusive_job *job);
+/* A blocking thread calls these around each sleep in a wait. The first returns false if a queued
+ * job needs a thread that could not be started. The caller must then skip the second, and try again
+ * soon. */
+INTERNAL bool blocking_begin_wait(struct blocking_pool *pool);
+INTERNAL void blocking_end_wait(struct blocking_pool *pool);
 /* True if no job is queued or running. */
 INTERNAL bool blocking_is_quiet(struct blocking_pool *pool);
 /* Tells the threads to exit. */

@@ -16,17 +16,26 @@
  * Because of the two fences, either step 6 sees the lower `bottom`, or step 4 sees a `top` at
  * least as new as the one in step 5. So both can want only the last item, and step 7 decides.
  *
- * A full deque copies its items to a buffer of twice the size, at the same indices. */
+ * A full deque copies its items to a buffer of twice the size, at the same indices. An empty
+ * one can go back to a smaller buffer. A slow thief may then read a slot that has been reused or
+ * purged, but `top` has moved since its step 5, so its step 7 fails. */
 #ifndef BOBBIN_SCHED_DEQUE_H
 #define BOBBIN_SCHED_DEQUE_H
 
 #include "base/assert.h"
+#include "base/memory.h"
 #include "sched/work.h"
 
+/* The most items in a buffer on the heap. Larger buffers are mapped, and purged after use. */
+#ifndef DEQUE_KEPT_SIZE
+#define DEQUE_KEPT_SIZE 32768
+#endif
+
+/* Buffers are freed only with the deque, because a thief may still be reading any of them. */
 struct deque_buffer {
     uint64_t mask;
-    struct deque_buffer *older; /* not freed, because a thief may still be reading it */
     struct work_slot *slots;
+    struct deque_buffer *smaller, *larger;
 };
 
 struct deque {
@@ -36,15 +45,21 @@ struct deque {
     struct work_slot *slots; /* copies of the current buffer's fields */
     uint64_t mask;
     uint64_t room_until; /* a push below this index need not read `top` */
+    struct allocator *allocator;
 
     /* Written by thieves. */
     OWN_CACHE_LINE atomic_u64 top;
 };
 
-INTERNAL void deque_init(struct deque *deque, uint64_t origin);
+INTERNAL void deque_init(struct deque *deque, struct allocator *allocator, uint64_t origin);
 INTERNAL void deque_destroy(struct deque *deque);
 /* Ensures that the next push succeeds. False if there is no memory. For the owner. */
 INTERNAL OUT_OF_LINE bool deque_make_room(struct deque *deque);
+/* If the deque is full, and mostly of items that `stale` accepts, removes those. It takes each item
+ * from the top and pushes the live ones again, so they keep their order. True if it did so. */
+INTERNAL bool deque_compact_owner(struct deque *deque, const struct work_filter *stale,
+                                  uint64_t *rng);
+INTERNAL RARE void deque_shrink_owner(struct deque *deque);
 INTERNAL OUT_OF_LINE bool deque_pop_contested(struct deque *deque, uint64_t index, uint64_t top);
 /* Steps 5 to 7. */
 INTERNAL enum take deque_steal(struct deque *deque, const struct work_filter *filter,
@@ -55,10 +70,16 @@ HOT_INLINE bool deque_looks_empty(const struct deque *deque) {
     return distance(top, load_acquire(&deque->bottom)) <= 0;
 }
 
-/* Step 1. False if there is no memory. */
+/* If the deque is empty, gives back the memory of the buffers above DEQUE_KEPT_SIZE. */
+HOT_INLINE void deque_trim_owner(struct deque *deque) {
+    if (UNLIKELY(deque->mask >= DEQUE_KEPT_SIZE) && deque_looks_empty(deque))
+        deque_shrink_owner(deque);
+}
+
+/* Step 1. False if deque_make_room must be called first. */
 HOT_INLINE bool deque_push_owner(struct deque *deque, struct work work) {
     const uint64_t bottom = load_relaxed(&deque->bottom);
-    if (UNLIKELY(bottom == deque->room_until) && !deque_make_room(deque))
+    if (UNLIKELY(bottom == deque->room_until))
         return false;
     ASSERT(distance(bottom, deque->room_until) > 0);
     work_write(&deque->slots[bottom & deque->mask], work);

@@ -1,5 +1,7 @@
 #include "sched/forks.h"
 
+#include "base/barrier.h"
+
 static bool indices_move(struct forks *forks, uint64_t *indices, uint32_t top, uint32_t split,
                          uint32_t limit) {
     ASSERT(top <= split && split <= limit && limit <= FORK_SLOTS);

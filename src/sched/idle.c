@@ -1,5 +1,6 @@
 #include "sched/idle.h"
 
+#include "base/barrier.h"
 #include "base/clock.h"
 #include "sched/registry.h"
 
@@ -7,7 +8,7 @@
 #include <errno.h>
 #include <string.h>
 
-#define SPARE_KEEP_ALIVE_SECONDS 1.0
+#define IDLE_TIMEOUT_SECONDS 1.0
 #ifndef SERVES_BEFORE_MUTING
 #define SERVES_BEFORE_MUTING 16
 #endif
@@ -43,10 +44,6 @@ static void idle_unpark_one(struct scheduler *scheduler, struct thread_state *wa
     }
 }
 
-static bool first_report(struct scheduler *scheduler, enum scheduler_report which) {
-    return !(fetch_or(&scheduler->reported, which) & which);
-}
-
 int idle_start_thread(struct scheduler *scheduler) {
     struct thread_state *thread = registry_register(scheduler, true);
     if (!thread)
@@ -60,7 +57,8 @@ int idle_start_thread(struct scheduler *scheduler) {
 
 /* The caller has added the new thread to worker_counts, which held `counts` before that. */
 static bool idle_start_spare(struct scheduler *scheduler, uint64_t counts) {
-    if (counts_threads(counts) >= scheduler->thread_cap && first_report(scheduler, REPORTED_CAP))
+    if (counts_threads(counts) >= scheduler->thread_cap &&
+        scheduler_is_first_report(scheduler, REPORTED_CAP))
         report(&scheduler->reporter, BOBBIN_DEADLOCK,
                "all %u pool threads are waiting while work is queued: going past spare_threads",
                counts_threads(counts));
@@ -68,7 +66,7 @@ static bool idle_start_spare(struct scheduler *scheduler, uint64_t counts) {
     if (!error)
         return true;
     fetch_sub(&scheduler->worker_counts, COUNTS_NEW_THREAD);
-    if (first_report(scheduler, REPORTED_NO_THREAD))
+    if (scheduler_is_first_report(scheduler, REPORTED_NO_THREAD))
         report(&scheduler->reporter, BOBBIN_NO_MEMORY,
                "cannot start a spare thread (%s): jobs that wait may run other jobs meanwhile",
                strerror(error));
@@ -208,9 +206,13 @@ bool idle_park(struct thread_state *thread, bool searching) {
         if (load_acquire(&thread->parking) != PARKED)
             return true;
         const bool surplus = counts_has_surplus(scheduler, load_relaxed(&scheduler->worker_counts));
+        const bool is_timed = surplus || load_relaxed(&scheduler->trim_due_ms);
         count_one(&thread->counters[COUNT_SLEEPS]);
-        if (!futex_wait(&thread->parking, PARKED, surplus ? SPARE_KEEP_ALIVE_SECONDS : NEVER) &&
-            idle_retire(thread))
+        if (futex_wait(&thread->parking, PARKED, is_timed ? IDLE_TIMEOUT_SECONDS : NEVER))
+            continue;
+        if (scheduler_is_trim_due(scheduler))
+            idle_wake(scheduler, thread);
+        else if (idle_retire(thread))
             break;
     }
     return false;

@@ -1,27 +1,58 @@
 #include "sched/inbox.h"
 
 #include "base/assert.h"
-#include "base/memory.h"
+#include "sched/queue_pages.h"
 
-enum { INBOX_FIRST_DIRECTORY = 2, INBOX_SPREAD = 64 };
+/* So many segments are on the heap. Further ones are mapped, so that they can be purged. */
+#ifndef INBOX_KEPT_SEGMENTS
+#define INBOX_KEPT_SEGMENTS 8
+#endif
 
-void inbox_init(struct inbox *inbox, uint64_t origin) {
-    inbox->open = NULL;
-    inbox->position = origin - origin % INBOX_SEGMENT;
-    store_relaxed(&inbox->head, inbox->position);
-    store_relaxed(&inbox->tail, inbox->position);
-    store_relaxed(&inbox->directory, NULL);
+enum { INBOX_FIRST_DIRECTORY = 2, INBOX_SPREAD = 64, INBOX_SHORT = 2 * INBOX_SEGMENT };
+#define INBOX_SLOT_BYTES (INBOX_SEGMENT * sizeof(struct inbox_slot))
+
+_Static_assert(sizeof(struct inbox_segment) <= CACHE_LINE, "a queue block's header is one line");
+
+void inbox_init(struct inbox *inbox, struct allocator *allocator, uint64_t origin) {
+    const uint64_t position = origin - origin % INBOX_SEGMENT;
+    *inbox = (struct inbox){.position = position,
+                            .room_until = position,
+                            .compact_at = INBOX_SHORT,
+                            .allocator = allocator};
+    store_relaxed(&inbox->head, position);
+    store_relaxed(&inbox->tail, position);
+}
+
+static size_t inbox_directory_bytes(uint64_t mask) {
+    return sizeof(struct inbox_directory) + (size_t)(mask + 1) * sizeof(atomic_ptr);
 }
 
 void inbox_destroy(struct inbox *inbox) {
-    struct inbox_directory *directory = (struct inbox_directory *)load_relaxed(&inbox->directory);
-    for (uint64_t index = 0; directory && index <= directory->mask; index++)
-        free(load_relaxed(&directory->segments[index]));
-    while (directory) {
+    for (struct inbox_segment *segment = inbox->made_last; segment;) {
+        struct inbox_segment *made_before = segment->made_before;
+        queue_block_free(inbox->allocator, segment, segment->slots, INBOX_SLOT_BYTES);
+        segment = made_before;
+    }
+    for (struct inbox_directory *directory = load_relaxed(&inbox->directory); directory;) {
         struct inbox_directory *older = directory->older;
-        free(directory);
+        memory_free_lines(inbox->allocator, directory, inbox_directory_bytes(directory->mask));
         directory = older;
     }
+}
+
+static void segments_push(atomic_ptr *stack, struct inbox_segment *segment) {
+    void *top = load_relaxed(stack);
+    do {
+        store_relaxed(&segment->next_unused, top);
+    } while (!compare_swap(stack, &top, segment));
+}
+
+static struct inbox_segment *segments_pop_owner(atomic_ptr *stack) {
+    void *top = load_acquire(stack);
+    while (top &&
+           !compare_swap(stack, &top, load_relaxed(&((struct inbox_segment *)top)->next_unused))) {
+    }
+    return top;
 }
 
 static atomic_ptr *inbox_entry(const struct inbox_directory *directory, uint64_t position) {
@@ -45,8 +76,12 @@ static struct inbox_segment *inbox_front(struct inbox *inbox, uint64_t *head, ui
             if (*cursor - *head < INBOX_SEGMENT)
                 return segment;
         }
-        if (compare_swap(&inbox->head, head, *head + INBOX_SEGMENT))
+        if (compare_swap(&inbox->head, head, *head + INBOX_SEGMENT)) {
+            /* `head` had not passed this position, so the entry was the right one. */
+            ASSERT(segment);
+            segments_push(&inbox->unused[SEGMENTS_RECENT], segment);
             *head += INBOX_SEGMENT;
+        }
     }
     return NULL;
 }
@@ -54,8 +89,8 @@ static struct inbox_segment *inbox_front(struct inbox *inbox, uint64_t *head, ui
 /* Every entry of the older directory is in use, so all of its segments move to the new one. */
 static struct inbox_directory *inbox_grow(struct inbox *inbox, struct inbox_directory *older) {
     const uint64_t size = older ? 2 * (older->mask + 1) : (uint64_t)INBOX_FIRST_DIRECTORY;
-    struct inbox_directory *directory = (struct inbox_directory *)memory_allocate_lines(
-        sizeof(struct inbox_directory) + size * sizeof(atomic_ptr));
+    struct inbox_directory *directory =
+        memory_alloc_lines(inbox->allocator, inbox_directory_bytes(size - 1));
     if (!directory)
         return NULL;
     directory->mask = size - 1;
@@ -69,56 +104,65 @@ static struct inbox_directory *inbox_grow(struct inbox *inbox, struct inbox_dire
     return directory;
 }
 
-static struct inbox_segment *inbox_new_segment(uint64_t position) {
-    struct inbox_segment *segment =
-        (struct inbox_segment *)memory_allocate_lines(sizeof(struct inbox_segment));
-    /* Zero is a valid stamp where positions wrap, but the segment's first position never is. */
-    for (size_t index = 0; segment && index < INBOX_SEGMENT; index++)
-        store_relaxed(&segment->slots[index].stamp, position);
+static struct inbox_segment *inbox_new_segment(struct inbox *inbox) {
+    const struct queue_block block = queue_block_allocate(
+        inbox->allocator, INBOX_SLOT_BYTES, inbox->segments_made >= INBOX_KEPT_SEGMENTS);
+    struct inbox_segment *segment = block.header;
+    if (!segment)
+        return NULL;
+    segment->slots = block.slots;
+    segment->made_before = inbox->made_last;
+    inbox->made_last = segment;
+    inbox->segments_made++;
     return segment;
 }
 
-/* Takes a used-up segment from just behind `head`, so that an inbox that once needed a large
- * directory does not allocate a segment for each of its entries. */
-static struct inbox_segment *inbox_reclaim_segment(struct inbox *inbox,
-                                                   const struct inbox_directory *directory) {
-    uint64_t behind;
-    uint64_t cursor;
-    inbox_front(inbox, &behind, &cursor);
-    for (unsigned looks = 0; looks < INBOX_SPREAD; looks++) {
-        behind -= INBOX_SEGMENT;
-        if ((inbox->position - behind) / INBOX_SEGMENT > directory->mask)
-            break;
-        struct inbox_segment *segment =
-            (struct inbox_segment *)load_relaxed(inbox_entry(directory, behind));
-        if (segment) {
-            store_release(inbox_entry(directory, behind), NULL);
-            return segment;
-        }
-    }
-    return NULL;
+static bool segment_is_mapped(const struct inbox_segment *segment) {
+    return queue_block_is_mapped(segment, segment->slots);
 }
 
-bool inbox_open_segment(struct inbox *inbox) {
-    const uint64_t position = inbox->position;
-    ASSERT(position % INBOX_SEGMENT == 0 && position == load_relaxed(&inbox->tail));
-    struct inbox_directory *directory = (struct inbox_directory *)load_relaxed(&inbox->directory);
+static struct inbox_segment *inbox_next_segment(struct inbox *inbox) {
+    struct inbox_segment *segment = NULL;
+    /* Any inbox needs two segments sooner or later, and a warm pool should not allocate then. */
+    if (inbox->segments_made >= 2 &&
+        ((segment = segments_pop_owner(&inbox->unused[SEGMENTS_RECENT])) ||
+         (segment = segments_pop_owner(&inbox->unused[SEGMENTS_OLD]))))
+        return segment;
+    segment = segments_pop_owner(&inbox->unused[SEGMENTS_PURGED]);
+    if (!segment)
+        segment = inbox_new_segment(inbox);
+    if (segment && segment_is_mapped(segment))
+        fetch_add(&inbox->resident, 1);
+    return segment;
+}
+
+/* A directory with a free entry for the segment at `position`, or NULL if there is no memory. */
+static struct inbox_directory *inbox_directory_with_room(struct inbox *inbox) {
+    struct inbox_directory *directory = load_relaxed(&inbox->directory);
     uint64_t head = load_acquire(&inbox->head);
-    if (directory && (position - head) / INBOX_SEGMENT > directory->mask) {
+    if (directory && (inbox->position - head) / INBOX_SEGMENT > directory->mask) {
         uint64_t cursor;
         inbox_front(inbox, &head, &cursor);
     }
-    if (!directory || (position - head) / INBOX_SEGMENT > directory->mask)
-        directory = inbox_grow(inbox, directory);
-    if (!directory)
+    if (directory && (inbox->position - head) / INBOX_SEGMENT <= directory->mask)
+        return directory;
+    return inbox_grow(inbox, directory);
+}
+
+bool inbox_make_room(struct inbox *inbox) {
+    const uint64_t position = inbox->position;
+    if (position != inbox->room_until)
+        return true;
+    ASSERT(position % INBOX_SEGMENT == 0 && position == load_relaxed(&inbox->tail));
+    const struct inbox_directory *directory = inbox_directory_with_room(inbox);
+    struct inbox_segment *segment = directory ? inbox_next_segment(inbox) : NULL;
+    if (!segment)
         return false;
-    struct inbox_segment *segment =
-        (struct inbox_segment *)load_relaxed(inbox_entry(directory, position));
-    /* Any inbox needs two segments sooner or later, so the first directory is simply filled. */
-    if (!segment && directory->mask >= INBOX_FIRST_DIRECTORY)
-        segment = inbox_reclaim_segment(inbox, directory);
-    if (!segment && !(segment = inbox_new_segment(position)))
-        return false;
+    /* New and purged slots hold zero, which is the last slot's stamp where positions wrap. The
+     * release is for inbox_looks_empty: a thread that sees this stamp sees that the cursor
+     * moved. */
+    if (position + INBOX_SEGMENT == 0)
+        store_release(&segment->slots[INBOX_SEGMENT - 1].stamp, position);
     for (size_t index = 0; index < INBOX_AHEAD && index < INBOX_SEGMENT; index += 2)
         prefetch_to_write(&segment->slots[index]);
     if (inbox->open)
@@ -126,8 +170,10 @@ bool inbox_open_segment(struct inbox *inbox) {
     store_relaxed(&segment->is_filled, 0);
     store_release(&segment->cursor, position);
     store_release(inbox_entry(directory, position), segment);
-    store_release(&inbox->tail, position + INBOX_SEGMENT);
+    inbox->room_until = position + INBOX_SEGMENT;
+    store_release(&inbox->tail, inbox->room_until);
     inbox->open = segment;
+    inbox->open_slots = segment->slots;
     return true;
 }
 
@@ -135,9 +181,10 @@ bool inbox_looks_empty(struct inbox *inbox) {
     uint64_t head;
     uint64_t cursor;
     const struct inbox_segment *segment = inbox_front(inbox, &head, &cursor);
-    /* A later stamp means that the segment has been reused, so other segments may hold items. */
-    return !segment ||
-           distance(cursor, load_acquire(&segment->slots[cursor % INBOX_SEGMENT].stamp)) <= 0;
+    /* If the cursor has moved, the segment may have been reused or purged. Its stamp then says
+     * nothing about the segments that follow. */
+    return !segment || (load_acquire(&segment->slots[cursor % INBOX_SEGMENT].stamp) != cursor + 1 &&
+                        load_relaxed(&segment->cursor) == cursor);
 }
 
 static bool inbox_segment_holds(const struct inbox_segment *segment,
@@ -172,7 +219,7 @@ enum take inbox_take(struct inbox *inbox, const struct work_filter *filter, uint
         return TAKE_NONE;
     if (cursor == head && load_relaxed(&(*source)->is_filled))
         for (size_t index = 0; index < INBOX_AHEAD && index < INBOX_SEGMENT; index += 2)
-            __builtin_prefetch(&(*source)->slots[index]);
+            prefetch_to_read(&(*source)->slots[index]);
     const enum take outcome = inbox_take_next(*source, filter, work);
     if (outcome != TAKE_LOST)
         return outcome;
@@ -183,4 +230,65 @@ enum take inbox_take(struct inbox *inbox, const struct work_filter *filter, uint
         return TAKE_LOST;
     *source = inbox_segment_at(inbox, head + (1 + rng % later) * INBOX_SEGMENT);
     return *source && inbox_take_next(*source, filter, work) == TAKE_GOT ? TAKE_GOT : TAKE_LOST;
+}
+
+static bool inbox_is_mostly_stale(const struct inbox *inbox, uint64_t length,
+                                  const struct work_filter *stale, uint64_t *rng) {
+    unsigned found = 0;
+    for (unsigned sample = 0; sample < STALE_SAMPLES; sample++) {
+        const uint64_t position = inbox->position - 1 - rng_next(rng) % length;
+        const struct work work =
+            work_read(&inbox_segment_at(inbox, position)->slots[position % INBOX_SEGMENT].work);
+        found += work_is_accepted(stale, &work);
+    }
+    return found >= STALE_SAMPLES / 2;
+}
+
+static void inbox_remove_stale(struct inbox *inbox, const struct work_filter *stale) {
+    const uint64_t end = inbox->position;
+    uint64_t head;
+    uint64_t cursor;
+    for (struct inbox_segment *segment; inbox_make_room(inbox) &&
+                                        (segment = inbox_front(inbox, &head, &cursor)) &&
+                                        distance(cursor, end) > 0;) {
+        struct work work;
+        if (inbox_take_next(segment, NULL, &work) == TAKE_GOT && !work_is_accepted(stale, &work))
+            inbox_push_owner(inbox, work);
+    }
+}
+
+static uint64_t inbox_length_owner(struct inbox *inbox) {
+    uint64_t head;
+    uint64_t cursor;
+    return inbox_front(inbox, &head, &cursor) ? inbox->position - cursor : 0;
+}
+
+bool inbox_compact_owner(struct inbox *inbox, const struct work_filter *stale, uint64_t *rng) {
+    /* This reads no cursor, whose cache line the takers are writing. */
+    const uint64_t most_items = inbox->position - load_relaxed(&inbox->head);
+    if (most_items < inbox->compact_at) {
+        if (most_items < inbox->compact_at / 4)
+            inbox->compact_at = INBOX_SHORT + 2 * most_items;
+        return false;
+    }
+    const uint64_t length = inbox_length_owner(inbox);
+    const bool is_stale = length && inbox_is_mostly_stale(inbox, length, stale, rng);
+    if (is_stale)
+        inbox_remove_stale(inbox, stale);
+    inbox->compact_at = INBOX_SHORT + 2 * inbox_length_owner(inbox);
+    return is_stale;
+}
+
+void inbox_trim(struct inbox *inbox) {
+    struct inbox_segment *old =
+        exchange(&inbox->unused[SEGMENTS_OLD], exchange(&inbox->unused[SEGMENTS_RECENT], NULL));
+    while (old) {
+        struct inbox_segment *segment = old;
+        old = load_relaxed(&segment->next_unused);
+        if (segment_is_mapped(segment)) {
+            queue_block_purge(segment->slots, INBOX_SLOT_BYTES);
+            fetch_sub(&inbox->resident, 1U);
+        }
+        segments_push(&inbox->unused[SEGMENTS_PURGED], segment);
+    }
 }

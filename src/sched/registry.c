@@ -3,15 +3,16 @@
 #include "base/memory.h"
 #include "base/testing.h"
 
-#include <errno.h>
+static size_t registry_size(uint32_t capacity) {
+    return sizeof(struct registry) + capacity * sizeof(atomic_ptr);
+}
 
 static bool registry_make_room(struct scheduler *scheduler, uint32_t made) {
     struct registry *older = load_relaxed(&scheduler->registry);
     if (older && made < older->capacity)
         return true;
     const uint32_t capacity = older ? 2 * older->capacity : 16;
-    struct registry *registry =
-        memory_allocate_lines(sizeof *registry + capacity * sizeof(atomic_ptr));
+    struct registry *registry = memory_alloc_lines(scheduler->allocator, registry_size(capacity));
     if (!registry)
         return false;
     *registry = (struct registry){older, capacity, (atomic_ptr *)(void *)(registry + 1)};
@@ -25,19 +26,20 @@ static struct thread_state *registry_add(struct scheduler *scheduler) {
     const uint32_t index = load_relaxed(&scheduler->states_made);
     if (!registry_make_room(scheduler, index))
         return NULL;
-    struct thread_state *thread = memory_allocate_lines(scheduler->client->thread_state_size);
+    struct thread_state *thread =
+        memory_alloc_lines(scheduler->allocator, scheduler->client->thread_state_size);
     if (!thread)
         return NULL;
     thread->scheduler = scheduler;
     thread->index = index;
     thread->rng = (index + 1) * UINT64_C(0x9E3779B97F4A7C15);
     for (size_t priority = 0; priority < PRIORITIES; priority++) {
-        deque_init(&thread->deques[priority], counter_origin());
-        inbox_init(&thread->inboxes[priority], counter_origin());
+        deque_init(&thread->deques[priority], scheduler->allocator, counter_origin());
+        inbox_init(&thread->inboxes[priority], scheduler->allocator, counter_origin());
     }
     /* Any thread may come to push, and a pool that has warmed up should not allocate then. */
     if (!deque_make_room(&thread->deques[PRIORITY_NORMAL])) {
-        free(thread);
+        memory_free_lines(scheduler->allocator, thread, scheduler->client->thread_state_size);
         return NULL;
     }
     store_relaxed(&thread->forks.indices, counter_origin() << 3 * INDEX_BITS);
@@ -49,8 +51,7 @@ static struct thread_state *registry_add(struct scheduler *scheduler) {
 }
 
 struct thread_state *registry_register(struct scheduler *scheduler, bool is_worker) {
-    const int saved_errno = errno;
-    pthread_mutex_lock(&scheduler->registry_lock);
+    os_mutex_lock(&scheduler->registry_lock);
     struct thread_state *thread = NULL;
     for (uint32_t index = 0; !thread && index < load_relaxed(&scheduler->states_made); index++)
         if (registry_at(scheduler, index)->is_free)
@@ -65,8 +66,7 @@ struct thread_state *registry_register(struct scheduler *scheduler, bool is_work
         if (thread->index >= load_relaxed(&scheduler->state_count))
             store_release(&scheduler->state_count, thread->index + 1);
     }
-    pthread_mutex_unlock(&scheduler->registry_lock);
-    errno = saved_errno;
+    os_mutex_unlock(&scheduler->registry_lock);
     return thread;
 }
 
@@ -83,7 +83,7 @@ static bool thread_state_is_unused(struct thread_state *thread) {
 
 void registry_unregister(struct thread_state *thread) {
     struct scheduler *scheduler = thread->scheduler;
-    pthread_mutex_lock(&scheduler->registry_lock);
+    os_mutex_lock(&scheduler->registry_lock);
     ASSERT(!thread->is_free);
     thread->is_free = true;
     thread->owner = NULL;
@@ -92,7 +92,7 @@ void registry_unregister(struct thread_state *thread) {
     while (count > 1 && thread_state_is_unused(registry_at(scheduler, count - 1)))
         count--;
     store_release(&scheduler->state_count, count);
-    pthread_mutex_unlock(&scheduler->registry_lock);
+    os_mutex_unlock(&scheduler->registry_lock);
 }
 
 bool registry_has_work_of(struct scheduler *scheduler, enum priority priority) {
@@ -138,11 +138,11 @@ void registry_destroy(struct scheduler *scheduler) {
             deque_destroy(&thread->deques[priority]);
             inbox_destroy(&thread->inboxes[priority]);
         }
-        free(thread);
+        memory_free_lines(scheduler->allocator, thread, scheduler->client->thread_state_size);
     }
     for (struct registry *registry = load_relaxed(&scheduler->registry); registry;) {
         struct registry *older = registry->older;
-        free(registry);
+        memory_free_lines(scheduler->allocator, registry, registry_size(registry->capacity));
         registry = older;
     }
 }

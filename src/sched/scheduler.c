@@ -1,5 +1,7 @@
 #include "sched/scheduler.h"
 
+#include "base/barrier.h"
+#include "base/spin.h"
 #include "sched/external.h"
 #include "sched/idle.h"
 #include "sched/registry.h"
@@ -10,7 +12,8 @@ int scheduler_start(struct scheduler *scheduler) {
     /* Before any thread starts: with a second thread, the kernel takes milliseconds to register. */
     scheduler->has_barrier = barrier_register();
     scheduler->fence_below = scheduler->has_barrier ? scheduler->workers : UINT32_MAX;
-    pthread_mutex_init(&scheduler->registry_lock, NULL);
+    os_mutex_init(&scheduler->registry_lock);
+    os_mutex_init(&scheduler->trim_lock);
     thread_set_init(&scheduler->threads);
     int error = external_add_scheduler(scheduler);
     for (uint32_t started = 0; !error && started < scheduler->workers; started++) {
@@ -66,5 +69,6 @@ void scheduler_stop(struct scheduler *scheduler) {
 
 void scheduler_dispose(struct scheduler *scheduler) {
     registry_destroy(scheduler);
-    pthread_mutex_destroy(&scheduler->registry_lock);
+    os_mutex_destroy(&scheduler->trim_lock);
+    os_mutex_destroy(&scheduler->registry_lock);
 }

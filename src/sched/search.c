@@ -10,11 +10,6 @@ enum {
     FORCE_PUBLISH_AFTER_NS = 10000, /* a few times what the barrier costs its victim */
 };
 
-static uint64_t search_random(struct thread_state *thread) {
-    thread->rng = thread->rng * UINT64_C(6364136223846793005) + 1;
-    return thread->rng >> 33;
-}
-
 static bool search_count(struct thread_state *thread, const struct thread_state *victim,
                          enum take outcome) {
     if (outcome != TAKE_NONE && victim != thread)
@@ -29,7 +24,7 @@ static bool search_inbox(struct thread_state *thread, struct thread_state *victi
     enum take outcome;
     do {
         outcome =
-            inbox_take(&victim->inboxes[priority], filter, search_random(thread), &source, work);
+            inbox_take(&victim->inboxes[priority], filter, rng_next(&thread->rng), &source, work);
     } while (!search_count(thread, victim, outcome) && outcome == TAKE_LOST);
     if (outcome == TAKE_GOT && priority == PRIORITY_NORMAL)
         thread->last_segment = source;
@@ -229,7 +224,7 @@ bool search_dig(struct thread_state *thread, const struct work_filter *filter, s
 }
 
 static void find_run_fork(struct thread_state *thread, struct fork *fork) {
-    __builtin_prefetch(fork->arg);
+    prefetch_to_read(fork->arg);
     store_relaxed(&fork->thief_depth, load_relaxed(&thread->forks.depth));
     store_release(&fork->thief, thread);
     thread->scheduler->client->run_fork(thread, fork);

@@ -3,7 +3,8 @@
  * The scheduler runs work items and knows nothing of tasks. Its modules, lowest first:
  *   work, sleeper, deque, inbox, forks   the queues, and the word that a waiter sleeps on
  *   state, registry, external            thread states, their list, and a thread's own one
- *   idle, submit, backoff                parking and waking; pushing work; how long to spin
+ *   idle, backoff                        parking and waking; how long to spin
+ *   trim, submit                         giving memory back; pushing work
  *   search                               finding work
  *   worker, thread_wait, blocking        a pool thread, a waiting thread, a blocking thread
  *   scheduler                            starting and stopping */
@@ -11,6 +12,7 @@
 #define BOBBIN_SCHED_STATE_H
 
 #include "base/assert.h"
+#include "base/clock.h"
 #include "base/list.h"
 #include "base/report.h"
 #include "base/thread_set.h"
@@ -20,7 +22,7 @@
 #include "sched/inbox.h"
 
 enum priority { PRIORITY_NORMAL, PRIORITY_HIGH, PRIORITY_LOW, PRIORITIES };
-enum { MOST_WORKERS = 4095, MOST_THREADS = 60000 };
+enum { MOST_WORKERS = 4095, MOST_THREADS = 60000, CACHED_STATES = 4, EXTERNAL_BUCKETS = 64 };
 
 /* Whether any thread state may hold work of one priority. See submit.h. */
 enum non_empty_hint { HINT_NEVER_USED, HINT_EMPTY, HINT_NON_EMPTY };
@@ -46,7 +48,8 @@ enum thread_counter {
 struct thread_state {
     /* Constant while a thread owns the state. */
     struct scheduler *scheduler;
-    const struct thread_lookup *owner; /* the owner's `own_states`, for assertions */
+    const struct thread_lookup *owner; /* the owner's `own_states` */
+    struct hlist_node in_external_threads;
     uint32_t index;
     bool is_worker;
     bool is_free; /* no thread owns it; under registry_lock */
@@ -86,8 +89,12 @@ struct thread_lookup {
     /* The one used last. It is matched by its scheduler's id, since that scheduler may be freed. */
     uint64_t recent_id;
     struct thread_state *recent;
-    struct thread_state *pool_thread; /* not NULL in a worker or a spare thread */
-    struct registration *registrations;
+    struct thread_state *pool_thread;    /* not NULL in a worker or a spare thread */
+    struct blocking_pool *blocking_pool; /* not NULL in a blocking thread */
+    struct cached_state {
+        uint64_t scheduler_id;
+        struct thread_state *thread; /* NULL if the thread has none in that scheduler */
+    } cache[CACHED_STATES];
 };
 
 DECLARE_SHARED THREAD_LOCAL struct thread_lookup own_states;
@@ -103,6 +110,10 @@ struct scheduler_client {
     void (*run_intrusive_job)(struct intrusive_job *job);
     /* The thread has run out of work, so the client must flush whatever it has batched. */
     void (*rest)(struct thread_state *thread);
+    /* Accepts the items that run_work would skip. A queue discards them instead of growing. */
+    struct work_filter stale;
+    /* May be NULL. Gives unused memory back (trim.h). True if it should be called again. */
+    bool (*trim)(struct scheduler *scheduler);
 };
 
 struct registry {
@@ -125,6 +136,7 @@ struct scheduler {
     bool has_barrier; /* the system has the asymmetric barrier */
     struct trace_session trace;
     atomic_u32 stopping;
+    atomic_u32 trim_due_ms;           /* on clock_coarse_ms, or 0; see trim.h */
     atomic_u32 non_empty[PRIORITIES]; /* enum non_empty_hint, for high and low priority */
     atomic_ptr intrusive_jobs;        /* a stack; a taker removes all of it at once */
     atomic_ptr registry;
@@ -135,17 +147,31 @@ struct scheduler {
 
     OWN_CACHE_LINE atomic_u32 has_muted_forks; /* see idle_serve_request */
 
-    OWN_CACHE_LINE pthread_mutex_t registry_lock;
+    OWN_CACHE_LINE struct os_mutex registry_lock;
     atomic_u32 states_made;
-    atomic_u32 reported;            /* enum scheduler_report: the reports that are made only once */
-    atomic_u32 draining;            /* a thread waits on `quiescence` */
-    atomic_u32 quiescence;          /* counts the times that the last active thread stopped */
-    atomic_u32 calls_in_flight;     /* of threads that had no memory for a thread state */
-    struct list in_live_schedulers; /* see external.c */
+    atomic_u32 reported;        /* enum scheduler_report: the reports that are made only once */
+    atomic_u32 draining;        /* a thread waits on `quiescence` */
+    atomic_u32 quiescence;      /* counts the times that the last active thread stopped */
+    atomic_u32 calls_in_flight; /* of threads that had no memory for a thread state */
+    struct os_mutex trim_lock;
+    /* These two are under live_lock in external.c. */
+    struct list in_live_schedulers;
+    struct hlist_node *external_threads[EXTERNAL_BUCKETS];
     struct thread_set threads;
 };
 
-enum scheduler_report { REPORTED_CAP = 1, REPORTED_NO_THREAD = 2 };
+enum scheduler_report {
+    REPORTED_CAP = 1,
+    REPORTED_NO_THREAD = 2,
+    REPORTED_BLOCKING_CAP = 4,
+    REPORTED_NO_BLOCKING_THREAD = 8
+};
+
+/* True the first time that it is called for this report. */
+static inline bool scheduler_is_first_report(struct scheduler *scheduler,
+                                             enum scheduler_report which) {
+    return !(fetch_or(&scheduler->reported, which) & which);
+}
 
 /* Whether a spare thread has ever failed to start. A waiter may then run a job that waits too, on
  * the same stack, and waking only the lower of the two waits would hang. */
@@ -162,7 +188,12 @@ static inline bool thread_state_is_own(const struct thread_state *thread) {
 
 /* Whether the caller is on the owner's stack, with enough of it left to run a job. */
 HOT_INLINE bool thread_state_has_room(const struct thread_state *thread) {
-    return (uintptr_t)__builtin_frame_address(0) - thread->help_stack_low < thread->help_stack_size;
+    return (uintptr_t)FRAME_ADDRESS() - thread->help_stack_low < thread->help_stack_size;
+}
+
+static inline bool scheduler_is_trim_due(const struct scheduler *scheduler) {
+    const uint32_t due = load_relaxed(&scheduler->trim_due_ms);
+    return due && (int32_t)(clock_coarse_ms() - due) >= 0;
 }
 
 HOT_INLINE bool scheduler_is_tracing(const struct scheduler *scheduler) {

@@ -1,10 +1,28 @@
 #include "sched/submit.h"
 
+#include "sched/trim.h"
+
 void submit_set_hint(struct scheduler *scheduler, enum priority priority) {
     /* Pairs with the fence in search_hinted. */
     fence_full();
     if (load_relaxed(&scheduler->non_empty[priority]) != HINT_NON_EMPTY)
         store_relaxed(&scheduler->non_empty[priority], HINT_NON_EMPTY);
+}
+
+bool submit_make_room(struct thread_state *thread, enum priority priority, enum work_order order) {
+    const struct work_filter *stale = &thread->scheduler->client->stale;
+    struct deque *deque = &thread->deques[priority];
+    struct inbox *inbox = &thread->inboxes[priority];
+    /* A thread may have parked while compaction had the only live item out of the queue. */
+    if (stale->accepts && (order == NEWEST_FIRST ? deque_compact_owner(deque, stale, &thread->rng)
+                                                 : inbox_compact_owner(inbox, stale, &thread->rng)))
+        submit_notify(thread, priority);
+    if (order == NEWEST_FIRST)
+        return deque_make_room(deque);
+    const bool has_room = inbox_make_room(inbox);
+    if (inbox_needs_trim(inbox))
+        scheduler_request_trim(thread->scheduler);
+    return has_room;
 }
 
 static void intrusive_jobs_push(struct scheduler *scheduler, struct list *first,

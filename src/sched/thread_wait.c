@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "sched/backoff.h"
+#include "sched/blocking.h"
 #include "sched/idle.h"
 #include "sched/registry.h"
 #include "sched/search.h"
@@ -20,13 +21,25 @@ static void thread_wait_spin(struct thread_wait *waiting) {
     }
 }
 
+static void thread_wait_sleep_counted(struct sleeper *sleeper, double seconds) {
+    struct blocking_pool *blocking = own_states.blocking_pool;
+    if (!blocking) {
+        sleeper_sleep(sleeper, seconds);
+    } else if (blocking_begin_wait(blocking)) {
+        sleeper_sleep(sleeper, seconds);
+        blocking_end_wait(blocking);
+    } else {
+        sleeper_sleep(sleeper, seconds < QUEUE_POLL_SECONDS ? seconds : QUEUE_POLL_SECONDS);
+    }
+}
+
 /* Sleeps once, for at most `seconds`. False if the wait is over. */
 static bool thread_wait_sleep(struct thread_wait *waiting, double seconds) {
     const double left = clock_until(waiting->deadline);
     if (left <= 0)
         return false;
     if (!waiting->before_sleep || waiting->before_sleep(waiting))
-        sleeper_sleep(waiting->sleeper, left < seconds ? left : seconds);
+        thread_wait_sleep_counted(waiting->sleeper, left < seconds ? left : seconds);
     if (waiting->after_sleep)
         waiting->after_sleep(waiting);
     return !sleeper_events(waiting->sleeper);

@@ -47,6 +47,15 @@ HOT_INLINE bool work_is_accepted(const struct work_filter *filter, const struct 
     return !filter || filter->accepts(filter, work);
 }
 
+/* A queue is mostly stale if half of this many items, chosen at random, are. */
+enum { STALE_SAMPLES = 16 };
+
+/* Steps a linear congruential generator, and returns 31 bits. */
+HOT_INLINE uint64_t rng_next(uint64_t *rng) {
+    *rng = *rng * UINT64_C(6364136223846793005) + 1;
+    return *rng >> 33;
+}
+
 /* How far `later` is ahead of `earlier`, for counters that wrap. */
 HOT_INLINE int64_t distance(uint64_t earlier, uint64_t later) {
     return (int64_t)(later - earlier);

@@ -5,6 +5,7 @@
 #include "sched/idle.h"
 #include "sched/registry.h"
 #include "sched/search.h"
+#include "sched/trim.h"
 
 enum { JOBS_PER_FAIR_SEARCH = 32 };
 
@@ -19,6 +20,11 @@ static void worker_run(struct thread_state *thread, const struct find *find) {
     find_run(thread, find);
 }
 
+static OUT_OF_LINE bool worker_take_fairly(struct thread_state *thread, struct find *find) {
+    trim_if_due(thread->scheduler);
+    return search_fairly(thread, find);
+}
+
 static void worker_run_while_there_is_work(struct thread_state *thread) {
     struct scheduler *scheduler = thread->scheduler;
     void (*const run_work)(struct thread_state *, const struct work *) =
@@ -27,7 +33,7 @@ static void worker_run_while_there_is_work(struct thread_state *thread) {
         struct find find;
         struct work work;
         const bool is_fair = UNLIKELY(++thread->jobs_taken % JOBS_PER_FAIR_SEARCH == 0) &&
-                             search_fairly(thread, &find);
+                             worker_take_fairly(thread, &find);
         if (!is_fair && search_nearby(thread, NULL, &work)) {
             store_relaxed(&thread->fork_owner, work.owner);
             run_work(thread, &work);
@@ -71,6 +77,7 @@ void worker_main(void *argument) {
     struct backoff backoff = {0};
     for (bool searching = true;;) {
         struct find find;
+        trim_if_due(scheduler);
         if (worker_search(thread, backoff_spin_ns(&backoff), &searching, &find)) {
             backoff_found(&backoff, clock_rough_ns());
             if (searching)
@@ -82,6 +89,7 @@ void worker_main(void *argument) {
             /* This can end a group and queue its continuations, which the next search finds. */
             store_relaxed(&thread->fork_owner, NULL);
             scheduler->client->rest(thread);
+            trim_own_deques(thread);
             backoff_after_work(&backoff, thread->jobs_taken, find.fork != NULL);
         } else if (idle_park(thread, searching)) {
             searching = true;

@@ -3,20 +3,12 @@
 #include "base/memory.h"
 #include "job/job.h"
 #include "sched/search.h"
+#include "sched/trim.h"
 #include "task/handle.h"
 
 #include <string.h>
 
 enum { MOST_FAILED_STEPS = 128, DEEPEST_DESCENDANT = 64 };
-
-static bool work_is_claimed(const struct work_filter *filter, const struct work *work) {
-    (void)filter;
-    if (work->code != WORK_HANDLE || !work->owner)
-        return false;
-    const uint64_t state = load_relaxed(&((const struct task *)work->owner)->state);
-    return state_generation(state) != work_handle(work).generation ||
-           state_phase(state) != PHASE_QUEUED;
-}
 
 struct descendant_filter {
     struct work_filter filter;
@@ -30,7 +22,7 @@ static bool work_is_descendant(const struct work_filter *filter, const struct wo
     const struct task *above = work->owner;
     for (unsigned steps = 0; above && above != target.record && steps < DEEPEST_DESCENDANT; steps++)
         above = task_parent_if_steady(above);
-    return (above == target.record && handle_is_live(target)) || work_is_claimed(filter, work);
+    return (above == target.record && handle_is_live(target)) || work_is_stale(filter, work);
 }
 
 static bool help_by_searching(struct task_thread *helper, bobbin_task target, bool is_group) {
@@ -49,10 +41,10 @@ static bool help_by_searching(struct task_thread *helper, bobbin_task target, bo
 }
 
 static bool help_by_claiming(struct task_thread *thread, bobbin_task job) {
-    static const struct work_filter claimed = {work_is_claimed};
     if (!task_advance(job, PHASE_QUEUED, PHASE_RUNNING, 0))
         return false;
-    search_sweep(&thread->base, (enum priority)task_of(job)->priority, &claimed);
+    search_sweep(&thread->base, (enum priority)task_of(job)->priority,
+                 &(const struct work_filter){work_is_stale});
     job_run(thread, task_of(job));
     return true;
 }
@@ -85,6 +77,7 @@ static enum progress help_directly(bobbin_task handle) {
                             ? help_by_claiming(thread, handle)
                             : help_by_searching(thread, handle, kind == KIND_GROUP);
     job_return_to_waiter(thread);
+    trim_own_deques(&thread->base);
     return helped ? PROGRESS_MADE : PROGRESS_NONE;
 }
 

@@ -25,7 +25,9 @@ static void *steal_until_over(void *argument) {
 }
 
 static void push(struct scene *scene, uint64_t number) {
-    require(deque_push_owner(&scene->deque, item_make(&scene->items, number)));
+    const struct work work = item_make(&scene->items, number);
+    while (!deque_push_owner(&scene->deque, work))
+        require(deque_make_room(&scene->deque));
     scene->slots[number] = deque_newest_owner(&scene->deque);
     for (uint64_t earlier = 0; earlier < number; earlier++)
         if (scene->slots[earlier] == scene->slots[number])
@@ -52,7 +54,7 @@ static void pop_in_halves(struct scene *scene) {
 
 MODEL(deque_gives_each_item_once, 20000) {
     struct scene scene = {0};
-    deque_init(&scene.deque, any_origin());
+    deque_init(&scene.deque, NULL, any_origin());
     const pthread_t thieves[] = {thread_start(steal_until_over, &scene),
                                  thread_start(steal_until_over, &scene)};
     const unsigned count = 2 + engine_random(6);

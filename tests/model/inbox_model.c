@@ -1,4 +1,5 @@
-/* The inbox: one owner and two takers, through reuse of segments and growth of the directory. */
+/* The inbox: one owner, two takers and a trimmer, through reuse of segments and growth of the
+ * directory. */
 #include "model/queue_items.h"
 #include "sched/inbox.h"
 
@@ -47,6 +48,7 @@ static void *take_until_over(void *argument) {
 }
 
 static void push(struct scene *scene, uint32_t number) {
+    require(inbox_make_room(&scene->inbox));
     require(inbox_push_owner(&scene->inbox, item_make(&scene->items, number)));
     scene->slots[number] = &scene->inbox.open->slots[number % INBOX_SEGMENT];
     for (uint32_t earlier = 0; earlier < number; earlier++)
@@ -54,11 +56,21 @@ static void push(struct scene *scene, uint32_t number) {
             item_check_slot_was_read(&scene->items, earlier);
 }
 
+static void *trim_repeatedly(void *argument) {
+    struct scene *scene = argument;
+    for (unsigned trims = engine_random(5); trims > 0; trims--) {
+        dawdle();
+        inbox_trim(&scene->inbox);
+    }
+    return NULL;
+}
+
 MODEL(inbox_gives_each_item_once, 20000) {
     struct scene scene = {0};
-    inbox_init(&scene.inbox, any_origin());
+    inbox_init(&scene.inbox, NULL, any_origin());
     const pthread_t takers[] = {thread_start(take_until_over, &scene),
                                 thread_start(take_until_over, &scene)};
+    const pthread_t trimmer = thread_start(trim_repeatedly, &scene);
     const unsigned count = 3 + engine_random(MOST_QUEUE_ITEMS - 2);
     const unsigned take_odds = 1U << engine_random(4);
     const unsigned announce_odds = 1U << engine_random(4);
@@ -73,6 +85,7 @@ MODEL(inbox_gives_each_item_once, 20000) {
     tally_add(&scene.is_over);
     thread_join(takers[0]);
     thread_join(takers[1]);
+    thread_join(trimmer);
     while (take(&scene, &source)) {
     }
     require(tally_read(&scene.items.taken) == count);

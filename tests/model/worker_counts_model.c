@@ -68,6 +68,7 @@ MODEL(a_pool_whose_last_item_is_being_taken_is_running, 8000) {
     bare_scheduler_start(&bare, 1, COUNTS_THREAD);
     struct thread_state *holder = one_in(2) ? bare.own : bare.other;
     if (one_in(3)) {
+        inbox_make_room(&holder->inboxes[PRIORITY_NORMAL]);
         inbox_push_owner(&holder->inboxes[PRIORITY_NORMAL], any_work);
     } else if (one_in(2)) {
         deque_push_owner(&holder->deques[PRIORITY_NORMAL], any_work);

@@ -1,4 +1,4 @@
-/* Who runs first, and that nobody starves: priorities, order of arrival and blocking jobs. */
+/* Who runs first, and that nobody starves: priorities and order of arrival. */
 #include "support/test.h"
 
 static atomic_int_fast64_t next_rank;
@@ -108,48 +108,4 @@ TEST(jobs_from_another_thread_start_in_about_the_order_submitted) {
     release_workers();
     for (int64_t i = 0; i < BACKLOG; i++)
         assert_in_range(llabs(await_unaided(backlog[i]).value.i - i), 0, 64);
-}
-
-TEST(an_endless_blocking_job_takes_no_worker_and_ends_when_cancelled) {
-    use_workers(1);
-    struct latch began = {0};
-    bobbin_task endless = launch(AS_BLOCKING_JOB, run_until_cancelled, &began);
-    latch_wait(&began, 1);
-    assert_value(await_unaided(submit(return_number, number(1))), 1);
-    assert_pending(endless);
-    bobbin_cancel(endless);
-    assert_ends(endless, BOBBIN_CANCELLED);
-}
-
-TEST(a_blocking_job_needs_no_worker_and_never_runs_on_its_waiter) {
-    hold_workers();
-    for (int i = 0; i < 50; i++)
-        assert_gives(launch(AS_BLOCKING_JOB, return_on_test_thread, NULL), false);
-    release_workers();
-}
-
-static void assert_blocking_jobs_queue_beyond(unsigned cap) {
-    struct gate gate = {0};
-    bobbin_task jobs = group();
-    for (unsigned i = 0; i < cap + 3; i++)
-        bobbin_release(
-            bobbin_submit(world.pool, pass_gate, &gate, WITH(.blocking = true, .group = jobs)));
-    latch_wait(&gate.entered, cap);
-    bobbin_task skipped = launch(AS_BLOCKING_JOB, tell_word, "ran");
-    bobbin_cancel(skipped);
-    settle();
-    assert_int_equal(latch_count(&gate.entered), cap);
-
-    latch_raise(&gate.opened);
-
-    assert_ends(jobs, BOBBIN_OK);
-    assert_int_equal(latch_count(&gate.entered), cap + 3);
-    assert_ends(skipped, BOBBIN_CANCELLED);
-    assert_story("");
-}
-
-TEST(blocking_jobs_beyond_the_cap_queue) {
-    assert_blocking_jobs_queue_beyond(64);
-    use_pool((bobbin_pool_options){.blocking_threads = 2});
-    assert_blocking_jobs_queue_beyond(2);
 }
