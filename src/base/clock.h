@@ -14,6 +14,10 @@
 INTERNAL double clock_real(void);
 /* The same, but a test build can supply it (base/testing.h). */
 INTERNAL double clock_now(void);
+/* clock_now() in microseconds, to keep in an atomic word. Never 0. */
+static inline uint64_t clock_now_us(void) {
+    return (uint64_t)(clock_now() * 1e6) + 1;
+}
 /* How many real seconds to sleep before looking at clock_now() again; at most 0 once it is due. */
 INTERNAL double clock_until(double deadline);
 /* Monotonic milliseconds, coarse, wrapping, and never 0. */

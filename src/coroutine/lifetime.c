@@ -150,8 +150,8 @@ static OUT_OF_LINE void coroutine_clean_up(struct coroutine *coroutine) {
         generator_abandon(coroutine->generator);
     cleanup_run_all(&coroutine->cleanups);
     if (coroutine->holds)
-        fail_call(coroutine->loop->pool, BOBBIN_INVALID, task->name ? task->name : "a coroutine",
-                  "it ended with a guard locked, which is now unlocked");
+        hold_report(CONTAINER_OF(coroutine->holds, struct hold, link),
+                    task->name ? task->name : "a coroutine");
     coroutine_release_holds(coroutine);
     context_end(&coroutine->context.exec);
     running_generator = outer_generator;

@@ -13,6 +13,7 @@
 #include "group/cancel.h"
 #include "group/children.h"
 #include "task/error.h"
+#include "task/hold.h"
 
 /* coroutine/stopping.h gives the steps of a stop. */
 enum stage {
@@ -25,12 +26,6 @@ enum stage {
 /* Limits for a body that ignores its stop, and so might never return. A body that is returning can
  * have many tasks to await, so the limit is much higher for waits that complete normally. */
 enum { MOST_RETURNED_STOPS = 1000, MOST_WAITS_AFTER_STOP = 1000000 };
-
-/* Something that must be released if its coroutine stops or returns: a locked guard. */
-struct hold {
-    struct hlist_node link;
-    void (*release)(struct hold *hold);
-};
 
 /* It lies at the top of its own stack, in the page that its first frames touch anyway. */
 struct coroutine {

@@ -5,6 +5,7 @@
 #include "inspect/snapshot.h"
 #include "inspect/text.h"
 #include "sched/idle.h"
+#include "sync/wait_queue.h"
 
 #include <bobbin/inspect.h>
 #include <errno.h>
@@ -55,9 +56,10 @@ static void dump_inputs(FILE *out, const struct snapshot *snapshot,
 static void dump_stuck_on(FILE *out, const struct snapshot *snapshot, const void *waits_for) {
     static const char *const places[] = {[WAITS_FOR_GUARD] = "waits for a guard",
                                          [WAITS_FOR_SEND] = "waits to send on a channel",
-                                         [WAITS_FOR_RECEIVE] = "waits to receive from a channel"};
-    if ((uintptr_t)waits_for <= WAITS_FOR_RECEIVE) {
-        fputs(places[(uintptr_t)waits_for], out);
+                                         [WAITS_FOR_RECEIVE] = "waits to receive from a channel",
+                                         [WAITS_FOR_SELECT] = "waits in a select"};
+    if ((uintptr_t)waits_for & WAIT_KIND_MASK) {
+        fputs(places[(uintptr_t)waits_for & WAIT_KIND_MASK], out);
     } else {
         fputs("awaits ", out);
         dump_reference(out, snapshot, waits_for);

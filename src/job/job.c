@@ -65,6 +65,7 @@ HOT_INLINE void spawned_run(struct task_thread *thread, uint64_t code, void *arg
         const bobbin_result result = scheduler_is_tracing(thread->base.scheduler)
                                          ? spawned_call_traced(&thread->base, code, arg, group)
                                          : ((bobbin_fn)(uintptr_t)code)(arg);
+        job_holds_check();
         context_end(&context.unshielded);
         struct task *record = context_task(&context.unshielded);
         if (UNLIKELY(record)) {
@@ -89,7 +90,7 @@ static void job_run_fork(struct thread_state *thread, const struct fork *fork) {
     decrements_flush((struct task_thread *)thread);
     struct exec_context *own = current_context;
     current_context = fork->context;
-    fork->run(fork->arg);
+    job_holds_run_part(fork->run, fork->arg);
     current_context = own;
 }
 

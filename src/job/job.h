@@ -5,6 +5,7 @@
 #include "group/group.h"
 #include "job/create.h"
 #include "job/enqueue.h"
+#include "task/hold.h"
 
 DECLARE_SHARED const struct scheduler_client job_client;
 
@@ -27,6 +28,7 @@ HOT_INLINE bobbin_result job_call(struct task_thread *thread, struct task *task,
     const bobbin_result result = scheduler_is_tracing(thread->base.scheduler)
                                      ? job_call_traced(thread, task)
                                      : task_call(task);
+    job_holds_check();
     context_end(&context.unshielded);
     return result;
 }

@@ -74,6 +74,7 @@ struct thread_state {
     atomic_u64 counters[THREAD_COUNTERS];
     atomic_u32 calls_in_flight; /* see struct call_in_flight */
     atomic_ptr fork_owner;      /* work.owner of the item that all its forks belong to, or NULL */
+    atomic_u64 blocked_since;   /* clock_now_us() when its present wait began to sleep, or 0 */
     struct trace_buffer trace;
 
     OWN_CACHE_LINE atomic_u32 parking; /* enum parking; the owner sleeps on this word */

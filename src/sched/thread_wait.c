@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "sched/backoff.h"
 #include "sched/blocking.h"
+#include "sched/external.h"
 #include "sched/idle.h"
 #include "sched/registry.h"
 #include "sched/search.h"
@@ -108,14 +109,25 @@ static void thread_wait_as_worker(struct thread_wait *waiting, struct thread_sta
     fetch_add(&scheduler->worker_counts, COUNTS_ACTIVE);
 }
 
+/* Other threads read `blocked_since` to stop keeping a guard for a coroutine that cannot run. */
+static void thread_wait_block(struct thread_wait *waiting) {
+    struct thread_state *thread =
+        waiting->is_idle ? NULL : thread_state_if_any((struct scheduler *)waiting->scheduler);
+    const bool is_outermost = thread && !load_relaxed(&thread->blocked_since);
+    if (is_outermost)
+        store_relaxed(&thread->blocked_since, clock_now_us());
+    if (own_states.pool_thread)
+        thread_wait_as_worker(waiting, own_states.pool_thread);
+    else
+        thread_wait_as_external(waiting);
+    if (is_outermost)
+        store_relaxed(&thread->blocked_since, 0);
+}
+
 uint32_t thread_wait_run(struct thread_wait *waiting) {
     thread_wait_spin(waiting);
-    if (!sleeper_events(waiting->sleeper)) {
-        if (own_states.pool_thread)
-            thread_wait_as_worker(waiting, own_states.pool_thread);
-        else
-            thread_wait_as_external(waiting);
-    }
+    if (!sleeper_events(waiting->sleeper))
+        thread_wait_block(waiting);
     return sleeper_events(waiting->sleeper);
 }
 

@@ -10,6 +10,7 @@ struct thread_wait {
     struct sleeper *sleeper;
     double deadline; /* on clock_now(), or NEVER */
     bool naps;       /* work to help with may appear during a sleep, so poll for it */
+    bool is_idle;    /* a loop thread that is waiting for work, and so is not blocked */
     /* Each callback may be NULL. This one runs some of the awaited work; false if it found none. */
     bool (*help)(struct thread_wait *thread_wait);
     /* Called before and after each sleep. The sleep is skipped if the first returns false. */

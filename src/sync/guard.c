@@ -1,180 +1,243 @@
-/* A mutex that owns its data, and that a coroutine waits for without blocking its frame.
- * It is never handed over: whoever is woken tries again, so a suspended coroutine holds nobody up.
- * Invariant: while anyone is queued, GUARD_WAITERS is set, and the guard is held or somebody who
- * was woken has yet to try. */
-#include "base/memory.h"
+#include "sync/guard.h"
+
+#include "base/clock.h"
 #include "coroutine/state.h"
-#include "sync/queue.h"
+#include "sync/queue_wait.h"
+#include "task/error.h"
 
-#include <bobbin/sync.h>
-#include <string.h>
+enum { GUARD_SPIN_NS = 2000, GUARD_RESERVED_SPIN_NS = 10000 };
 
-/* The word holds its owner's address, if it has one, and these. */
-enum guard_flag {
-    GUARD_WAITERS = 1,    /* changed only under the mutex */
-    GUARD_STAND_BACK = 2, /* a coroutine that has missed a turn is spinning for it */
-    GUARD_FLAGS = 3,
+/* One call of bobbin_lock or bobbin_try_lock that did not get the guard at once. */
+struct locker {
+    bobbin_guard *guard;
+    uint64_t owner;
+    bobbin_loop *loop; /* NULL outside a coroutine */
+    bool has_reserved;
+    enum reservation_verdict verdict; /* at the last try */
 };
 
-enum { GUARD_SPIN_NS = 2000, GUARD_INSIST_NS = 50000, GUARD_MOST_DOUBLINGS = 5 };
-
-struct bobbin_guard {
-    atomic_u64 word;
-    atomic_ptr holding_thread; /* while a coroutine holds it: that coroutine's thread */
-    struct hold hold;
-    bobbin_pool *pool;
-    pthread_mutex_t lock;
-    struct wait_queue queue;
-    atomic_u32 suspended; /* those queued, or woken and yet to try again */
-    OWN_CACHE_LINE unsigned char data[];
+struct guard_wait {
+    struct queue_wait waiting;
+    struct queue_entry entry;
+    const struct locker *locker;
 };
 
-/* A coroutine and its clean-ups are one owner. Whatever else runs on a thread is another. */
 HOT_INLINE uint64_t guard_caller(const struct exec_context *context) {
     return context->kind >= CONTEXT_CLEANUP && loop_is_mine(coroutine_of(context)->loop)
                ? (uintptr_t)context
                : (uintptr_t)&thread_loops;
 }
 
-HOT_INLINE uint64_t guard_owner(uint64_t word) {
-    return word & ~(uint64_t)GUARD_FLAGS;
+/* ---- Unlocking ---- */
+
+static OUT_OF_LINE void guard_release_and_notify(bobbin_guard *guard, uint64_t owner) {
+    wait_queue_begin_call(&guard->queue);
+    fetch_sub(&guard->word, owner);
+    queue_wake(&guard->queue, 1);
+    wait_queue_end_call(&guard->queue);
 }
 
-/* Wakes the next to try. With `unlocking`, it lets the guard go in the same step. */
-static OUT_OF_LINE void guard_wake_next(bobbin_guard *guard, bool unlocking) {
-    pthread_mutex_lock(&guard->lock);
-    struct queued_wait *woken =
-        queue_take(&guard->queue, scheduler_has_lacked_threads(&guard->pool->scheduler), NULL);
-    const uint64_t kept = (unlocking ? GUARD_FLAGS : UINT64_MAX) &
-                          ~(uint64_t)(queue_is_empty(&guard->queue) ? GUARD_WAITERS : 0);
-    uint64_t word = load_relaxed(&guard->word);
-    while (!compare_swap(&guard->word, &word, word & kept)) {
-    }
-    pthread_mutex_unlock(&guard->lock);
-    queue_wake(woken);
-}
-
-HOT_INLINE void guard_let_go(bobbin_guard *guard, uint64_t word) {
-    while (!(word & GUARD_WAITERS))
-        if (LIKELY(compare_swap(&guard->word, &word, word & GUARD_FLAGS)))
-            return;
-    guard_wake_next(guard, true);
+HOT_INLINE void guard_release(bobbin_guard *guard, uint64_t owner) {
+    ASSERT(guard_owner(load_relaxed(&guard->word)) == owner);
+    if (guard->hold.link.from)
+        hlist_remove(&guard->hold.link);
+    store_relaxed(&guard->holding_thread, NULL);
+    uint64_t word = owner;
+    if (UNLIKELY(!compare_swap(&guard->word, &word, 0)))
+        guard_release_and_notify(guard, owner);
 }
 
 static void guard_release_hold(struct hold *hold) {
     bobbin_guard *guard = CONTAINER_OF(hold, bobbin_guard, hold);
-    hlist_remove(&hold->link);
-    store_relaxed(&guard->holding_thread, NULL);
-    guard_let_go(guard, load_relaxed(&guard->word));
+    guard_release(guard, guard_owner(load_relaxed(&guard->word)));
 }
 
-HOT_INLINE void *guard_taken(bobbin_guard *guard, uint64_t caller) {
-    if (caller != (uintptr_t)&thread_loops) {
-        hlist_push(&coroutine_of(current_context)->holds, &guard->hold.link);
+static RARE int guard_unlock_unheld(const bobbin_guard *guard, bool is_locked) {
+    /* The stop has unlocked the coroutine's guards, which its code cannot be expected to know. */
+    if (wait_stop_has_returned())
+        return BOBBIN_OK;
+    return fail_named(
+        guard->pool, is_locked ? BOBBIN_WRONG_THREAD : BOBBIN_INVALID, "bobbin_unlock",
+        is_locked ? "another holds the guard" : "the guard is not locked", &guard->name);
+}
+
+int bobbin_unlock(bobbin_guard *guard) {
+    if (UNLIKELY(!guard))
+        return fail_call(NULL, BOBBIN_INVALID, "bobbin_unlock", "the guard is NULL");
+    const uint64_t owner = guard_owner(load_relaxed(&guard->word));
+    if (UNLIKELY(owner != guard_caller(current_context)))
+        return guard_unlock_unheld(guard, owner != 0);
+    guard_release(guard, owner);
+    return BOBBIN_OK;
+}
+
+/* ---- Locking without a wait ---- */
+
+/* Records the new holder, so that the guard is unlocked if that task ends without unlocking it. */
+HOT_INLINE void *guard_taken(bobbin_guard *guard, uint64_t owner) {
+    struct exec_context *context = current_context;
+    store_relaxed(&guard->holding_task, load_relaxed(&context->task));
+    if (owner != (uintptr_t)&thread_loops) {
+        hlist_push(&coroutine_of(context)->holds, &guard->hold.link);
         store_relaxed(&guard->holding_thread, &thread_loops);
+    } else if (context->kind == CONTEXT_JOB || own_states.pool_thread) {
+        /* A pool thread outside a job may be running part of a plain thread's parallel call. */
+        job_hold_add(&guard->hold, context);
     }
     return guard->data;
 }
 
-/* `insists` is for the coroutine that the others stand back for. */
-static bool guard_try(bobbin_guard *guard, uint64_t caller, bool insists) {
-    uint64_t word = load_relaxed(&guard->word);
-    while (!guard_owner(word) && (insists || !(word & GUARD_STAND_BACK)))
-        if (compare_swap(&guard->word, &word, word | caller))
-            return true;
-    return false;
+static struct locker locker_for(bobbin_guard *guard, uint64_t owner) {
+    const struct exec_context *context = current_context;
+    return (struct locker){.guard = guard,
+                           .owner = owner,
+                           .loop = context->kind == CONTEXT_COROUTINE ? coroutine_of(context)->loop
+                                                                      : NULL};
 }
 
-static bool guard_set_stand_back(bobbin_guard *guard) {
+static bool locker_try(struct locker *locker) {
+    bobbin_guard *guard = locker->guard;
+    locker->verdict = RESERVATION_NONE;
     uint64_t word = load_relaxed(&guard->word);
-    while (!(word & GUARD_STAND_BACK))
-        if (compare_swap(&guard->word, &word, word | GUARD_STAND_BACK))
-            return true;
-    return false;
+    if (guard_owner(word))
+        return false;
+    if (!locker->has_reserved)
+        locker->verdict = reservation_check(&guard->reservation, guard->pool, locker->loop);
+    if (locker->verdict != RESERVATION_NONE && locker->verdict != RESERVATION_EXPIRED)
+        return false;
+    while (!compare_swap(&guard->word, &word, word | locker->owner))
+        if (guard_owner(word))
+            return false;
+    if (locker->has_reserved || locker->verdict == RESERVATION_EXPIRED)
+        reservation_clear(&guard->reservation);
+    return true;
 }
 
-/* A coroutine that has missed turns spins for longer each time, and makes the others stand back. */
-static bool guard_spin(bobbin_guard *guard, uint64_t caller, unsigned missed) {
-    const bool insists = missed && guard_set_stand_back(guard);
-    const uint64_t limit =
-        insists ? (uint64_t)GUARD_INSIST_NS
-                      << (missed < GUARD_MOST_DOUBLINGS ? missed - 1 : GUARD_MOST_DOUBLINGS)
-                : GUARD_SPIN_NS;
+static bool guard_is_held_by_own_coroutine(const bobbin_guard *guard) {
+    return load_relaxed(&guard->holding_thread) == &thread_loops;
+}
+
+/* Only the coroutine that has the reservation spins, so many waiters cost a frame no more than one.
+ * Nobody spins for a coroutine of the same thread, which cannot run meanwhile. */
+static bool locker_spin(struct locker *locker) {
+    const uint64_t limit = locker->has_reserved ? GUARD_RESERVED_SPIN_NS
+                           : locker->loop       ? 0
+                                                : GUARD_SPIN_NS;
     const uint64_t began = clock_rough_ns();
-    bool taken;
-    unsigned turns = 0;
-    /* Spinning cannot outlast a coroutine of this very thread. */
-    while (!(taken = guard_try(guard, caller, insists)) &&
-           load_relaxed(&guard->holding_thread) != &thread_loops &&
-           clock_rough_ns() - began < limit)
-        spin_wait(&turns);
-    if (insists) {
-        const uint64_t word = fetch_sub(&guard->word, (uint64_t)GUARD_STAND_BACK);
-        if (!guard_owner(word) && (word & GUARD_WAITERS))
-            guard_wake_next(guard, false);
+    while (!locker_try(locker)) {
+        if (guard_is_held_by_own_coroutine(locker->guard) || clock_rough_ns() - began >= limit)
+            return false;
+        spin_pause();
     }
-    return taken;
+    return true;
 }
 
-/* False if the guard can be had after all. */
-static bool guard_enqueue(bobbin_guard *guard, struct queued_wait *waiting) {
-    pthread_mutex_lock(&guard->lock);
+/* ---- Waiting ---- */
+
+/* entry->condition is the loop whose reservation the waiter is waiting out, or NULL. The flag is
+ * set before the reservation is read. If the reserving coroutine has already unlocked, this sees
+ * that it cleared the reservation, and otherwise its unlock sees the flag. */
+static bool guard_must_wait(struct wait_queue *queue, const struct queue_entry *entry) {
+    bobbin_guard *guard = CONTAINER_OF(queue, bobbin_guard, queue);
     uint64_t word = load_relaxed(&guard->word);
-    bool is_busy;
-    do {
-        is_busy = (word & ~(uint64_t)GUARD_WAITERS) != 0;
-    } while (is_busy && !compare_swap(&guard->word, &word, word | GUARD_WAITERS));
-    if (is_busy)
-        queue_add(&guard->queue, waiting);
-    pthread_mutex_unlock(&guard->lock);
-    return is_busy;
+    while (!compare_swap(&guard->word, &word, word | GUARD_HAS_WAITERS)) {
+    }
+    return guard_owner(word) ||
+           (entry->condition && entry->condition == load_relaxed(&guard->reservation.loop));
 }
 
-static void guard_wait_abandoned(struct wait_state *wait, bool was_woken) {
-    bobbin_guard *guard = CONTAINER_OF(((struct queued_wait *)wait)->queue, bobbin_guard, queue);
-    if (was_woken)
-        guard_wake_next(guard, false);
-    fetch_sub(&guard->suspended, 1U);
+static void guard_on_empty(struct wait_queue *queue) {
+    atomic_u64 *word = &CONTAINER_OF(queue, bobbin_guard, queue)->word;
+    if (load_relaxed(word) & GUARD_HAS_WAITERS)
+        fetch_sub(word, (uint64_t)GUARD_HAS_WAITERS);
 }
 
-static const char *guard_error(const bobbin_guard *guard, uint64_t caller) {
-    const uint64_t owner = guard_owner(load_relaxed(&guard->word));
-    if (owner == caller)
+void guard_init(bobbin_guard *guard) {
+    static const struct wait_queue_type type = {WAITS_FOR_GUARD, guard_must_wait, guard_on_empty};
+    wait_queue_init(&guard->queue, &type, guard->pool);
+    guard->hold.release = guard_release_hold;
+    guard->hold.pool = guard->pool;
+    guard->hold.name = &guard->name;
+}
+
+/* For a caller that will not take the guard after all. */
+static void locker_give_up(const struct locker *locker) {
+    if (!locker->has_reserved)
+        return;
+    struct wait_queue *queue = &locker->guard->queue;
+    wait_queue_begin_call(queue);
+    reservation_clear(&locker->guard->reservation);
+    queue_wake(queue, 1);
+    wait_queue_end_call(queue);
+}
+
+static void guard_wait_stopped(struct queue_wait *waiting) {
+    locker_give_up(CONTAINER_OF(waiting, struct guard_wait, waiting)->locker);
+    queue_wait_end(waiting);
+}
+
+/* Waits once. False if the caller is a coroutine that has been stopped.
+ *
+ * A reservation expires without a notification, so a waiter that depends on another loop must poll.
+ * A thread sleeps for a short time. A coroutine has no `condition`, so it does not join the queue
+ * of a free guard, and tries again at its loop's next poll. */
+static bool locker_wait(const struct locker *locker) {
+    bobbin_guard *guard = locker->guard;
+    const bool sleeps_briefly = locker->verdict == RESERVATION_ELSEWHERE && !locker->loop;
+    struct guard_wait wait;
+    wait.locker = locker;
+    queue_wait_init(&wait.waiting, guard->pool, &wait.entry, 1);
+    wait.waiting.on_stop = guard_wait_stopped;
+    queue_wait_set_queue(&wait.waiting, 0, &guard->queue);
+    /* A loop thread that blocks outside a coroutine delays its frame, so it goes first too. */
+    wait.entry.goes_first = locker->loop ? locker->has_reserved : thread_loops != NULL;
+    if (sleeps_briefly)
+        wait.entry.condition = load_relaxed(&guard->reservation.loop);
+    else if (locker->verdict == RESERVATION_SAME_LOOP)
+        wait.entry.condition = locker->loop;
+    if (queue_wait_block(&wait.waiting, sleeps_briefly ? RESERVATION_POLL_SECONDS : NEVER) ==
+        BOBBIN_CANCELLED)
+        return false;
+    wait.entry.was_notified = false;
+    queue_wait_end(&wait.waiting);
+    return true;
+}
+
+/* Why the caller's wait could never end, or NULL. */
+static const char *locker_deadlock(const struct locker *locker) {
+    const uint64_t owner = guard_owner(load_relaxed(&locker->guard->word));
+    if (owner == locker->owner)
         return "the caller already holds the guard";
-    if (current_context->kind == CONTEXT_COROUTINE)
+    if (locker->loop)
         return NULL;
     if (owner == (uintptr_t)&thread_loops)
         return "this thread already holds the guard";
-    if (load_relaxed(&guard->holding_thread) == &thread_loops &&
-        wait_services_loops(current_context))
+    if (guard_is_held_by_own_coroutine(locker->guard) && wait_services_loops(current_context))
         own_loops_unwind_stopped();
-    return load_relaxed(&guard->holding_thread) == &thread_loops
+    return guard_is_held_by_own_coroutine(locker->guard)
                ? "a coroutine of this thread holds the guard, and cannot run while the caller waits"
                : NULL;
 }
 
-static OUT_OF_LINE void *guard_lock_in_full(bobbin_guard *guard, uint64_t caller) {
-    const bool suspends = current_context->kind == CONTEXT_COROUTINE;
-    struct queued_wait waiting = {.queue = &guard->queue};
-    wait_begin(&waiting.wait, queue_withdraw, guard_wait_abandoned);
-    const struct wait_terms terms = {guard->pool, NEVER, (void *)WAITS_FOR_GUARD, NULL};
-    for (unsigned missed = 0;; missed += suspends) {
-        const char *error = guard_error(guard, caller);
-        if (error) {
-            fail_call(guard->pool, BOBBIN_DEADLOCK, "bobbin_lock", error);
+static OUT_OF_LINE void *guard_lock_slow_path(bobbin_guard *guard, uint64_t owner) {
+    struct locker locker = locker_for(guard, owner);
+    for (unsigned failed_tries = 0;; failed_tries++) {
+        const char *deadlock = locker_deadlock(&locker);
+        if (deadlock) {
+            fail_named(guard->pool, BOBBIN_DEADLOCK, "bobbin_lock", deadlock, &guard->name);
             return NULL;
         }
-        if (guard_spin(guard, caller, missed))
-            return guard_taken(guard, caller);
-        if (suspends && wait_check_allowed(guard->pool, "bobbin_lock"))
+        if (locker.loop)
+            locker.has_reserved = reservation_make(&guard->reservation, guard->pool, locker.loop,
+                                                   locker.has_reserved, failed_tries);
+        if (locker_spin(&locker))
+            return guard_taken(guard, owner);
+        if (locker.loop && wait_check_allowed(guard->pool, "bobbin_lock")) {
+            locker_give_up(&locker);
             return NULL;
-        if (wait_services_loops(current_context))
-            own_loops_unwind_stopped();
-        if (guard_enqueue(guard, &waiting)) {
-            fetch_add(&guard->suspended, 1);
-            wait_block(&waiting.wait, &terms);
-            fetch_sub(&guard->suspended, 1U);
         }
+        if (!locker_wait(&locker))
+            return NULL;
     }
 }
 
@@ -186,69 +249,18 @@ static RARE void *guard_is_null(const char *caller) {
 void *bobbin_lock(bobbin_guard *guard) {
     if (UNLIKELY(!guard))
         return guard_is_null("bobbin_lock");
-    wait_checkpoint(NULL);
-    const uint64_t caller = guard_caller(current_context);
+    if (UNLIKELY(wait_checkpoint(NULL)))
+        return NULL;
+    const uint64_t owner = guard_caller(current_context);
     uint64_t word = 0;
-    return LIKELY(compare_swap(&guard->word, &word, caller)) ? guard_taken(guard, caller)
-                                                             : guard_lock_in_full(guard, caller);
+    if (LIKELY(!load_relaxed(&guard->reservation.loop) && compare_swap(&guard->word, &word, owner)))
+        return guard_taken(guard, owner);
+    return guard_lock_slow_path(guard, owner);
 }
 
 void *bobbin_try_lock(bobbin_guard *guard) {
     if (UNLIKELY(!guard))
         return guard_is_null("bobbin_try_lock");
-    const uint64_t caller = guard_caller(current_context);
-    return guard_try(guard, caller, false) ? guard_taken(guard, caller) : NULL;
-}
-
-int bobbin_unlock(bobbin_guard *guard) {
-    if (UNLIKELY(!guard))
-        return fail_call(NULL, BOBBIN_INVALID, "bobbin_unlock", "the guard is NULL");
-    const uint64_t caller = guard_caller(current_context);
-    uint64_t word = caller;
-    const bool is_thread = caller == (uintptr_t)&thread_loops;
-    if (is_thread && LIKELY(compare_swap(&guard->word, &word, 0)))
-        return BOBBIN_OK;
-    word = load_relaxed(&guard->word);
-    if (guard_owner(word) != caller)
-        return fail_call(guard->pool, guard_owner(word) ? BOBBIN_WRONG_THREAD : BOBBIN_INVALID,
-                         "bobbin_unlock",
-                         guard_owner(word) ? "another holds the guard" : "the guard is not locked");
-    if (is_thread)
-        guard_let_go(guard, word);
-    else
-        guard_release_hold(&guard->hold);
-    return BOBBIN_OK;
-}
-
-bobbin_guard *bobbin_guard_create(bobbin_pool *pool, const void *initial, size_t size) {
-    static const char caller[] = "bobbin_guard_create";
-    if (!pool)
-        return fail_creation(NULL, BOBBIN_INVALID, caller, "the pool is NULL");
-    bobbin_guard *guard = size < SIZE_MAX / 2 ? memory_allocate_lines(sizeof *guard + size) : NULL;
-    if (!guard)
-        return fail_creation(pool, BOBBIN_NO_MEMORY, caller, "out of memory");
-    guard->pool = pool;
-    guard->hold.release = guard_release_hold;
-    pthread_mutex_init(&guard->lock, NULL);
-    queue_init(&guard->queue, &guard->lock);
-    if (initial)
-        memcpy(guard->data, initial, size);
-    return guard;
-}
-
-void bobbin_guard_destroy(bobbin_guard *guard) {
-    if (!guard)
-        return;
-    /* Whoever unlocked it last may still be inside the mutex. */
-    pthread_mutex_lock(&guard->lock);
-    const bool is_in_use =
-        guard_owner(load_acquire(&guard->word)) || load_acquire(&guard->suspended);
-    pthread_mutex_unlock(&guard->lock);
-    if (is_in_use) {
-        fail_call(guard->pool, BOBBIN_INVALID, "bobbin_guard_destroy",
-                  "the guard is held or waited for, so it is left as it is");
-        return;
-    }
-    pthread_mutex_destroy(&guard->lock);
-    free(guard);
+    struct locker locker = locker_for(guard, guard_caller(current_context));
+    return locker_try(&locker) ? guard_taken(guard, locker.owner) : NULL;
 }

@@ -3,6 +3,7 @@
 #include "task/context.h"
 
 #include <errno.h>
+#include <stdio.h>
 
 const char *bobbin_strerror(int status) {
     static const char *const texts[] = {
@@ -27,6 +28,16 @@ int fail_call(const bobbin_pool *pool, int status, const char *caller, const cha
         pool = context_pool(current_context);
     report(pool ? &pool->scheduler.reporter : NULL, status, "%s: %s", caller, why);
     return status;
+}
+
+int fail_named(const bobbin_pool *pool, int status, const char *caller, const char *why,
+               const atomic_ptr *name) {
+    const char *text = load_acquire(name);
+    if (!text)
+        return fail_call(pool, status, caller, why);
+    char named[256];
+    snprintf(named, sizeof named, "%s (\"%.100s\")", why, text);
+    return fail_call(pool, status, caller, named);
 }
 
 void *fail_creation(const bobbin_pool *pool, int status, const char *caller, const char *why) {

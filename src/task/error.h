@@ -11,6 +11,9 @@ INTERNAL RARE int fail_call(const bobbin_pool *pool, int status, const char *cal
 /* The same for a call that makes an object: sets errno, and returns NULL. */
 INTERNAL RARE void *fail_creation(const bobbin_pool *pool, int status, const char *caller,
                                   const char *why);
+/* The same as fail_call for a guard or a channel. *name is its name, or NULL. */
+INTERNAL RARE int fail_named(const bobbin_pool *pool, int status, const char *caller,
+                             const char *why, const atomic_ptr *name);
 INTERNAL RARE int fail_stale(bobbin_task handle, const char *caller);
 INTERNAL RARE int fail_no_memory(const bobbin_pool *pool, const char *caller);
 

@@ -67,6 +67,7 @@ void wait_for_mail(const bobbin_loop *loop, struct sleeper *sleeper, double dead
     struct mail_wait waiting = {{.scheduler = &loop->pool->scheduler,
                                  .sleeper = sleeper,
                                  .deadline = deadline,
+                                 .is_idle = true,
                                  .help = wait_looks_for_mail,
                                  .before_sleep = wait_watches_mail,
                                  .after_sleep = wait_unwatches_mail},
@@ -104,7 +105,7 @@ int wait_block(struct wait_state *wait, const struct wait_terms *terms) {
     ASSERT(wait->context == current_context);
     struct task *task = context_task(wait->context);
     if (task)
-        store_relaxed(&task->waits_for, terms->waits_for);
+        store_release(&task->waits_for, terms->waits_for);
     const int status = wait->context->kind == CONTEXT_COROUTINE
                            ? suspend_until_woken(wait, terms->seconds)
                            : wait_as_thread(wait, terms);

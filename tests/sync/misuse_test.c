@@ -145,3 +145,81 @@ TEST(a_clean_up_cannot_wait_for_a_guard_that_the_thread_beneath_it_holds) {
     assert_ok(bobbin_unlock(guard));
     bobbin_guard_destroy(guard);
 }
+
+static bobbin_result forget_to_unlock(void *locked) {
+    return bobbin_ok_int(bobbin_lock(locked) != NULL);
+}
+
+static void assert_reported_and_unlocked(bobbin_guard *locked) {
+    assert_report(BOBBIN_INVALID,
+                  "it ended with a guard locked, which is now unlocked (\"score\")");
+    assert_non_null(bobbin_try_lock(locked));
+    assert_ok(bobbin_unlock(locked));
+}
+
+static bobbin_guard *make_score_guard(void) {
+    bobbin_guard *score = bobbin_guard_create(world.pool, NULL, 1);
+    bobbin_guard_set_name(score, "score");
+    return score;
+}
+
+TEST(any_task_that_returns_with_a_guard_held_is_reported_and_unlocks_it) {
+    bobbin_guard *score = make_score_guard();
+    for (enum caller caller = AS_JOB; caller < CALLER_KINDS; caller++) {
+        assert_value(finish(launch(caller, forget_to_unlock, score)), 1);
+        assert_reported_and_unlocked(score);
+    }
+    const bobbin_task spawner = group();
+    assert_ok(bobbin_spawn(spawner, forget_to_unlock, score));
+    assert_ends(spawner, BOBBIN_OK);
+    assert_reported_and_unlocked(score);
+    bobbin_guard_destroy(score);
+}
+
+static bobbin_result hold_while_running_a_job(void *guards) {
+    bobbin_guard **outer_and_inner = guards;
+    bobbin_lock(outer_and_inner[0]);
+    bobbin_await(submit(forget_to_unlock, outer_and_inner[1]));
+    return bobbin_fail(bobbin_unlock(outer_and_inner[0]));
+}
+
+TEST(a_job_that_ends_unlocks_only_its_own_guards_and_not_those_of_the_job_that_ran_it) {
+    bobbin_guard *guards[] = {bobbin_guard_create(world.pool, NULL, 1), make_score_guard()};
+    hold_workers();
+    assert_ends(submit(hold_while_running_a_job, guards), BOBBIN_OK);
+    release_workers();
+    assert_reported_and_unlocked(guards[1]);
+    bobbin_guard_destroy(guards[0]);
+    bobbin_guard_destroy(guards[1]);
+}
+
+struct stolen_half {
+    bobbin_guard *guard;
+    struct latch has_locked;
+};
+
+static void wait_for_the_other_half(void *half) {
+    latch_wait(&((struct stolen_half *)half)->has_locked, 1);
+}
+
+static void lock_in_the_stolen_half(void *arg) {
+    struct stolen_half *half = arg;
+    bobbin_lock(half->guard);
+    latch_raise(&half->has_locked);
+}
+
+TEST(a_stolen_half_of_a_join_that_returns_with_a_guard_held_unlocks_it) {
+    struct stolen_half half = {.guard = make_score_guard()};
+    bobbin_join(world.pool, wait_for_the_other_half, &half, lock_in_the_stolen_half, &half);
+    assert_reported_and_unlocked(half.guard);
+    bobbin_guard_destroy(half.guard);
+}
+
+TEST(a_null_guard_or_channel_cannot_be_named) {
+    stderr_capture();
+    bobbin_guard_set_name(NULL, "a");
+    bobbin_channel_set_name(NULL, "b");
+    assert_string_equal(stderr_captured(),
+                        "bobbin: bobbin_guard_set_name: the guard is NULL\n"
+                        "bobbin: bobbin_channel_set_name: the channel is NULL\n");
+}

@@ -1,11 +1,18 @@
-/* The bounded ring behind a channel: any number of senders and receivers, one swap for each item.
- * Each end has a position, and each cell a stamp that says whose turn it is (after Vyukov).
- * An end can be flagged, which makes its quick path fail: so a sender learns that a receiver sleeps
- * from the very swap that claims its cell, and need not fence and look afterwards.
- * A position counts cells in its low bits and laps above them, so any capacity wraps correctly. */
-#ifndef BOBBIN_SYNC_BUFFER_H
-#define BOBBIN_SYNC_BUFFER_H
+/* The ring buffer behind a channel: Vyukov's bounded queue for many senders and receivers.
+ *
+ * Each end has a `word` that holds its position and flags. A position counts cells in its low bits
+ * and laps above them, so any capacity wraps correctly. Each cell has a stamp. To move one item:
+ *   1. Read the end's position, and acquire the stamp of that cell. The cell is ready for a sender
+ *      if the stamp equals the position, and for a receiver if it is one more.
+ *   2. Claim the cell with a compare-and-swap that advances `word`.
+ *   3. Copy the item in or out.
+ *   4. Release a new stamp, which makes the cell ready for the other end.
+ * A flag in `word` makes step 2 fail. So a sender learns that a receiver is waiting from the
+ * compare-and-swap that it makes anyway, and needs no fence after step 4. */
+#ifndef BOBBIN_SYNC_RING_H
+#define BOBBIN_SYNC_RING_H
 
+#include "base/assert.h"
 #include "base/atomic.h"
 
 #include <string.h>
@@ -13,13 +20,13 @@
 enum ring_end { END_SEND, END_RECEIVE };
 
 enum end_flag {
-    END_WATCHED = 1, /* somebody sleeps until this end moves */
+    END_HAS_WAITERS = 1, /* somebody at the other end is waiting for this end to move */
     END_CLOSED = 2,
     END_FLAGS = 3,
     END_STEP = 4,
 };
 
-struct item_ring {
+struct ring {
     unsigned char *cells; /* each a stamp, and then an item */
     size_t item_size, cell_size, capacity;
     uint64_t lap; /* a power of two, more than capacity * END_STEP */
@@ -34,23 +41,22 @@ enum claim {
     CLAIM_FLAGGED,
 };
 
-HOT_INLINE atomic_u64 *ring_stamp(const struct item_ring *ring, uint64_t position) {
+HOT_INLINE atomic_u64 *ring_stamp(const struct ring *ring, uint64_t position) {
     return (atomic_u64 *)(void *)(ring->cells +
                                   (position & (ring->lap - 1)) / END_STEP * ring->cell_size);
 }
 
-HOT_INLINE uint64_t ring_after(const struct item_ring *ring, uint64_t position) {
+HOT_INLINE uint64_t ring_after(const struct ring *ring, uint64_t position) {
     const uint64_t index = (position & (ring->lap - 1)) / END_STEP;
     return index + 1 < ring->capacity ? position + END_STEP : (position | (ring->lap - 1)) + 1;
 }
 
-/* A cell is the sender's when its stamp is the position, and the receiver's when it is one more.
- * `refused` are the flags that stop the claim. */
-HOT_INLINE enum claim ring_claim(struct item_ring *ring, enum ring_end end, uint64_t refused,
+/* Steps 1 and 2. It fails if the end has any of `blocking_flags`. */
+HOT_INLINE enum claim ring_claim(struct ring *ring, enum ring_end end, uint64_t blocking_flags,
                                  uint64_t *position) {
     atomic_u64 *word = &ring->ends[end].word;
     for (uint64_t seen = load_acquire(word);;) {
-        if (UNLIKELY(seen & refused))
+        if (UNLIKELY(seen & blocking_flags))
             return CLAIM_FLAGGED;
         *position = seen & ~(uint64_t)END_FLAGS;
         const int64_t lead = (int64_t)(load_acquire(ring_stamp(ring, *position)) - *position - end);
@@ -72,11 +78,10 @@ HOT_INLINE void ring_copy(void *to, const void *from, size_t size) {
         memcpy(to, from, size);
 }
 
-/* Copies the item in or out of a claimed cell. Passing the cell on is its last touch of the ring.
- */
-HOT_INLINE void ring_transfer(struct item_ring *ring, enum ring_end end, uint64_t position,
-                              void *item) {
+/* Steps 3 and 4. Another thread may free the ring as soon as the stamp is stored. */
+HOT_INLINE void ring_transfer(struct ring *ring, enum ring_end end, uint64_t position, void *item) {
     atomic_u64 *stamp = ring_stamp(ring, position);
+    ASSERT(load_relaxed(stamp) == position + end);
     if (end == END_SEND)
         ring_copy(stamp + 1, item, ring->item_size);
     else
@@ -84,8 +89,9 @@ HOT_INLINE void ring_transfer(struct item_ring *ring, enum ring_end end, uint64_
     store_release(stamp, position + (end == END_SEND ? 1 : ring->lap));
 }
 
-/* The other end's word if this end cannot move until that one does, with no copy under way. */
-static inline bool ring_is_stuck(const struct item_ring *ring, enum ring_end end, uint64_t *other) {
+/* True if the ring is full (for a sender) or empty (for a receiver), counting the cells that are
+ * claimed and still being copied. *other gets the other end's word. */
+static inline bool ring_must_wait(const struct ring *ring, enum ring_end end, uint64_t *other) {
     const uint64_t own = load_acquire(&ring->ends[end].word) & ~(uint64_t)END_FLAGS;
     *other = load_acquire(&ring->ends[!end].word);
     return (*other & ~(uint64_t)END_FLAGS) + (end == END_SEND ? ring->lap : 0) == own;

@@ -1,0 +1,65 @@
+/* bobbin_send and bobbin_receive, and their forms that do not wait. */
+#include "base/clock.h"
+#include "sync/select.h"
+
+enum { CHANNEL_SPIN_NS = 10000, CHANNEL_PAUSE_NS = 300 };
+
+/* A pause between tries lets the other end get several items ahead, and so to another cache line.
+ */
+static int channel_spin(bobbin_channel *channel, enum ring_end end, void *item) {
+    const uint64_t began = clock_rough_ns();
+    const uint64_t pause = channel->ring.capacity >= 32 ? CHANNEL_PAUSE_NS : 0;
+    int status = BOBBIN_PENDING;
+    for (uint64_t now = began; status == BOBBIN_PENDING && now - began < CHANNEL_SPIN_NS;) {
+        const uint64_t paused = now;
+        do {
+            spin_pause();
+        } while ((now = clock_rough_ns()) - paused < pause);
+        status = channel_try_once(channel, end, item);
+    }
+    return status;
+}
+
+static OUT_OF_LINE int channel_wait(bobbin_channel *channel, enum ring_end end, void *item,
+                                    const char *caller) {
+    if (current_context->kind != CONTEXT_COROUTINE && channel->pool->scheduler.cpus > 1) {
+        const int status = channel_spin(channel, end, item);
+        if (status != BOBBIN_PENDING)
+            return status;
+    }
+    bobbin_case only = {.kind = end == END_SEND ? BOBBIN_CASE_SEND : BOBBIN_CASE_RECEIVE,
+                        .channel = channel,
+                        .item = item};
+    const int outcome = select_run(&only, 1, NEVER, caller);
+    return outcome < 0 ? outcome : only.status;
+}
+
+HOT_INLINE int channel_transfer(bobbin_channel *channel, enum ring_end end, void *item,
+                                const char *caller) {
+    if (channel_check(channel, item, caller))
+        return BOBBIN_INVALID;
+    if (UNLIKELY(wait_checkpoint(NULL) || context_must_stop(current_context)))
+        return BOBBIN_CANCELLED;
+    const int status = channel_try_once(channel, end, item);
+    return LIKELY(status != BOBBIN_PENDING) ? status : channel_wait(channel, end, item, caller);
+}
+
+int bobbin_send(bobbin_channel *channel, const void *item) {
+    return channel_transfer(channel, END_SEND, (void *)item, "bobbin_send");
+}
+
+int bobbin_receive(bobbin_channel *channel, void *item) {
+    return channel_transfer(channel, END_RECEIVE, item, "bobbin_receive");
+}
+
+int bobbin_try_send(bobbin_channel *channel, const void *item) {
+    return channel_check(channel, item, "bobbin_try_send")
+               ? BOBBIN_INVALID
+               : channel_try(channel, END_SEND, (void *)item, copy_policy_for_try());
+}
+
+int bobbin_try_receive(bobbin_channel *channel, void *item) {
+    return channel_check(channel, item, "bobbin_try_receive")
+               ? BOBBIN_INVALID
+               : channel_try(channel, END_RECEIVE, item, copy_policy_for_try());
+}

@@ -1,0 +1,139 @@
+#include "sync/wait_queue.h"
+
+#include "base/spin.h"
+
+void wait_queue_init(struct wait_queue *queue, const struct wait_queue_type *type,
+                     bobbin_pool *pool) {
+    store_relaxed(&queue->requests, NULL);
+    store_relaxed(&queue->notifications, 0);
+    store_relaxed(&queue->users, 0);
+    queue->notify.entry = NULL;
+    list_init(&queue->firsts);
+    queue->type = type;
+    queue->pool = pool;
+}
+
+static struct queue_entry *queue_first_of(struct wait_queue *queue, const bobbin_loop *loop) {
+    for (struct list *link = queue->firsts.next; link != &queue->firsts; link = link->next) {
+        struct queue_entry *first = CONTAINER_OF(link, struct queue_entry, in_firsts);
+        if (first->loop == loop)
+            return first;
+    }
+    return NULL;
+}
+
+static void queue_replace_first(struct queue_entry *first, struct queue_entry *replacement) {
+    list_append(&first->in_firsts, &replacement->in_firsts);
+    list_remove(&first->in_firsts);
+}
+
+static void queue_link(struct wait_queue *queue, struct queue_entry *entry) {
+    struct queue_entry *first = queue_first_of(queue, entry->loop);
+    if (!first) {
+        list_init(&entry->same_loop);
+        list_append(&queue->firsts, &entry->in_firsts);
+        return;
+    }
+    list_append(&first->same_loop, &entry->same_loop);
+    if (entry->goes_first)
+        queue_replace_first(first, entry);
+}
+
+static void queue_unlink(struct queue_entry *entry, struct queue_request **finished) {
+    if (entry->in_firsts.next && list_is_empty(&entry->same_loop))
+        list_remove(&entry->in_firsts);
+    else if (entry->in_firsts.next)
+        queue_replace_first(entry,
+                            CONTAINER_OF(entry->same_loop.next, struct queue_entry, same_loop));
+    list_remove(&entry->same_loop);
+    request_push(finished, &entry->add);
+}
+
+static void queue_notify_entry(struct queue_entry *entry, struct queue_request **finished) {
+    entry->was_notified = true;
+    queue_unlink(entry, finished);
+}
+
+static void queue_notify(struct wait_queue *queue, uint64_t count,
+                         struct queue_request **finished) {
+    for (; count && !list_is_empty(&queue->firsts); count--) {
+        for (struct list *link = queue->firsts.next, *next; link != &queue->firsts; link = next) {
+            next = link->next;
+            queue_notify_entry(CONTAINER_OF(link, struct queue_entry, in_firsts), finished);
+        }
+    }
+    /* A pool that could not start a thread runs other jobs on top of a wait. The waiter below
+     * cannot try until they have returned, so it must not be the only thread that is notified. */
+    if (scheduler_has_lacked_threads(&queue->pool->scheduler))
+        for (struct queue_entry *thread; (thread = queue_first_of(queue, NULL));)
+            queue_notify_entry(thread, finished);
+}
+
+static void queue_carry_out(struct wait_queue *queue, struct queue_request *request,
+                            struct queue_request **finished) {
+    ASSERT(load_relaxed(&queue->requests));
+    struct queue_entry *entry = request->entry;
+    if (!entry) {
+        queue_notify(queue, exchange(&queue->notifications, 0), finished);
+    } else if (request == &entry->withdraw) {
+        if (entry->same_loop.next)
+            queue_unlink(entry, finished);
+        request_push(finished, request);
+    } else if (queue->type->must_wait(queue, entry)) {
+        queue_link(queue, entry);
+    } else {
+        request_push(finished, request);
+    }
+    if (list_is_empty(&queue->firsts))
+        queue->type->on_empty(queue);
+}
+
+/* Step 2. True if the caller now holds the lock, and still has its request. */
+static bool queue_lock_or_push(struct wait_queue *queue, struct queue_request *request) {
+    void *newest = NULL;
+    while (!compare_swap(&queue->requests, &newest, newest ? (void *)request : queue))
+        request->next = newest;
+    return !newest;
+}
+
+/* Step 3. Returns NULL if it has unlocked the queue, and otherwise the requests, oldest first. */
+static struct queue_request *queue_unlock_or_take(struct wait_queue *queue) {
+    void *newest = queue;
+    if (compare_swap(&queue->requests, &newest, NULL))
+        return NULL;
+    struct queue_request *oldest = NULL;
+    for (newest = exchange(&queue->requests, queue); newest != queue;) {
+        struct queue_request *request = newest;
+        newest = request->next;
+        request_push(&oldest, request);
+    }
+    return oldest;
+}
+
+void wait_queue_submit(struct wait_queue *queue, struct queue_request *request,
+                       struct queue_request **finished) {
+    ASSERT(load_relaxed(&queue->users));
+    if (!queue_lock_or_push(queue, request))
+        return;
+    request->next = NULL;
+    while (request) {
+        /* A request that has been carried out may be reused at once. */
+        struct queue_request *next = request->next;
+        queue_carry_out(queue, request, finished);
+        request = next ? next : queue_unlock_or_take(queue);
+    }
+}
+
+void wait_queue_submit_notify(struct wait_queue *queue, uint64_t count,
+                              struct queue_request **finished) {
+    if (!fetch_add(&queue->notifications, count))
+        wait_queue_submit(queue, &queue->notify, finished);
+}
+
+bool wait_queue_is_unused(const struct wait_queue *queue) {
+    for (unsigned turns = 0;; spin_wait(&turns)) {
+        const uint64_t users = load_acquire(&queue->users);
+        if (users == 0 || users >= QUEUE_WAITER)
+            return users == 0;
+    }
+}
