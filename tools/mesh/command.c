@@ -2,6 +2,7 @@
 #include "mesh/command.h"
 
 #include "mesh/cli/batch.h"
+#include "mesh/cli/report.h"
 
 int mesh_main(int argc, char **argv) {
     struct settings settings;
@@ -10,8 +11,10 @@ int mesh_main(int argc, char **argv) {
         return status;
     struct entries entries = {0};
     status = entries_gather(&entries, &settings);
-    if (status == EXIT_SUCCESS)
+    if (status == EXIT_SUCCESS) {
+        report_passed_over(entries.passed_over, settings.json);
         status = process_entries(&entries, &settings);
+    }
     entries_free(&entries);
     return status;
 }

@@ -2,6 +2,7 @@
 #ifndef MESH_MODEL_H
 #define MESH_MODEL_H
 
+#include "mesh/geometry/edit.h"
 #include "mesh/obj/obj.h"
 #include "mesh/ply/ply.h"
 #include "mesh/stl/stl.h"
@@ -11,6 +12,7 @@ struct target {
     enum format format; /* FORMAT_NONE: as the input */
     bool ascii;
     enum encoding byte_order; /* of binary PLY; ENCODING_TEXT: as the input, else little-endian */
+    bool compressed;          /* with gzip */
 };
 
 /* Zero it, open its source, and read it. */
@@ -23,13 +25,19 @@ struct model {
     struct obj_file obj; /* those of the other formats stay zeroed */
     struct stl_file stl;
     struct ply_file ply;
+    /* Listed by model_read if the output can have materials. Load them before model_write. */
+    struct materials materials;
 };
 
-/* `named` is what the file's name claims. `target` is NULL if nothing will be written. */
-int model_read(struct work *work, struct model *model, enum format named,
+/* `named` is what the file's name claims. `target` is NULL if nothing will be written. All three
+ * steps take the same edits and target. */
+int model_read(struct work *work, struct model *model, enum format named, const struct edits *edits,
                const struct target *target);
-/* Sets the writer's encoding and losses. For STL it triangulates the mesh. */
+int model_edit(struct work *work, struct model *model, const struct edits *edits,
+               const struct target *target);
+/* Sets the writer's encoding. For STL and GLB it triangulates the mesh. */
 int model_write(struct writer *writer, struct model *model, const struct target *target);
+/* All but the materials, which may be needed longer. */
 void model_free(struct model *model);
 
 #endif

@@ -7,12 +7,14 @@ if(BOBBIN_SANITIZE OR CMAKE_CROSSCOMPILING)
     target_compile_definitions(mesh_checks INTERFACE SLOW_BUILD)
 endif()
 
-foreach(name number detect obj stl ply geometry robustness public_files)
+foreach(name number detect obj stl ply geometry flaws carry shading check glb robustness public_files)
     bobbin_add_test(mesh_${name} SOURCES ${name}_test.c LIBRARIES mesh_checks LABELS tools mesh)
 endforeach()
 target_compile_definitions(test_mesh_public_files PRIVATE MESH_FOLDER="${mesh_folder}")
 target_link_options(test_mesh_robustness PRIVATE LINKER:--wrap=reallocarray)
-bobbin_add_test(mesh_command SOURCES command_test.c LIBRARIES tool_test_shell LABELS tools mesh)
+foreach(name command materials)
+    bobbin_add_test(mesh_${name} SOURCES ${name}_test.c LIBRARIES tool_test_shell LABELS tools mesh)
+endforeach()
 
 # A locale with a decimal comma. localedef complains of the parts that are missing, and goes on.
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/comma.txt
@@ -21,9 +23,12 @@ execute_process(COMMAND localedef -c -i comma.txt ./comma
     WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} OUTPUT_QUIET ERROR_QUIET)
 set_tests_properties(mesh_number PROPERTIES ENVIRONMENT LOCPATH=${CMAKE_CURRENT_BINARY_DIR})
 
-add_test(NAME mesh_assimp COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/assimp_test.sh
-    $<TARGET_FILE:bobbin_command> ${mesh_folder})
-set_tests_properties(mesh_assimp PROPERTIES LABELS "tools;mesh;once" SKIP_RETURN_CODE 77 TIMEOUT 120)
+foreach(peer assimp admesh)
+    add_test(NAME mesh_${peer} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${peer}_test.sh
+        $<TARGET_FILE:bobbin_command> ${mesh_folder})
+    set_tests_properties(mesh_${peer} PROPERTIES
+        LABELS "tools;mesh;once" SKIP_RETURN_CODE 77 TIMEOUT 120)
+endforeach()
 
 option(BOBBIN_FUZZ "Build the mesh readers' libFuzzer targets (needs Clang)" OFF)
 if(NOT BOBBIN_FUZZ)

@@ -38,4 +38,7 @@ for model in spider.obj quadknot.obj fuze.ply platonic_faces_first_le.ply torus.
         check $model out.$format --ascii
     done
     check $model out.ply --byte-order big --normals
+    check $model out.ply --split --float
+    check $model out.glb
+    check $model out.glb --weld --crease 30
 done

@@ -43,6 +43,11 @@ struct file text(const char *string) {
     return (struct file){string, strlen(string)};
 }
 
+void assert_contains(const char *whole, const char *part) {
+    if (!strstr(whole, part))
+        fail_msg("expected\n%s\nin\n%s", part, whole);
+}
+
 void assert_same_file(struct file actual, struct file expected) {
     assert_int_equal(actual.size, expected.size);
     assert_memory_equal(actual.data, expected.data, expected.size);
@@ -57,6 +62,8 @@ const struct outcome *attempt(struct file file, struct request request) {
         assert_string_equal(other.fault.cause, first->fault.cause);
         assert_int_equal(other.fault.line, first->fault.line);
         assert_int_equal(other.status, first->status);
+        assert_string_equal(other.status ? "" : other.ignored.text,
+                            first->status ? "" : first->ignored.text);
         assert_true(same_figures(&other.figures, &first->figures));
         if (other.status == 0)
             assert_same_file(output_of(&other), output_of(first));

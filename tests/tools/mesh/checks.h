@@ -13,6 +13,10 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define WITH(...) ((struct request){__VA_ARGS__})
 #define AS_IS WITH(.write = false)
+#define STRICT WITH(.strict = true)
+#define TO_ASCII .target.ascii = true
+#define TO_OBJ .target.format = FORMAT_OBJ
+#define TO_ASCII_PLY .target.format = FORMAT_PLY, TO_ASCII
 #define XYZ(x, y, z)                                                                               \
     {                                                                                              \
         { x, y, z }                                                                                \
@@ -37,6 +41,7 @@ struct file keep(struct bytes bytes);
 void assert_figures(struct file file, size_t vertices, size_t faces, size_t triangles, double area);
 void assert_output(struct file file, struct request request, const char *expected);
 void assert_refused(struct file file, struct request request, uint64_t line, const char *cause);
+void assert_contains(const char *whole, const char *part);
 void assert_same_file(struct file actual, struct file expected);
 void assert_close(double actual, double expected, double tolerance); /* relative */
 

@@ -53,8 +53,8 @@ static void a_bad_file_does_not_stop_the_others(void **state) {
                  "printf 'v 0 0 0\\nv 1 x 0\\n' > bad.obj; mkdir out; echo old > out/bad.obj;"
                  "bobbin mesh --json -o out bad.obj gone.obj a.obj",
                  1,
-                 "bad.obj:2: 'x' in a vertex is not a number\n"
-                 "gone.obj: cannot open: No such file or directory\n"
+                 "{\"file\":\"bad.obj\",\"line\":2,\"error\":\"'x' in a vertex is not a number\"}\n"
+                 "{\"file\":\"gone.obj\",\"error\":\"cannot open: No such file or directory\"}\n"
                  "{\"file\":\"a.obj\",\"format\":\"obj\"," FIGURES);
     assert_shell("ls -A out; cat out/bad.obj", 0, "a.obj\nbad.obj\nold\n");
 }
@@ -66,14 +66,63 @@ static void a_conversion_says_in_one_line_what_it_drops(void **state) {
                  0, "a.obj: note: not in a.stl: texture coordinates, materials\n");
 }
 
+static void json_has_notes_in_an_array_and_errors_on_standard_error(void **state) {
+    (void)state;
+    assert_shell(MAKE_A "printf 'f 1 2\\nusemtl oak\\n' >> a.obj;"
+                        "bobbin mesh --json -o a.stl a.obj | grep -o '\"area.*'",
+                 0,
+                 "\"area\":0.5,\"notes\":[\"ignored: faces with fewer than three corners\","
+                 "\"not in a.stl: materials\"]}\n");
+    assert_shell("bobbin mesh --json --strict a.obj 2> error || cut -d, -f1,2 error", 0,
+                 "{\"file\":\"a.obj\",\"line\":5\n");
+}
+
+static void the_check_adds_to_the_figures(void **state) {
+    (void)state;
+    assert_shell(MAKE_A "bobbin mesh --check a.obj | tail -n 7", 0,
+                 "  open_edges         3\n  nonmanifold_edges  0\n  flipped_edges      0\n"
+                 "  degenerate_faces   0\n  parts              1\n  watertight         no\n"
+                 "  volume             none\n");
+    assert_shell("printf 'v 0 0 -3\\nf 1 4 2\\nf 2 4 3\\nf 3 4 1\\n' >> a.obj;"
+                 "bobbin mesh --check --json a.obj | grep -o '\"open.*'",
+                 0,
+                 "\"open_edges\":0,\"nonmanifold_edges\":0,\"flipped_edges\":0,"
+                 "\"degenerate_faces\":0,\"parts\":1,\"watertight\":true,\"volume\":0.5}\n");
+}
+
+static void a_named_gzip_file_is_read_and_written(void **state) {
+    (void)state;
+    assert_quiet(
+        MAKE_A MAKE_LARGE
+        "mkdir in; cat large.obj a.obj > both.obj;"
+        "{ gzip < large.obj; gzip < a.obj; } > in/both.obj.gz; exec > /dev/null;"
+        "bobbin mesh -o plain.obj in/both.obj.gz; cmp plain.obj both.obj;"
+        "bobbin mesh -j1 -o one.obj.gz both.obj; gunzip < one.obj.gz | cmp - both.obj;"
+        "bobbin mesh -j8 --chunk-size 999 -o two.obj.gz both.obj; cmp one.obj.gz two.obj.gz;"
+        "bobbin mesh --format ply -o out/ in/both.obj.gz; bobbin mesh -o both.ply both.obj;"
+        "gunzip < out/both.ply.gz | cmp - both.ply");
+    assert_shell("head -c -4 one.obj.gz | bobbin mesh -", 1, "-: the gzip data is cut off\n");
+    assert_shell("touch in/a.glb; bobbin mesh in", 1,
+                 "bobbin mesh: note: passed over 2 files not named .obj, .stl or .ply\n"
+                 "in: the folder has no OBJ, STL or PLY files\n");
+}
+
+/* The compressor takes 16 MiB at a time, and must end the stream even if nothing is left. */
+static void gzip_output_may_end_on_a_block(void **state) {
+    (void)state;
+    assert_quiet("yes '# 456789abcdefghijklmnopqrstuvw' | head -c 16777216 > a.obj;"
+                 "bobbin mesh -o b.obj.gz a.obj > /dev/null; gunzip < b.obj.gz | cmp - a.obj");
+}
+
 static void a_folder_is_mirrored_in_order(void **state) {
     (void)state;
     assert_quiet(MAKE_A "mkdir -p in/sub empty; cp a.obj in/z.OBJ; cp a.obj in/sub/b.obj;"
                         "touch in/notes.txt in/._z.obj; ln -s .. in/sub/up");
     for (int run = 0; run < 2; run++)
-        assert_shell("bobbin mesh --json --format ply -o in/out in" NAMES
-                     "; find in/out -type f | sort",
-                     0, "in/sub/b.obj\"obj\nin/z.OBJ\"obj\nin/out/sub/b.ply\nin/out/z.ply\n");
+        assert_shell(
+            "bobbin mesh --json --format ply -o in/out in" NAMES "; find in/out -type f | sort", 0,
+            "{\"notes\":[\"passed over 1 file not named .obj, .stl or .ply\"]}\n"
+            "in/sub/b.obj\"obj\nin/z.OBJ\"obj\nin/out/sub/b.ply\nin/out/z.ply\n");
     assert_shell("bobbin mesh empty", 1, "empty: the folder has no OBJ, STL or PLY files\n");
 }
 
@@ -113,7 +162,8 @@ static void wrong_usage_has_status_2(void **state) {
     (void)state;
     assert_quiet(MAKE_A
                  "for options in '--scale 1,5' '--scale 0' '--scale nan' '--scale 2 --scale 3' "
-                 "'--rotate 90' '--translate 1,2,3,4' --weld=-1 '--format glb -o b' '-o b.glb' "
+                 "'--rotate 90' '--translate 1,2,3,4' --weld=-1 '--format fbx -o b' '-o b.fbx' "
+                 "'-o b.fbx.gz' '--ascii -o b.glb' '--split -o b.obj' '--crease 181' "
                  "--ascii '--byte-order big -o b.stl' -j0 '--chunk-size 0' --nonsense '- -'; do "
                  "status=0; bobbin mesh $options a.obj 2> error || status=$?;"
                  "test $status = 2 -a -s error || echo $options; done");
@@ -173,6 +223,10 @@ int main(void) {
         IN_FOLDER(a_file_can_replace_itself),
         IN_FOLDER(a_bad_file_does_not_stop_the_others),
         IN_FOLDER(a_conversion_says_in_one_line_what_it_drops),
+        IN_FOLDER(json_has_notes_in_an_array_and_errors_on_standard_error),
+        IN_FOLDER(the_check_adds_to_the_figures),
+        IN_FOLDER(a_named_gzip_file_is_read_and_written),
+        IN_FOLDER(gzip_output_may_end_on_a_block),
         IN_FOLDER(a_folder_is_mirrored_in_order),
         IN_FOLDER(many_files_keep_their_order_at_any_thread_count),
         IN_FOLDER(lists_may_come_from_windows_or_from_find),

@@ -62,12 +62,9 @@ static void zero_bytes_do_not_hide_a_vertex_that_is_continued_or_far_in(void **s
     assert_always_read_as(BINARY("solid a\0\0\nendsolid\n"), "stl-ascii", 0);
 }
 
-static void a_very_long_line_among_zero_bytes_needs_the_name(void **state) {
+static void a_very_long_line_among_zero_bytes_is_read(void **state) {
     (void)state;
-    assert_always_read_as(stuffed(BINARY("o a\0\0"), text("a"), 65000, "\n" FACE), "obj", 3);
-    struct file longer = stuffed(BINARY("o a\0\0"), text("a"), 66000, "\n" FACE);
-    assert_read_as(longer, FORMAT_OBJ, "obj", 3);
-    assert_refused(longer, AS_IS, 0, "not an OBJ, STL or PLY");
+    assert_always_read_as(stuffed(BINARY("o a\0\0"), text("a"), 66000, "\n" FACE), "obj", 3);
 }
 
 static void binary_data_is_not_taken_for_a_comment(void **state) {
@@ -137,9 +134,9 @@ static void the_first_word_may_come_after_any_amount_of_space(void **state) {
 /* Else an edit that removes the first line could make the file look like another format. */
 static void obj_has_no_statement_that_starts_another_format(void **state) {
     (void)state;
-    assert_refused(text("vn 0 0 1\nsolid\n" FACE), AS_IS, 2, "'solid' is not an OBJ statement");
+    assert_refused(text("vn 0 0 1\nsolid\n" FACE), AS_IS, 2, "'solid' belongs to STL");
     assert_refused(text("vn 0 0 1\nPLY\n" FACE), AS_IS, 2, "'PLY' is not an OBJ statement");
-    assert_refused(text(FACE FACET), AS_IS, 5, "'facet' is not an OBJ statement");
+    assert_refused(text(FACE FACET), AS_IS, 5, "'facet' belongs to STL");
     assert_figures(text("g left \\\nsolid\n" FACE), 3, 1, 1, 0.5);
 }
 
@@ -153,7 +150,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(zero_bytes_do_not_hide_a_vertex_after_a_mark),
         cmocka_unit_test(zero_bytes_do_not_hide_a_vertex_that_is_continued_or_far_in),
-        cmocka_unit_test(a_very_long_line_among_zero_bytes_needs_the_name),
+        cmocka_unit_test(a_very_long_line_among_zero_bytes_is_read),
         cmocka_unit_test(binary_data_is_not_taken_for_a_comment),
         cmocka_unit_test(text_of_the_size_of_binary_stl_is_text),
         cmocka_unit_test(damaged_text_of_the_size_of_binary_stl_gets_its_error),

@@ -20,15 +20,25 @@ static struct request request_for(const uint8_t *data, size_t size) {
     uint32_t hash = 0;
     for (size_t i = 0; i < size; i++)
         hash = (hash + data[i]) * 2654435761U;
-    hash >>= 12;
+    hash >>= 10;
+    enum format format = FORMAT_OBJ + (hash >> 8) % 4;
     return (struct request){.edits = {.scale = {{hash & 1 ? -2 : 1, 1, 1}},
                                       .center = hash & 2,
                                       .weld = hash & 4,
                                       .weld_distance = hash & 8 ? 0.5 : 0,
                                       .triangulate = hash & 16,
-                                      .normals = hash & 32},
-                            .target = {FORMAT_OBJ + (hash >> 8) % 3, hash & 64,
-                                       hash & 128 ? ENCODING_BIG_ENDIAN : ENCODING_TEXT},
+                                      .normals = hash & 32,
+                                      .smoothing_groups = hash & 1 << 10,
+                                      .crease = hash & 1 << 11,
+                                      .crease_degrees = 30,
+                                      .to_float = hash & 1 << 12,
+                                      .rotate = {{0, hash & 1 << 13 ? 30 : 0, 0}},
+                                      .split = hash & 1 << 14 && format != FORMAT_OBJ},
+                            .check = hash & 1 << 15,
+                            .strict = (hash >> 16) % 8 == 0,
+                            .target = {format, hash & 64,
+                                       hash & 128 ? ENCODING_BIG_ENDIAN : ENCODING_TEXT,
+                                       (hash >> 19) == 0},
                             .named = FUZZED_FORMAT,
                             .threads = 1};
 }
@@ -77,7 +87,8 @@ static void check(const uint8_t *data, size_t size) {
             "a refusal has a cause", &first);
     if (first.format == FUZZED_FORMAT)
         check_again((const char *)data, size, request, &first);
-    if (first.format == FUZZED_FORMAT && first.status == 0 && first.figures.vertices > 0)
+    if (first.format == FUZZED_FORMAT && first.status == 0 && first.figures.vertices > 0 &&
+        request.target.format != FORMAT_GLB)
         check_read_back(&first, request.target);
     free(first.output.items);
 }

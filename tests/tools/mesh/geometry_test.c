@@ -13,7 +13,7 @@ static unsigned short seed[3] = {7, 8, 9};
 
 static void put_vertex(struct bytes *file, vec3 position) {
     put_char(file, 'v');
-    put_position(file, position);
+    put_position(file, &(struct mesh){0}, position);
     put_char(file, '\n');
 }
 

@@ -27,7 +27,7 @@ static int write_model(struct work *work, struct model *model, const struct targ
                        struct outcome *outcome) {
     struct writer writer = {.work = work, .write = collect, .user = &outcome->output};
     int status = model_write(&writer, model, target);
-    outcome->losses = writer.losses;
+
     if (!status)
         status = collect(&outcome->output, "", 1);
     outcome->output.count -= !status;
@@ -36,7 +36,8 @@ static int write_model(struct work *work, struct model *model, const struct targ
 
 struct outcome process(const char *data, size_t size, struct request request) {
     struct work work = {.pool = harness_pool(request.threads ? request.threads : 2),
-                        .chunk_size = request.chunk_size ? request.chunk_size : DEFAULT_CHUNK_SIZE};
+                        .chunk_size = request.chunk_size ? request.chunk_size : DEFAULT_CHUNK_SIZE,
+                        .strict = request.strict};
     if (vec3_is_zero(request.edits.scale))
         request.edits.scale = NO_EDITS.scale;
     const struct target *target = request.write || request.target.format ? &request.target : NULL;
@@ -50,17 +51,26 @@ struct outcome process(const char *data, size_t size, struct request request) {
     source_adopt(&model.source, &content);
 
     struct outcome outcome = {0};
-    int status = model_read(&work, &model, request.named, target);
+    int status = model_read(&work, &model, request.named, &request.edits, target);
     outcome.format = model.format;
     if (!status) {
         outcome.format_name = format_name(model.format, model.encoding);
-        status = mesh_edit(&work, &model.mesh, &request.edits);
+        status = model_edit(&work, &model, &request.edits, target);
     }
+    if (!status && request.check)
+        status = mesh_check(&work, &model.mesh, &outcome.soundness);
+    if (!status)
+        status = materials_load(&work, &model.materials, "");
     if (!status)
         status = mesh_measure(&work, &model.mesh, &outcome.figures);
     if (!status && target)
         status = write_model(&work, &model, target, &outcome);
     model_free(&model);
+    materials_free(&model.materials);
+    outcome.losses = work.notes[NOTE_LOST];
+    outcome.ignored = work.notes[NOTE_IGNORED];
+    outcome.overridden = work.notes[NOTE_OVERRIDDEN];
+    outcome.untransformed = work.notes[NOTE_UNTRANSFORMED];
     outcome.status = status;
     outcome.fault = work.fault;
     return outcome;

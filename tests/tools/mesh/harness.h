@@ -2,7 +2,7 @@
 #ifndef TESTS_TOOLS_MESH_HARNESS_H
 #define TESTS_TOOLS_MESH_HARNESS_H
 
-#include "mesh/geometry/edit.h"
+#include "mesh/geometry/check.h"
 #include "mesh/geometry/measure.h"
 #include "mesh/model.h"
 
@@ -12,6 +12,7 @@ struct request {
     bool write; /* implied by a target format */
     struct target target;
     enum format named;
+    bool strict, check;
     size_t chunk_size;
     unsigned threads; /* 1 to 8; 2 */
 };
@@ -23,7 +24,8 @@ struct outcome {
     const char *format_name;
     struct figures figures;
     struct bytes output; /* a zero byte follows it; the caller frees it */
-    struct losses losses;
+    struct soundness soundness;
+    struct note losses, ignored, overridden, untransformed;
 };
 
 struct outcome process(const char *data, size_t size, struct request request);

@@ -140,8 +140,9 @@ static void bad_lines_are_refused_with_their_cause(void **state) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         char file[200];
         snprintf(file, sizeof file, TRIANGLE "\r\n%s", cases[i][0]);
-        assert_refused(text(file), AS_IS, 5, cases[i][1]);
-        assert_refused(text(file), WITH(.target.format = FORMAT_PLY), 5, cases[i][1]);
+        assert_refused(text(file), STRICT, 5, cases[i][1]);
+        assert_refused(text(file), WITH(.target.format = FORMAT_PLY, .strict = true), 5,
+                       cases[i][1]);
     }
 }
 
@@ -181,9 +182,9 @@ static void a_file_that_changes_between_the_passes_is_refused(void **state) {
     assert_true(dprintf(fd, TRIANGLE "f 1 2 3\n") > 0);
     struct work work = {.pool = bobbin_pool_create(NULL), .chunk_size = 16};
     struct model model = {0};
-    const struct target target = {FORMAT_OBJ, false, ENCODING_TEXT};
+    const struct target target = {.format = FORMAT_OBJ};
     assert_int_equal(source_open(&work, &model.source, path), 0);
-    assert_int_equal(model_read(&work, &model, FORMAT_OBJ, &target), 0);
+    assert_int_equal(model_read(&work, &model, FORMAT_OBJ, &NO_EDITS, &target), 0);
 
     assert_int_equal(pwrite(fd, "v", 1, sizeof TRIANGLE - 1), 1);
     struct writer writer = {.work = &work, .write = discard};

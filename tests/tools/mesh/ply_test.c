@@ -1,16 +1,8 @@
 /* Reading and writing PLY. */
 #include "checks.h"
+#include "ply_text.h"
 
 #include <stdio.h>
-
-#define START "ply\nformat ascii 1.0\n"
-#define POINTS(count)                                                                              \
-    "element vertex " #count "\nproperty float x\nproperty float y\nproperty float z\n"
-#define FACES(count) "element face " #count "\nproperty list uchar int vertex_indices\n"
-#define NORMALS "property float nx\nproperty float ny\nproperty float nz\n"
-#define END "end_header\n"
-#define CORNERS "0 0 0\n1 0 0\n0 1 0\n"
-#define TO_ASCII .target.ascii = true
 
 static const char unusual[] =
     START "comment first\n"
@@ -36,18 +28,19 @@ static void unknown_data_survives_every_encoding(void **state) {
 
 static void binary_values_have_the_stated_byte_order(void **state) {
     (void)state;
-    assert_same_file(
-        written(text("v 1 2 -0.5\n"), WITH(.target = {FORMAT_PLY, false, ENCODING_BIG_ENDIAN})),
-        BINARY("ply\nformat binary_big_endian 1.0\n" POINTS(1) FACES(0) END
-               "\x3f\x80\0\0\x40\0\0\0\xbf\0\0\0"));
+    assert_same_file(written(text("v 1 2 -0.5\n"),
+                             WITH(.target = {FORMAT_PLY, false, ENCODING_BIG_ENDIAN, false})),
+                     BINARY("ply\nformat binary_big_endian 1.0\n" POINTS(1) FACES(0) END
+                            "\x3f\x80\0\0\x40\0\0\0\xbf\0\0\0"));
 }
 
 static void a_conversion_names_what_it_drops(void **state) {
     (void)state;
     const struct outcome *outcome = succeed(text(unusual), WITH(.target.format = FORMAT_OBJ));
     assert_string_equal(outcome->output.items, "v 0 0 0\nv 1.5 0 0\nv 0 1 0\nf 1 2 3\nl 1 2\n");
-    assert_string_equal(outcome->losses.text,
-                        "element camera, vertex properties flag t, face property id, comments");
+    assert_string_equal(
+        outcome->losses.text,
+        "element camera, vertex properties flag t, face property id, comments, obj_info");
 }
 
 static void attributes_pass_to_obj_and_back(void **state) {
@@ -136,9 +129,9 @@ static void bad_headers_are_refused(void **state) {
     assert_refused(text(START POINTS(99999999999999999999) END), AS_IS, 3, "the limit is");
     assert_refused(text(START POINTS(2000000000) END CORNERS), AS_IS, 3,
                    "more than the file could");
-    assert_refused(text(START POINTS(0) "element void 2000000000\n" END), AS_IS, 7,
+    assert_refused(text(START POINTS(0) "element void 2000000000\n" END), STRICT, 7,
                    "no properties");
-    assert_refused(text(START POINTS(0) "property int64 id\n" END), AS_IS, 7, "not a PLY type");
+    assert_refused(text(START POINTS(0) "property int128 id\n" END), AS_IS, 7, "not a PLY type");
     assert_refused(text(START POINTS(0) "proprety int id\n" END), AS_IS, 7, "does not belong");
     assert_refused(text(START "element vertex 0\nproperty float x\n" END), AS_IS, 3, "x, y or z");
     assert_refused(text(START FACES(0) END), AS_IS, 0, "no element 'vertex'");
@@ -159,9 +152,9 @@ static void bad_rows_are_refused(void **state) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         char file[300];
         snprintf(file, sizeof file, START POINTS(3) FACES(1) END CORNERS "%s", cases[i][0]);
-        assert_refused(text(file), AS_IS, 13, cases[i][1]);
+        assert_refused(text(file), STRICT, 13, cases[i][1]);
     }
-    assert_refused(text(START POINTS(2) END "0 0 0\n\n0 nan 0\n"), AS_IS, 10, "not a number");
+    assert_refused(text(START POINTS(2) END "0 0 0\n\n0 nan 0\n"), STRICT, 10, "not a number");
     assert_refused(text(START POINTS(2) END CORNERS), AS_IS, 10, "more rows");
 }
 

@@ -9,7 +9,7 @@ static const char model[] = "v 0 0 0 1 0 0\nv 1500 0 0 0 1 0\nv 1500 2 0 0 0 1\n
                             "f 1/1/1 2/1/1 3/1/1 4/1/1 -2/1/1\nf 6 4 3\n";
 
 static struct file sample(enum format format, bool ascii) {
-    return written(text(model), WITH(.target = {format, ascii, ENCODING_TEXT}));
+    return written(text(model), WITH(.target = {format, ascii, ENCODING_TEXT, false}));
 }
 
 static struct file replace(struct file file, const char *from, const char *to) {
@@ -127,11 +127,15 @@ static void check_failing_allocations(struct file input, struct request request)
 static void each_failed_allocation_is_reported(void **state) {
     (void)state;
     for (unsigned from = 1; from < 6; from++)
-        for (enum format to = FORMAT_OBJ; to <= FORMAT_PLY; to++)
+        for (enum format to = FORMAT_OBJ; to <= FORMAT_GLB; to++)
             check_failing_allocations(
                 sample(FORMAT_OBJ + from / 2, from % 2),
-                WITH(.edits = {XYZ(-1, 1, 1), .weld = true, .triangulate = true},
-                     .target = {to, from % 2, ENCODING_TEXT}));
+                WITH(.edits = {XYZ(-1, 1, 1), .weld = true, .triangulate = true, .crease = true,
+                               .normals = from > 3},
+                     .check = true, .target = {to, from % 2, ENCODING_TEXT, false}));
+    check_failing_allocations(
+        text("mtllib a.mtl\nusemtl a\ns 1\nv nan 0 0\n" TRIANGLE "#MRGB ff00ff00\nf 2 3 4\n"),
+        WITH(.target.format = FORMAT_GLB));
     /* Only a trial reading shows that this is text. */
     check_failing_allocations(BINARY("o padded\0\0\nv \\\n0 0 0\n"), WITH(.write = true));
 }

@@ -5,7 +5,6 @@
     "  facet normal " normal "\n    outer loop\n      vertex " a "\n      vertex " b               \
     "\n      vertex " c "\n    endloop\n  endfacet\n"
 #define UNIT_FACET FACET("0 0 1", "0 0 0", "1 0 0", "0 1 0")
-#define TO_ASCII .target.ascii = true
 
 static const char two_solids[] = "solid left part\n" UNIT_FACET "endsolid left part\n"
                                  "solid\nendsolid\n"
@@ -81,7 +80,7 @@ static void bad_text_is_refused(void **state) {
                    "not a number");
     assert_refused(text("solid\n" FACET("0 0 1", "0 0 0", "1 0 0", "0 1 0\nvertex 1 1 1") "?"),
                    AS_IS, 7, "three vertices");
-    assert_refused(text(UNIT_FACET), AS_IS, 1, "expected 'solid'");
+    assert_refused(text(UNIT_FACET), STRICT, 1, "expected 'solid'");
 }
 
 static void a_wrong_count_is_refused(void **state) {

@@ -3,6 +3,7 @@
 #define MESH_BASE_WORK_H
 
 #include "mesh/base/fault.h"
+#include "mesh/base/notes.h"
 
 #include <bobbin.h>
 
@@ -16,8 +17,22 @@ struct work {
     /* Optional; hears of each further stretch of the input that has been read. */
     void (*on_progress)(void *user, size_t bytes);
     void *user;
+    bool strict; /* flaws are refused */
+    _Atomic unsigned flaws;
+    struct note notes[NOTE_KINDS];
     struct fault fault;
 };
+
+static inline bool work_has_flaw(const struct work *work, enum flaw flaw) {
+    return work->flaws >> flaw & 1;
+}
+
+/* Whether a reader may pass over the flaw, which is then recorded for a note. Any thread. */
+static inline bool work_tolerate(struct work *work, enum flaw flaw) {
+    if (!work->strict && !work_has_flaw(work, flaw))
+        work->flaws |= 1U << flaw;
+    return !work->strict;
+}
 
 static inline void work_advance(const struct work *work, size_t bytes) {
     if (work->on_progress)

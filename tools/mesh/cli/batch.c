@@ -36,7 +36,7 @@ static void start_next(struct batch *batch) {
     slot->task = (struct file_task){.entry = entry,
                                     .settings = batch->settings,
                                     .progress = batch->progress,
-                                    .make_folders = batch->entries->into_folder,
+                                    .into_folder = batch->entries->into_folder,
                                     .work.pool = batch->runtime.pool};
     bobbin_options options = {.name = entry->input};
     slot->coroutine = bobbin_start(batch->runtime.loop, file_task_run, &slot->task, &options);
@@ -45,6 +45,9 @@ static void start_next(struct batch *batch) {
 static void finish_oldest(struct batch *batch) {
     struct slot *slot = &batch->slots[batch->finished++ % batch->slot_count];
     int status = bobbin_await(slot->coroutine).status;
+    if (!status)
+        status = file_task_copy_materials(&slot->task);
+    file_task_free(&slot->task);
     batch->bytes -= slot->task.entry->size;
     batch->failed |= status != BOBBIN_OK;
     report_outcome(&slot->task, status);
@@ -78,6 +81,8 @@ int process_entries(const struct entries *entries, const struct settings *settin
         progress_stop(batch.progress);
         for (size_t i = batch.finished; i < batch.started; i++) /* left by Ctrl-C */
             bobbin_await(batch.slots[i % batch.slot_count].coroutine);
+        for (size_t i = 0; i < batch.slot_count; i++)
+            file_task_free(&batch.slots[i].task);
     }
     runtime_close(&batch.runtime);
     free(batch.slots);

@@ -54,11 +54,20 @@ static int compare_names(const struct dirent **a, const struct dirent **b) {
 
 static bool add_folder(const struct search *search, const char *folder, size_t kept_from);
 
+static bool add_if_mesh(const struct search *search, const char *path, size_t kept_from) {
+    enum format format = format_from_path(path);
+    if (format && format != FORMAT_GLB && !is_gzip_path(path))
+        return add_file(search->entries, path, kept_from);
+    struct stat status;
+    search->entries->passed_over += stat(path, &status) != 0 || !S_ISDIR(status.st_mode);
+    return true;
+}
+
 /* Links to folders are not followed, so there are no cycles. Earlier outputs are not inputs. */
 static bool add_member(const struct search *search, const char *path, size_t kept_from) {
     struct stat status;
     if (lstat(path, &status) != 0 || !S_ISDIR(status.st_mode))
-        return !format_from_path(path) || add_file(search->entries, path, kept_from);
+        return add_if_mesh(search, path, kept_from);
     bool is_output = search->has_output_folder && status.st_dev == search->output_folder.st_dev &&
                      status.st_ino == search->output_folder.st_ino;
     return is_output || add_folder(search, path, kept_from);

@@ -18,8 +18,9 @@ enum { NO_MESHES = -1 };
 struct entries {
     struct entry *items;
     size_t count, capacity;
-    bool is_batch;    /* a folder or a list was named, or several files */
-    bool into_folder; /* the outputs' folders may have to be made */
+    size_t passed_over; /* files in folders that are not named as meshes */
+    bool is_batch;      /* a folder or a list was named, or several files */
+    bool into_folder;   /* the outputs' folders may have to be made */
 };
 
 /* These print what goes wrong, and return an exit status. */

@@ -36,21 +36,47 @@ static struct target target_of(const struct file_task *task) {
     struct target target = task->settings->target;
     if (!target.format && task->entry->output)
         target.format = format_from_path(task->entry->output);
+    target.compressed = task->entry->output && is_gzip_path(task->entry->output);
     return target;
+}
+
+static size_t folder_length(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? (size_t)(slash + 1 - path) : 0;
+}
+
+/* The length of the part of the input's path that is the root of its materials and textures. */
+static size_t root_length(const struct file_task *task) {
+    return task->into_folder ? task->entry->kept_from : folder_length(task->entry->input);
+}
+
+static int load_materials(struct file_task *task) {
+    struct materials *materials = &task->model.materials;
+    const char *input = task->entry->input;
+    if (materials->names.count == 0 && materials->libraries.count == 0)
+        return 0;
+    if (!task->entry->may_block)
+        tree_open(&materials->tree, input, root_length(task));
+    return materials_load(&task->work, materials, input + root_length(task));
 }
 
 static bobbin_result read_input(void *arg) {
     struct file_task *task = arg;
     struct target target = target_of(task);
-    return result_of(model_read(&task->work, &task->model, format_from_path(task->entry->input),
-                                task->entry->output ? &target : NULL));
+    int status = model_read(&task->work, &task->model, format_from_path(task->entry->input),
+                            &task->settings->edits, task->entry->output ? &target : NULL);
+    return result_of(status ? status : load_materials(task));
 }
 
 static bobbin_result edit_and_measure(void *arg) {
     struct file_task *task = arg;
     struct model *model = &task->model;
     task->format = format_name(model->format, model->encoding);
-    int status = mesh_edit(&task->work, &model->mesh, &task->settings->edits);
+    struct target target = target_of(task);
+    int status = model_edit(&task->work, model, &task->settings->edits,
+                            task->entry->output ? &target : NULL);
+    if (!status && task->settings->check)
+        status = mesh_check(&task->work, &model->mesh, &task->soundness);
     return result_of(status ? status : mesh_measure(&task->work, &model->mesh, &task->figures));
 }
 
@@ -85,7 +111,7 @@ static int make_folders(const char *file) {
 static int open_output(struct file_task *task) {
     const char *path = task->entry->output;
     int error = output_open(&task->output, path, OUTPUT_NAMED);
-    if (error == ENOENT && task->make_folders && !(error = make_folders(path)))
+    if (error == ENOENT && task->into_folder && !(error = make_folders(path)))
         error = output_open(&task->output, path, OUTPUT_NAMED);
     return output_status(task, error);
 }
@@ -104,7 +130,9 @@ static bobbin_result write_output(void *arg) {
     int status = open_output(task);
     if (!status)
         status = model_write(&writer, &task->model, &target);
-    task->losses = writer.losses;
+    /* A stream has no folder for them. */
+    task->needs_materials_beside = task->model.keep & KEEP_FILE && task->output.temporary &&
+                                   task->model.materials.files.count > 0;
     if (!status)
         status = output_status(task, output_commit(&task->output, replaces_input(task)));
     return result_of(status);
@@ -125,6 +153,7 @@ static int await_job(struct file_task *task, bobbin_fn job, const char *name, bo
 bobbin_result file_task_run(void *arg) {
     struct file_task *task = arg;
     task->work.chunk_size = task->settings->chunk_size;
+    task->work.strict = task->settings->strict;
     task->work.on_progress = advance;
     task->work.user = task;
     int status = bobbin_defer(clean_up, task);
@@ -138,4 +167,21 @@ bobbin_result file_task_run(void *arg) {
         status = await_job(task, write_output, "write", false);
     advance(task, file_task_weight(task->entry));
     return result_of(status);
+}
+
+static bobbin_result copy_materials(void *arg) {
+    struct file_task *task = arg;
+    const char *output = task->entry->output, *within = task->entry->input + root_length(task);
+    struct tree tree;
+    tree_open(&tree, output, folder_length(output) - folder_length(within));
+    return result_of(materials_copy(&task->work, &task->model.materials, &tree, output));
+}
+
+int file_task_copy_materials(struct file_task *task) {
+    return task->needs_materials_beside ? await_job(task, copy_materials, "copy materials", true)
+                                        : 0;
+}
+
+void file_task_free(struct file_task *task) {
+    materials_free(&task->model.materials);
 }

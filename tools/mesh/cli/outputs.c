@@ -7,10 +7,13 @@
 static int name_single_output(struct entries *entries, const struct settings *settings) {
     const char *slash = strrchr(settings->output, '/');
     const char *name = slash ? slash + 1 : settings->output, *dot = strrchr(name, '.');
+    if (dot && is_gzip_path(name))
+        dot = memrchr(name, '.', (size_t)(dot - name));
     if (dot && dot > name && !format_from_path(name) && !settings->target.format)
-        return options_error("cannot write '%s' files; end the name in .obj, .stl or .ply, or use "
-                             "--format",
-                             dot);
+        return options_error(
+            "cannot write '%s' files; end the name in .obj, .stl, .ply or .glb, or use "
+            "--format",
+            dot);
     entries->items[0].output = strdup(settings->output);
     return entries->items[0].output ? EXIT_SUCCESS : entries_no_memory();
 }
@@ -20,9 +23,13 @@ static char *name_in_folder(const struct entry *entry, const struct settings *se
     enum format had = format_from_path(entry->input), wanted = settings->target.format;
     if (!path || !wanted || wanted == had)
         return path;
+    bool compressed = is_gzip_path(path);
+    if (compressed)
+        *strrchr(path, '.') = '\0';
     if (had)
         *strrchr(path, '.') = '\0';
-    int length = asprintf(&renamed, "%s.%s", path, format_extension(wanted));
+    int length =
+        asprintf(&renamed, "%s.%s%s", path, format_extension(wanted), compressed ? ".gz" : "");
     free(path);
     return length < 0 ? NULL : renamed;
 }

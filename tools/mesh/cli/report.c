@@ -1,4 +1,4 @@
-/* The figures as text or JSON, and the lines about failures and losses. */
+/* The figures as text or JSON, and the lines about failures and notes. */
 #include "mesh/cli/report.h"
 
 #include "common/escape.h"
@@ -32,6 +32,60 @@ static void print_corner(FILE *out, const struct figures *figures, vec3 corner, 
     fputs(json ? "]" : "", out);
 }
 
+static void print_soundness(FILE *out, const struct soundness *soundness, bool json) {
+    const struct {
+        const char *key;
+        size_t count;
+    } counts[] = {{"open_edges", soundness->open_edges},
+                  {"nonmanifold_edges", soundness->nonmanifold_edges},
+                  {"flipped_edges", soundness->flipped_edges},
+                  {"degenerate_faces", soundness->degenerate_faces},
+                  {"parts", soundness->parts}};
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
+        fprintf(out, json ? ",\"%s\":%zu" : "\n  %-18s %zu", counts[i].key, counts[i].count);
+    if (json)
+        fprintf(out, ",\"watertight\":%s,\"volume\":", soundness->watertight ? "true" : "false");
+    else
+        fprintf(out, "\n  %-18s %s\n  %-18s ", "watertight", soundness->watertight ? "yes" : "no",
+                "volume");
+    if (isnan(soundness->volume) && !json)
+        fputs("none", out);
+    else
+        print_number(out, soundness->volume, json);
+}
+
+enum { NOTE_LINE_SIZE = PATH_MAX + sizeof(struct note) + 32 };
+
+/* False if the file has no note of that kind. */
+static bool word_note(char line[NOTE_LINE_SIZE], const struct file_task *task,
+                      enum note_kind kind) {
+    static const char *const headings[NOTE_KINDS] = {[NOTE_IGNORED] = "ignored",
+                                                     [NOTE_OVERRIDDEN] = "overridden",
+                                                     [NOTE_UNTRANSFORMED] = "not transformed",
+                                                     [NOTE_LOST] = "not in ",
+                                                     [NOTE_MISSING] = "missing",
+                                                     [NOTE_NOT_COPIED] = "not copied"};
+    const char *list = task->work.notes[kind].text, *output = task->entry->output;
+    snprintf(line, NOTE_LINE_SIZE, "%s%s: %s", headings[kind],
+             kind != NOTE_LOST ? ""
+             : output          ? output
+                               : "the figures",
+             list);
+    return *list;
+}
+
+static void print_json_notes(FILE *out, const struct file_task *task) {
+    bool any = false;
+    char line[NOTE_LINE_SIZE];
+    for (enum note_kind kind = 0; kind < NOTE_KINDS; kind++)
+        if (word_note(line, task, kind)) {
+            fputs(any ? "," : ",\"notes\":[", out);
+            escape_json(out, line);
+            any = true;
+        }
+    fputs(any ? "]" : "", out);
+}
+
 static void print_json(FILE *out, const struct file_task *task) {
     const struct figures *figures = &task->figures;
     fputs("{\"file\":", out);
@@ -43,6 +97,9 @@ static void print_json(FILE *out, const struct file_task *task) {
     print_corner(out, figures, figures->bounds.max, true);
     fputs(",\"area\":", out);
     print_number(out, figures->area, true);
+    if (task->settings->check)
+        print_soundness(out, &task->soundness, true);
+    print_json_notes(out, task);
     fputs("}\n", out);
 }
 
@@ -57,6 +114,8 @@ static void print_text(FILE *out, const struct file_task *task) {
     print_corner(out, figures, figures->bounds.max, false);
     fputs("\n  area       ", out);
     print_number(out, figures->area, false);
+    if (task->settings->check)
+        print_soundness(out, &task->soundness, false);
     fputc('\n', out);
 }
 
@@ -70,14 +129,28 @@ static bool is_standard_output(const char *path) {
            named.st_ino == standard.st_ino;
 }
 
+static void print_json_failure(const char *file, uint64_t line, const char *cause) {
+    message_clear_status();
+    fputs("{\"file\":", stderr);
+    escape_json(stderr, file);
+    if (line > 0)
+        fprintf(stderr, ",\"line\":%" PRIu64, line);
+    fputs(",\"error\":", stderr);
+    escape_json(stderr, cause);
+    fputs("}\n", stderr);
+    fflush(stderr);
+}
+
 static void report_failure(const struct file_task *task, int status) {
-    const struct fault *fault = &task->work.fault;
-    if (status != MESH_REFUSED)
-        message_line("%s: %s", task->entry->input, bobbin_strerror(status));
-    else if (fault->line > 0)
-        message_line("%s:%" PRIu64 ": %s", task->entry->input, fault->line, fault->cause);
+    const char *file = task->entry->input;
+    const char *cause = status == MESH_REFUSED ? task->work.fault.cause : bobbin_strerror(status);
+    uint64_t line = status == MESH_REFUSED ? task->work.fault.line : 0;
+    if (task->settings->json)
+        print_json_failure(file, line, cause);
+    else if (line > 0)
+        message_line("%s:%" PRIu64 ": %s", file, line, cause);
     else
-        message_line("%s: %s", task->entry->input, fault->cause);
+        message_line("%s: %s", file, cause);
 }
 
 void report_outcome(const struct file_task *task, int status) {
@@ -86,11 +159,24 @@ void report_outcome(const struct file_task *task, int status) {
             report_failure(task, status);
         return;
     }
-    if (task->losses.text[0])
-        message_line("%s: note: not in %s: %s", task->entry->input, task->entry->output,
-                     task->losses.text);
+    char line[NOTE_LINE_SIZE];
+    for (enum note_kind kind = 0; kind < NOTE_KINDS && !task->settings->json; kind++)
+        if (word_note(line, task, kind))
+            message_line("%s: note: %s", task->entry->input, line);
     message_clear_status();
     FILE *out = is_standard_output(task->entry->output) ? stderr : stdout;
     (task->settings->json ? print_json : print_text)(out, task);
     stream_flush_stdout();
+}
+
+void report_passed_over(size_t count, bool json) {
+    if (count == 0)
+        return;
+    char text[128];
+    snprintf(text, sizeof text, "passed over %zu file%s not named .obj, .stl or .ply", count,
+             count == 1 ? "" : "s");
+    if (json)
+        message_line("{\"notes\":[\"%s\"]}", text);
+    else
+        message_error("note: %s", text);
 }

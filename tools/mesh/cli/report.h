@@ -7,4 +7,7 @@
 /* `status` is that of the task's coroutine. */
 void report_outcome(const struct file_task *task, int status);
 
+/* Of the files in folders that are not named as meshes. Silent for none. */
+void report_passed_over(size_t count, bool json);
+
 #endif

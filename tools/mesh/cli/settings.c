@@ -9,26 +9,37 @@
 
 static const char help[] =
     "Usage: bobbin mesh [OPTION]... FILE...\n"
-    "Measure, transform and convert OBJ, STL and PLY meshes. A FILE may be a folder, or - for\n"
-    "standard input. Prints vertices, faces, triangles, bounds and area after the operations.\n"
+    "Measure, transform and convert OBJ, STL and PLY meshes, and write GLB. A FILE may be a "
+    "folder,\n"
+    "a .gz file, or - for standard input. Prints vertices, faces, triangles, bounds and area\n"
+    "after the operations.\n"
     "\n"
     "Operations, always done in this order:\n"
     "      --scale S|X,Y,Z      scale about the origin; a mirror keeps faces outward\n"
     "      --rotate X,Y,Z       rotate by these degrees about x, then y, then z\n"
     "      --center             move the middle of the bounds to the origin\n"
     "      --translate X,Y,Z    move by this much\n"
+    "      --float              round coordinates to 32-bit floats\n"
     "      --weld[=EPS]         merge vertices that are equal, or at most EPS apart\n"
     "      --triangulate        cut polygons into triangles, concave ones too\n"
     "      --normals            compute smooth vertex normals\n"
+    "      --smoothing-groups   compute them, with hard edges between OBJ's smoothing groups\n"
+    "      --crease DEGREES     compute them, with hard edges where faces bend by more than this\n"
+    "      --split              give each vertex one normal and one texture coordinate, for PLY\n"
     "\n"
     "Output:\n"
     "  -o, --output OUT         write to a file, to a folder, or with - to standard output\n"
-    "      --format FORMAT      obj, stl or ply; by default from OUT's extension\n"
+    "      --format FORMAT      obj, stl, ply or glb; by default from OUT's extension, which\n"
+    "                           .gz may follow\n"
     "      --ascii              write STL and PLY as text, not binary\n"
     "      --byte-order ORDER   little or big, for binary PLY; by default as the input\n"
-    "      --json               print the figures as one JSON object a line\n"
+    "      --check              add open, non-manifold and flipped edges, degenerate faces, "
+    "parts,\n"
+    "                           watertightness and volume to the figures\n"
+    "      --json               print figures, notes and errors as one JSON object a line\n"
     "\n"
     "Other options:\n"
+    "      --strict             refuse a file with a flaw that would be ignored with a note\n"
     "      --files-from LIST    also read the files named in LIST, one a line; - is standard "
     "input\n"
     "  -0, --null               the names in LIST end in zero bytes, as from find -print0\n"
@@ -43,6 +54,8 @@ static const char help[] =
     "  bobbin mesh model.obj\n"
     "  bobbin mesh --scale 25.4 --rotate 90,0,0 --center -o print.stl model.obj\n"
     "  bobbin mesh --weld --normals -o smooth.ply part.stl\n"
+    "  bobbin mesh --check part.stl\n"
+    "  bobbin mesh --weld --crease 30 -o web/part.glb part.stl\n"
     "  bobbin mesh --format ply -o converted/ scans/\n"
     "  find . -name '*.stl' | bobbin mesh --json --files-from -\n";
 
@@ -60,6 +73,12 @@ enum {
     OPTION_BYTE_ORDER,
     OPTION_JSON,
     OPTION_CHUNK_SIZE,
+    OPTION_FLOAT,
+    OPTION_SMOOTHING_GROUPS,
+    OPTION_CREASE,
+    OPTION_SPLIT,
+    OPTION_CHECK,
+    OPTION_STRICT,
 };
 
 static const struct option words[] = {
@@ -71,6 +90,12 @@ static const struct option words[] = {
     {"weld", optional_argument, NULL, OPTION_WELD},
     {"triangulate", no_argument, NULL, OPTION_TRIANGULATE},
     {"normals", no_argument, NULL, OPTION_NORMALS},
+    {"smoothing-groups", no_argument, NULL, OPTION_SMOOTHING_GROUPS},
+    {"crease", required_argument, NULL, OPTION_CREASE},
+    {"split", no_argument, NULL, OPTION_SPLIT},
+    {"float", no_argument, NULL, OPTION_FLOAT},
+    {"check", no_argument, NULL, OPTION_CHECK},
+    {"strict", no_argument, NULL, OPTION_STRICT},
     {"output", required_argument, NULL, 'o'},
     {"format", required_argument, NULL, OPTION_FORMAT},
     {"ascii", no_argument, NULL, OPTION_ASCII},
@@ -124,6 +149,15 @@ static int parse_weld(const char *text, struct edits *edits) {
     return SETTINGS_PROCEED;
 }
 
+static int parse_crease(const char *text, struct edits *edits) {
+    vec3 numbers;
+    if (parse_numbers(text, &numbers) != 1 || numbers.at[0] < 0 || numbers.at[0] > 180)
+        return options_error("--crease takes an angle from 0 to 180 degrees, not '%s'", text);
+    edits->crease = true;
+    edits->crease_degrees = numbers.at[0];
+    return SETTINGS_PROCEED;
+}
+
 static int parse_byte_order(const char *text, enum encoding *order) {
     if (strcmp(text, "big") != 0 && strcmp(text, "little") != 0)
         return options_error("--byte-order takes little or big, not '%s'", text);
@@ -132,12 +166,17 @@ static int parse_byte_order(const char *text, enum encoding *order) {
 }
 
 static bool *switch_for(struct settings *settings, int option) {
-    return option == OPTION_CENTER        ? &settings->edits.center
-           : option == OPTION_TRIANGULATE ? &settings->edits.triangulate
-           : option == OPTION_NORMALS     ? &settings->edits.normals
-           : option == OPTION_ASCII       ? &settings->target.ascii
-           : option == OPTION_JSON        ? &settings->json
-                                          : NULL;
+    return option == OPTION_CENTER             ? &settings->edits.center
+           : option == OPTION_TRIANGULATE      ? &settings->edits.triangulate
+           : option == OPTION_NORMALS          ? &settings->edits.normals
+           : option == OPTION_SMOOTHING_GROUPS ? &settings->edits.smoothing_groups
+           : option == OPTION_SPLIT            ? &settings->edits.split
+           : option == OPTION_FLOAT            ? &settings->edits.to_float
+           : option == OPTION_CHECK            ? &settings->check
+           : option == OPTION_STRICT           ? &settings->strict
+           : option == OPTION_ASCII            ? &settings->target.ascii
+           : option == OPTION_JSON             ? &settings->json
+                                               : NULL;
 }
 
 static int apply(struct settings *settings, int option, const char *text) {
@@ -150,13 +189,15 @@ static int apply(struct settings *settings, int option, const char *text) {
         return parse_triple("--translate", text, &settings->edits.translate);
     case OPTION_WELD:
         return parse_weld(text, &settings->edits);
+    case OPTION_CREASE:
+        return parse_crease(text, &settings->edits);
     case OPTION_BYTE_ORDER:
         return parse_byte_order(text, &settings->target.byte_order);
     case OPTION_FORMAT:
         settings->target.format = format_from_word(text);
         return settings->target.format
                    ? SETTINGS_PROCEED
-                   : options_error("--format takes obj, stl or ply, not '%s'", text);
+                   : options_error("--format takes obj, stl, ply or glb, not '%s'", text);
     case OPTION_FILES_FROM:
         settings->list = text;
         return SETTINGS_PROCEED;
@@ -192,8 +233,13 @@ static int check(const struct settings *settings) {
                    ? options_error("--format, --ascii and --byte-order describe the output; add -o")
                    : SETTINGS_PROCEED;
     enum format format = target->format ? target->format : format_from_path(settings->output);
-    if (has_order && (target->ascii || format == FORMAT_OBJ || format == FORMAT_STL))
+    if (has_order && (target->ascii || (format && format != FORMAT_PLY)))
         return options_error("--byte-order is for binary PLY only");
+    if (target->ascii && format == FORMAT_GLB)
+        return options_error("--ascii is not for GLB, which is always binary");
+    if (settings->edits.split && format == FORMAT_OBJ)
+        return options_error(
+            "--split is not for OBJ, whose faces choose their own normals and texture coordinates");
     return SETTINGS_PROCEED;
 }
 
@@ -215,6 +261,7 @@ int settings_parse(struct settings *settings, int argc, char **argv) {
         if (status != SETTINGS_PROCEED)
             return status;
     }
+    settings->edits.normals |= settings->edits.smoothing_groups || settings->edits.crease;
     settings->operands = argv + optind;
     settings->operand_count = (size_t)(argc - optind);
     return check(settings);

@@ -15,7 +15,7 @@ struct settings {
     char list_separator;
     unsigned threads; /* 0: every usable CPU */
     size_t chunk_size;
-    bool json;
+    bool json, strict, check;
 };
 
 enum { SETTINGS_PROCEED = -1 };

@@ -4,14 +4,7 @@
 #include <float.h>
 
 enum { GRAIN = 16384 };
-
-static void bounds_extend(struct bounds *bounds, vec3 min, vec3 max) {
-    for (int axis = 0; axis < 3; axis++) {
-        double low = bounds->min.at[axis], high = bounds->max.at[axis];
-        bounds->min.at[axis] = min.at[axis] < low ? min.at[axis] : low;
-        bounds->max.at[axis] = max.at[axis] > high ? max.at[axis] : high;
-    }
-}
+static const double TOLERANCE = 1e-6; /* of the diagonal of the bounds */
 
 static void fold_bounds(void *arg, size_t begin, size_t end, void *partial) {
     const struct mesh *mesh = arg;
@@ -61,9 +54,24 @@ int mesh_measure(struct work *work, const struct mesh *mesh, struct figures *fig
     *figures = (struct figures){0};
     int status = bobbin_reduce(work->pool, mesh_faces(mesh)->ends.count, GRAIN, figures,
                                sizeof *figures, fold_faces, merge_faces, (void *)mesh);
-    figures->vertices = mesh->positions.count;
+    figures->vertices = mesh->positions.count - mesh->invalid_points;
+    if (mesh->split.starts)
+        figures->vertices += mesh->split.count - mesh->positions.count;
     return status ? status : mesh_bounds(work, mesh, &figures->bounds);
 }
+
+bool bounds_are_far_off(struct bounds bounds) {
+    double reach = 0;
+    for (int axis = 0; axis < 3; axis++)
+        reach = fmax(reach, fmax(-bounds.min.at[axis], bounds.max.at[axis]));
+    return reach * (FLT_EPSILON / 2) >
+           vec3_length(vec3_subtract(bounds.max, bounds.min)) * TOLERANCE;
+}
+
+struct rounding {
+    const vec3 *positions;
+    vec3 origin;
+};
 
 static void merge_error(void *arg, void *left, const void *right) {
     (void)arg;
@@ -72,28 +80,29 @@ static void merge_error(void *arg, void *left, const void *right) {
 }
 
 static void fold_error(void *arg, size_t begin, size_t end, void *partial) {
-    const struct mesh *mesh = arg;
+    const struct rounding *job = arg;
     double worst = 0;
     for (size_t i = begin; i < end; i++)
         for (int axis = 0; axis < 3; axis++) {
-            double value = mesh->positions.items[i].at[axis];
-            double error = fabs(value) <= FLT_MAX ? fabs((float)value - value) : INFINITY;
+            double value = job->positions[i].at[axis] - job->origin.at[axis];
+            double error = fabs(value) > FLT_MAX ? INFINITY : fabs((float)value - value);
             worst = error > worst ? error : worst;
         }
     merge_error(arg, partial, &worst);
 }
 
-int mesh_float_fit(struct work *work, const struct mesh *mesh, enum float_fit *fit) {
+int mesh_float_fit(struct work *work, const struct mesh *mesh, vec3 origin, enum float_fit *fit) {
+    struct rounding job = {mesh->positions.items, origin};
     struct bounds bounds;
     double error = 0;
     int status = mesh_bounds(work, mesh, &bounds);
     if (!status)
         status = bobbin_reduce(work->pool, mesh->positions.count, GRAIN, &error, sizeof error,
-                               fold_error, merge_error, (void *)mesh);
+                               fold_error, merge_error, &job);
     double size = vec3_length(vec3_subtract(bounds.max, bounds.min));
-    *fit = error == 0             ? FLOAT_FIT_EXACT
-           : isinf(error)         ? FLOAT_FIT_OVERFLOW
-           : error <= size * 1e-6 ? FLOAT_FIT_CLOSE
-                                  : FLOAT_FIT_COARSE;
+    *fit = error == 0                  ? FLOAT_FIT_EXACT
+           : isinf(error)              ? FLOAT_FIT_OVERFLOW
+           : error <= size * TOLERANCE ? FLOAT_FIT_CLOSE
+                                       : FLOAT_FIT_COARSE;
     return status;
 }

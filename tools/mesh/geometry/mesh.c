@@ -7,6 +7,13 @@ void faces_free(struct faces *faces) {
     *faces = (struct faces){0};
 }
 
+void corner_groups_free(struct corner_groups *groups) {
+    free(groups->starts);
+    free(groups->of_corner);
+    free(groups->members);
+    *groups = (struct corner_groups){0};
+}
+
 static void attribute_free(struct attribute *attribute) {
     free(attribute->values.items);
     free(attribute->of_corner.items);
@@ -18,7 +25,11 @@ void mesh_free(struct mesh *mesh) {
     attribute_free(&mesh->normals);
     attribute_free(&mesh->texcoords);
     free(mesh->colours.items);
+    free(mesh->smoothing_groups.items);
+    free(mesh->materials.items);
     free(mesh->new_normals);
+    corner_groups_free(&mesh->normal_groups);
+    corner_groups_free(&mesh->split);
     free(mesh->vertex_origin);
     free(mesh->vertex_target);
     faces_free(&mesh->edited);

@@ -18,9 +18,25 @@ void refacing_discard(struct refacing *refacing) {
     free(refacing->corners.items);
 }
 
+/* New normals stay with their corners. A split does not outlast its faces. */
+static bool carry_groups(const struct refacing *refacing, struct mesh *mesh) {
+    corner_groups_free(&mesh->split);
+    uint32_t *old = mesh->normal_groups.of_corner;
+    if (!old)
+        return true;
+    uint32_t *carried = array_allocate(refacing->corners.count, sizeof *carried);
+    if (!carried)
+        return false;
+    for (size_t i = 0; i < refacing->corners.count; i++)
+        carried[i] = old[refacing->corners.items[i]];
+    free(old);
+    mesh->normal_groups.of_corner = carried;
+    return true;
+}
+
 int refacing_apply(struct refacing *refacing, struct mesh *mesh) {
     struct faces faces = {.ends = refacing->ends};
-    if (!array_reserve(&faces.corners, refacing->corners.count)) {
+    if (!array_reserve(&faces.corners, refacing->corners.count) || !carry_groups(refacing, mesh)) {
         free(faces.corners.items);
         refacing_discard(refacing);
         return BOBBIN_NO_MEMORY;

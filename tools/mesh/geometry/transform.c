@@ -12,10 +12,6 @@ struct motion {
     vec3 shift;
 };
 
-static vec3 apply_rows(const vec3 rows[3], vec3 v) {
-    return vec3_of(vec3_dot(rows[0], v), vec3_dot(rows[1], v), vec3_dot(rows[2], v));
-}
-
 static void sine_and_cosine(double degrees, double *sine, double *cosine) {
     static const double quarter_sines[] = {0, 1, 0, -1};
     double turn = fmod(degrees, 360);
@@ -64,7 +60,7 @@ vec3 mesh_map_normal(const struct mesh *mesh, vec3 normal) {
     const struct normal_map *map = &mesh->normal_map;
     if (!map->active || !vec3_is_finite(normal))
         return normal;
-    vec3 mapped = apply_rows(map->rows, normal);
+    vec3 mapped = vec3_apply(map->rows, normal);
     if (map->stretches)
         mapped = vec3_scale(vec3_unit(mapped), vec3_length(normal));
     return vec3_add(mapped, vec3_of(0, 0, 0)); /* no negative zeros */
@@ -75,8 +71,8 @@ static int move_range(void *arg, size_t begin, size_t end, unsigned lane) {
     const struct motion motion = *(const struct motion *)arg;
     bool finite = true;
     for (size_t i = begin; i < end; i++) {
-        vec3 moved = vec3_add(apply_rows(motion.rows, motion.positions[i]), motion.shift);
-        finite &= vec3_is_finite(moved);
+        vec3 moved = vec3_add(vec3_apply(motion.rows, motion.positions[i]), motion.shift);
+        finite &= vec3_is_finite(moved) || isnan(motion.positions[i].at[0]);
         motion.positions[i] = moved;
     }
     return finite ? 0 : MESH_REFUSED;
@@ -103,8 +99,7 @@ static int center(struct work *work, struct mesh *mesh) {
     int status = mesh_bounds(work, mesh, &bounds);
     if (status)
         return status;
-    vec3 middle = vec3_add(vec3_scale(bounds.min, 0.5), vec3_scale(bounds.max, 0.5));
-    return shift_by(work, mesh, vec3_subtract(vec3_of(0, 0, 0), middle));
+    return shift_by(work, mesh, vec3_subtract(vec3_of(0, 0, 0), bounds_middle(bounds)));
 }
 
 /* The first corner stays first, so that a reader which fans a polygon cuts it as before. */
@@ -116,14 +111,46 @@ static void reverse_face(struct refacing *refacing, const struct mesh *mesh, siz
     refacing_end_face(refacing, face);
 }
 
+/* Far from the origin, a coordinate that happens to be a float needs more digits than a float's. */
+static int review_precision(struct work *work, struct mesh *mesh) {
+    struct bounds bounds;
+    int status = mesh_bounds(work, mesh, &bounds);
+    mesh->single_precision = !bounds_are_far_off(bounds);
+    return status;
+}
+
 int mesh_transform(struct work *work, struct mesh *mesh, const struct edits *edits) {
     mesh->normal_map = normal_map_of(edits);
+    mesh->log_scale = log(fabs(edits->scale.at[0]));
     int status = move(work, mesh, edits->scale, edits->rotate, vec3_of(0, 0, 0));
     if (!status && edits->center)
         status = center(work, mesh);
     if (!status)
         status = shift_by(work, mesh, edits->translate);
+    if (!status && mesh->moved && mesh->single_precision)
+        status = review_precision(work, mesh);
     const double *scale = edits->scale.at;
     bool mirrors = (scale[0] < 0) ^ (scale[1] < 0) ^ (scale[2] < 0);
     return !status && mirrors ? reface_each(mesh, reverse_face) : status;
+}
+
+static int round_range(void *arg, size_t begin, size_t end, unsigned lane) {
+    (void)lane;
+    vec3 *positions = arg;
+    for (size_t i = begin; i < end; i++)
+        positions[i] = vec3_to_floats(positions[i]);
+    return 0;
+}
+
+int mesh_round_to_floats(struct work *work, struct mesh *mesh) {
+    enum float_fit fit;
+    int status = mesh_float_fit(work, mesh, vec3_of(0, 0, 0), &fit);
+    if (status)
+        return status;
+    if (fit == FLOAT_FIT_OVERFLOW)
+        return refuse(&work->fault, 0, "a coordinate is too large for --float");
+    if (fit == FLOAT_FIT_COARSE)
+        note_add(&work->notes[NOTE_LOST], "precision (use --center, or no --float, to keep it)");
+    mesh->rounded = mesh->single_precision = true;
+    return bobbin_for(work->pool, mesh->positions.count, GRAIN, round_range, mesh->positions.items);
 }

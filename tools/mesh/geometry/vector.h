@@ -33,9 +33,21 @@ static inline double vec3_dot(vec3 a, vec3 b) {
     return a.at[0] * b.at[0] + a.at[1] * b.at[1] + a.at[2] * b.at[2];
 }
 
+/* A matrix times a vector. */
+static inline vec3 vec3_apply(const vec3 rows[3], vec3 a) {
+    return vec3_of(vec3_dot(rows[0], a), vec3_dot(rows[1], a), vec3_dot(rows[2], a));
+}
+
 static inline vec3 vec3_cross(vec3 a, vec3 b) {
     return vec3_of(a.at[1] * b.at[2] - a.at[2] * b.at[1], a.at[2] * b.at[0] - a.at[0] * b.at[2],
                    a.at[0] * b.at[1] - a.at[1] * b.at[0]);
+}
+
+/* Each part rounded to a float. Without `volatile`, GCC 12 vectorises the two conversions of
+ * neighbouring parts into none. */
+static inline vec3 vec3_to_floats(vec3 a) {
+    volatile float x = (float)a.at[0], y = (float)a.at[1], z = (float)a.at[2];
+    return vec3_of(x, y, z);
 }
 
 static inline bool vec3_equal(vec3 a, vec3 b) {

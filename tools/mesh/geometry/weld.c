@@ -4,14 +4,19 @@
 #include "mesh/geometry/edit.h"
 #include "mesh/geometry/reface.h"
 
+#include <stdatomic.h>
+
+enum { GRAIN = 8192 };
+
 /* With cells this much wider than the distance, most searches stay in one or two. */
 enum { CELL_WIDTH = 6 };
 
 struct welder {
-    vec3 *kept; /* the front of the mesh's own positions */
+    const vec3 *positions;
     double distance;
-    uint32_t *slots;
+    _Atomic uint32_t *slots;
     size_t mask;
+    uint32_t *first; /* the result: for each vertex, the one that it is merged into, or itself */
 };
 
 /* Where the distance is zero, or lost in the coordinate's rounding, each value is its own cell.
@@ -45,6 +50,11 @@ static vec3 cell_near(const struct welder *welder, vec3 point, double offset) {
     return point;
 }
 
+/* Relaxed: positions do not change, and the end of each parallel loop orders the rest. */
+static uint32_t vertex_in(const struct welder *welder, size_t slot) {
+    return atomic_load_explicit(&welder->slots[slot], memory_order_relaxed);
+}
+
 static uint32_t find_near(const struct welder *welder, vec3 point) {
     vec3 low = cell_near(welder, point, -welder->distance);
     vec3 high = cell_near(welder, point, welder->distance);
@@ -57,10 +67,10 @@ static uint32_t find_near(const struct welder *welder, vec3 point) {
         vec3 cell;
         for (int axis = 0; axis < 3; axis++)
             cell.at[axis] = sides >> axis & 1 ? high.at[axis] : low.at[axis];
-        for (size_t slot = slot_of(welder, cell); welder->slots[slot] != NO_INDEX;
+        for (size_t slot = slot_of(welder, cell); vertex_in(welder, slot) != NO_INDEX;
              slot = (slot + 1) & welder->mask) {
-            uint32_t vertex = welder->slots[slot];
-            if (vertex < first && is_near(welder, welder->kept[vertex], point))
+            uint32_t vertex = vertex_in(welder, slot);
+            if (vertex < first && is_near(welder, welder->positions[vertex], point))
                 first = vertex;
         }
         if (sides == 0)
@@ -68,30 +78,93 @@ static uint32_t find_near(const struct welder *welder, vec3 point) {
     }
 }
 
-static void keep(struct welder *welder, uint32_t vertex, vec3 point) {
-    size_t slot = slot_of(welder, cell_near(welder, point, 0));
-    while (welder->slots[slot] != NO_INDEX)
+static void keep(const struct welder *welder, uint32_t vertex) {
+    size_t slot = slot_of(welder, cell_near(welder, welder->positions[vertex], 0));
+    while (vertex_in(welder, slot) != NO_INDEX)
         slot = (slot + 1) & welder->mask;
-    welder->slots[slot] = vertex;
-    welder->kept[vertex] = point;
+    atomic_store_explicit(&welder->slots[slot], vertex, memory_order_relaxed);
 }
 
-static int merge_vertices(struct welder *welder, struct mesh *mesh) {
-    uint32_t kept = 0;
-    for (size_t i = 0; i < mesh->positions.count; i++) {
+/* Serial, because whether a vertex is kept depends on which earlier ones were. */
+static int match_near(const struct welder *welder, size_t count) {
+    for (uint32_t i = 0; i < count; i++) {
         if (work_cancelled_at(i))
             return BOBBIN_CANCELLED;
-        vec3 point = mesh->positions.items[i];
-        uint32_t target = find_near(welder, point);
-        if (target == NO_INDEX) {
-            target = kept++;
-            keep(welder, target, point);
-            mesh->vertex_origin[target] = (uint32_t)i;
+        bool is_valid = !isnan(welder->positions[i].at[0]);
+        uint32_t found = is_valid ? find_near(welder, welder->positions[i]) : i;
+        if (found == NO_INDEX)
+            keep(welder, found = i);
+        welder->first[i] = found;
+    }
+    return 0;
+}
+
+/* A slot that has been taken stays with its position, and ends up with the lowest vertex there,
+ * in whatever order the threads come. Returns the slot. */
+static size_t claim_slot(const struct welder *welder, uint32_t vertex) {
+    vec3 point = welder->positions[vertex];
+    for (size_t slot = slot_of(welder, cell_near(welder, point, 0));;) {
+        uint32_t held = vertex_in(welder, slot);
+        if (held != NO_INDEX && !vec3_equal(welder->positions[held], point))
+            slot = (slot + 1) & welder->mask;
+        else if (held < vertex || atomic_compare_exchange_weak(&welder->slots[slot], &held, vertex))
+            return slot;
+    }
+}
+
+/* Leaves each vertex's slot in `first`, for read_slots. */
+static int claim_slots(void *arg, size_t begin, size_t end, unsigned lane) {
+    (void)lane;
+    const struct welder *welder = arg;
+    for (uint32_t i = (uint32_t)begin; i < end; i++)
+        if (!isnan(welder->positions[i].at[0]))
+            welder->first[i] = (uint32_t)claim_slot(welder, i);
+    return 0;
+}
+
+static int read_slots(void *arg, size_t begin, size_t end, unsigned lane) {
+    (void)lane;
+    const struct welder *welder = arg;
+    for (uint32_t i = (uint32_t)begin; i < end; i++)
+        welder->first[i] =
+            isnan(welder->positions[i].at[0]) ? i : vertex_in(welder, welder->first[i]);
+    return 0;
+}
+
+static int match(struct work *work, const struct mesh *mesh, double distance, uint32_t *first) {
+    size_t count = mesh->positions.count, slot_count = 16;
+    while (slot_count < 2 * count)
+        slot_count *= 2;
+    void *slots = array_allocate(slot_count, sizeof(uint32_t));
+    if (!slots)
+        return BOBBIN_NO_MEMORY;
+    memset(slots, 0xff, slot_count * sizeof(uint32_t));
+    struct welder welder = {mesh->positions.items, distance, slots, slot_count - 1, first};
+    int status = distance > 0 ? match_near(&welder, count)
+                              : bobbin_for(work->pool, count, GRAIN, claim_slots, &welder);
+    if (!status && distance == 0)
+        status = bobbin_for(work->pool, count, GRAIN, read_slots, &welder);
+    free(slots);
+    return status;
+}
+
+int mesh_match_positions(struct work *work, const struct mesh *mesh, uint32_t *first) {
+    return match(work, mesh, 0, first);
+}
+
+/* `vertex_target` comes with the numbers of the file, and leaves with the new ones. */
+static void remove_merged(struct mesh *mesh) {
+    uint32_t kept = 0, *target = mesh->vertex_target;
+    for (uint32_t i = 0; i < mesh->positions.count; i++) {
+        if (target[i] != i) {
+            target[i] = target[target[i]];
+            continue;
         }
-        mesh->vertex_target[i] = target;
+        mesh->positions.items[kept] = mesh->positions.items[i];
+        mesh->vertex_origin[kept] = i;
+        target[i] = kept++;
     }
     mesh->positions.count = kept;
-    return 0;
 }
 
 /* Edges that the weld shrank to a point go, and so do faces that are left without area by it. */
@@ -111,22 +184,15 @@ static void renumber_face(struct refacing *refacing, const struct mesh *mesh, si
         refacing->corners.count = mark;
 }
 
-int mesh_weld(struct mesh *mesh, double distance) {
-    size_t count = mesh->positions.count, slot_count = 16;
-    while (slot_count < 2 * count)
-        slot_count *= 2;
-    struct welder welder = {.kept = mesh->positions.items,
-                            .distance = distance,
-                            .slots = array_allocate(slot_count, sizeof *welder.slots),
-                            .mask = slot_count - 1};
+int mesh_weld(struct work *work, struct mesh *mesh, double distance) {
+    size_t count = mesh->positions.count;
     mesh->vertex_origin = array_allocate(count, sizeof *mesh->vertex_origin);
     mesh->vertex_target = array_allocate(count, sizeof *mesh->vertex_target);
-    int status = BOBBIN_NO_MEMORY;
-    if (welder.slots && mesh->vertex_origin && mesh->vertex_target) {
-        memset(welder.slots, 0xff, slot_count * sizeof *welder.slots);
-        status = merge_vertices(&welder, mesh);
-    }
-    free(welder.slots);
+    int status = mesh->vertex_origin && mesh->vertex_target
+                     ? match(work, mesh, distance, mesh->vertex_target)
+                     : BOBBIN_NO_MEMORY;
+    if (!status)
+        remove_merged(mesh);
     if (!status && mesh->positions.count < count)
         return reface_each(mesh, renumber_face);
     free(mesh->vertex_origin);

@@ -1,17 +1,14 @@
 /* The writing pipeline, and what the writers of all formats share. */
 #include "mesh/io/emit.h"
 
-#include <stdio.h>
-
-void lose(struct losses *losses, const char *what) {
-    size_t length = strlen(losses->text);
-    snprintf(losses->text + length, sizeof losses->text - length, "%s%s", length ? ", " : "", what);
+void put_coordinate(struct bytes *out, const struct mesh *mesh, double value) {
+    (mesh->single_precision ? put_compact : put_double)(out, value);
 }
 
-void put_position(struct bytes *out, vec3 position) {
+void put_position(struct bytes *out, const struct mesh *mesh, vec3 position) {
     for (int axis = 0; axis < 3; axis++) {
         put_char(out, ' ');
-        put_double(out, position.at[axis]);
+        put_coordinate(out, mesh, position.at[axis]);
     }
 }
 
@@ -96,4 +93,32 @@ int emit_items(struct writer *writer, size_t count, size_t item_size, format_fn 
     }
     free(emission.ring);
     return status;
+}
+
+int survey_triangles(const struct mesh *mesh, size_t *triangles, struct note *losses) {
+    bool *used = calloc(mesh->positions.count + 1, sizeof *used);
+    if (!used)
+        return BOBBIN_NO_MEMORY;
+    const struct faces *faces = mesh_faces(mesh);
+    for (size_t face = 0; face < faces->ends.count; face++) {
+        if (face_size(faces, face) < 3)
+            continue;
+        ++*triangles;
+        for (uint32_t i = face_begin(faces, face); i < faces->ends.items[face]; i++)
+            used[faces->corners.items[i]] = true;
+    }
+    if (*triangles < faces->ends.count)
+        note_add(losses, "lines and points");
+    if (*triangles > 0 && memchr(used, false, mesh->positions.count))
+        note_add(losses, "vertices that are in no face");
+    free(used);
+    return 0;
+}
+
+void note_third_texcoords(const struct mesh *mesh, struct note *losses) {
+    for (size_t i = 0; i < mesh->texcoords.values.count; i++)
+        if (mesh->texcoords.values.items[i].at[2] != 0) {
+            note_add(losses, "the third texture coordinate");
+            return;
+        }
 }

@@ -10,21 +10,33 @@ static const struct {
     [FORMAT_OBJ] = {"obj", {"obj"}},
     [FORMAT_STL] = {"stl", {"stl-ascii", "stl-binary"}},
     [FORMAT_PLY] = {"ply", {"ply-ascii", "ply-binary-le", "ply-binary-be"}},
+    [FORMAT_GLB] = {"glb", {NULL}},
 };
 
-enum format format_from_word(const char *word) {
-    for (enum format format = FORMAT_OBJ; format <= FORMAT_PLY; format++)
-        if (is_keyword(word, word + strlen(word), formats[format].extension))
+static enum format format_from_span(const char *word, const char *end) {
+    for (enum format format = FORMAT_OBJ; format <= FORMAT_GLB; format++)
+        if (is_keyword(word, end, formats[format].extension))
             return format;
     return FORMAT_NONE;
 }
 
-enum format format_from_path(const char *path) {
-    const char *dot = strrchr(path, '.');
-    return dot ? format_from_word(dot + 1) : FORMAT_NONE;
+enum format format_from_word(const char *word) {
+    return format_from_span(word, word + strlen(word));
 }
 
-enum format format_from_first_word(const char *word, const char *end) {
+bool is_gzip_path(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot && is_keyword(dot, dot + strlen(dot), ".gz");
+}
+
+enum format format_from_path(const char *path) {
+    size_t length = strlen(path) - (is_gzip_path(path) ? strlen(".gz") : 0);
+    const char *dot = memrchr(path, '.', length);
+    return dot ? format_from_span(dot + 1, path + length) : FORMAT_NONE;
+}
+
+enum format format_from_first_word(const char *word) {
+    const char *end = skip_letters(word);
     if (is_keyword(word, end, "solid") || is_keyword(word, end, "facet"))
         return FORMAT_STL;
     return is_keyword(word, end, "ply") ? FORMAT_PLY : FORMAT_OBJ;

@@ -37,6 +37,12 @@ static inline const char *skip_word(const char *at) {
     return at;
 }
 
+static inline const char *skip_letters(const char *at) {
+    while (is_letter(*at) || *at == '_')
+        at++;
+    return at;
+}
+
 /* Files that were joined together have byte order marks in their midst. */
 static inline const char *skip_mark(const char *at) {
     return memcmp(at, UTF8_MARK, 3) == 0 ? at + 3 : at;
@@ -46,6 +52,18 @@ static inline const char *find_line_end(const char *at) {
     while (!is_line_end(*at))
         at++;
     return at;
+}
+
+/* The end of the rest of a line of OBJ or MTL, less blanks and a comment. A name may have a "#" in
+ * it, so only one with blanks on both sides starts a comment. */
+static inline const char *find_argument_end(const char *start) {
+    const char *end = start;
+    for (const char *at = start; !is_line_end(*at); at = skip_blanks(end)) {
+        if (at[0] == '#' && at > start && is_space(at[1]))
+            break;
+        end = skip_word(at);
+    }
+    return end;
 }
 
 /* From a line end to the start of the next line. */
@@ -72,6 +90,10 @@ static inline bool is_keyword(const char *at, const char *end, const char *keywo
         if ((is_letter(*at) ? *at | 0x20 : *at) != *keyword)
             return false;
     return at == end && !*keyword;
+}
+
+static inline bool is_named(const char *name, const char *keyword) {
+    return is_keyword(name, name + strlen(name), keyword);
 }
 
 /* A number, where "nan" and "inf" are allowed too: programs write them for lack of a normal. */

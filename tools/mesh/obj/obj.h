@@ -3,6 +3,7 @@
 #define MESH_OBJ_OBJ_H
 
 #include "mesh/io/emit.h"
+#include "mesh/materials/materials.h"
 
 /* The three tables that a face's corner points into, in the order of "v/vt/vn". */
 enum obj_table { OBJ_POSITIONS, OBJ_TEXCOORDS, OBJ_NORMALS, OBJ_TABLES };
@@ -33,20 +34,40 @@ enum obj_feature {
     OBJ_HAS_MATERIALS = 1 << 8,
     OBJ_HAS_COMMENTS = 1 << 9,
     OBJ_HAS_UNKNOWN = 1 << 10,
+    OBJ_HAS_MASKS = 1 << 11,
+};
+
+/* A line whose meaning depends on the rest of the file. */
+struct obj_directive {
+    enum obj_directive_kind { OBJ_MTLLIB, OBJ_USEMTL, OBJ_SMOOTHING, OBJ_PAINT } kind;
+    size_t offset;          /* of its argument in the file */
+    size_t vertices, faces; /* before it */
+    size_t text;            /* the place of its argument in `texts` */
+    size_t first_painted;   /* the vertex of an "#MRGB" line's first colour */
+};
+
+struct obj_directives {
+    ARRAY_OF(struct obj_directive) list;
+    struct bytes texts; /* each ends in a zero */
 };
 
 struct obj_file {
     ARRAY_OF(struct obj_stretch) stretches;
     struct obj_counts total;
     unsigned features;
-    const char *newline; /* how its first line ends, for lines that are added */
+    struct obj_directives directives; /* unless only the geometry is kept */
+    bool needs_repair;                /* it has short faces or bad indices, which were ignored */
+    const char *newline;              /* how its first line ends, for lines that are added */
 };
 
 int obj_read(struct work *work, const struct source *source, enum keep keep, struct mesh *mesh,
              struct obj_file *file);
 void obj_free(struct obj_file *file);
 /* What another format will not get. */
-void obj_list_losses(const struct obj_file *file, enum keep keep, struct losses *losses);
+void obj_list_losses(const struct obj_file *file, enum keep keep, struct note *losses);
+
+/* Lists the libraries and the materials' names, and gives each face its material. */
+int obj_list_materials(const struct obj_file *file, struct mesh *mesh, struct materials *materials);
 
 /* Copies the source, changing only what was edited. */
 int obj_rewrite(struct writer *writer, const struct mesh *mesh, const struct obj_file *file,

@@ -30,16 +30,16 @@ static inline const char *parse_numbers(struct obj_chunk *self, const char *at, 
 }
 
 bool obj_pad_colours(struct mesh *mesh, size_t count) {
-    const colour white = {{1, 1, 1, 1}};
+    const colour none = {{NAN, NAN, NAN, NAN}};
     while (mesh->colours.count < count)
-        if (!array_push(&mesh->colours, white))
+        if (!array_push(&mesh->colours, none))
             return false;
     return true;
 }
 
 /* After x, y and z may come a weight, or a colour with or without alpha. */
 static const char *parse_vertex_extras(struct obj_chunk *self, const char *at) {
-    colour extras = {{1, 1, 1, 1}};
+    colour extras = {{NAN, NAN, NAN, NAN}};
     size_t count = 0;
     at = parse_numbers(self, at, "a vertex", extras.at, &count);
     if (!at || count == 0)
@@ -59,6 +59,15 @@ static const char *parse_vertex_extras(struct obj_chunk *self, const char *at) {
     return at;
 }
 
+/* `word` is not a finite number. */
+static COLD const char *parse_odd_coordinate(struct obj_chunk *self, const char *word,
+                                             double *value) {
+    const char *end = parse_non_finite(word, value);
+    if (end && obj_ends_word(end) && work_tolerate(self->work, FLAW_NOT_FINITE))
+        return end;
+    return bad_number(self, word, "a vertex");
+}
+
 static inline const char *parse_vertex(struct obj_chunk *self, const char *at) {
     vec3_array *positions = &self->part.positions;
     if (!array_reserve(positions, 1))
@@ -68,8 +77,9 @@ static inline const char *parse_vertex(struct obj_chunk *self, const char *at) {
         at = obj_skip_gap(at);
         const char *end = parse_real(at, &position[axis]);
         if (!end || !obj_ends_word(end) || (*end == '#' && is_letter(end[1]) && end[-1] == '.'))
-            return bad_number(self, at, "a vertex"); /* the last case is "1.#INF" */
-        at = end;
+            end = parse_odd_coordinate(self, at, &position[axis]); /* the last case is "1.#INF" */
+        if (!(at = end))
+            return NULL;
     }
     self->counts.tables[OBJ_POSITIONS]++;
     return is_line_end(*at) ? at : parse_vertex_extras(self, at);
@@ -136,6 +146,17 @@ static COLD bool is_cut_short(const char *first_corner, struct obj_corner last) 
            (first.index[OBJ_NORMALS] && !last.index[OBJ_NORMALS]);
 }
 
+/* Takes back the corners of a face that has too few. */
+static COLD void drop_corners(struct obj_chunk *self, size_t count) {
+    self->has_short_faces = true;
+    for (enum obj_table table = 0; table < (self->keep_attributes ? OBJ_TABLES : 1); table++) {
+        size_t kept = obj_indices(&self->part, table)->count -= count;
+        index_array *relative = &self->relative[table];
+        while (relative->count > 0 && relative->items[relative->count - 1] >= kept)
+            relative->count--;
+    }
+}
+
 static inline const char *parse_face(struct obj_chunk *self, const char *begin) {
     struct faces *faces = &self->part.read;
     struct obj_corner corner = {{0}};
@@ -149,6 +170,10 @@ static inline const char *parse_face(struct obj_chunk *self, const char *begin) 
             !(store_index(self, OBJ_TEXCOORDS, corner.index[OBJ_TEXCOORDS]) &&
               store_index(self, OBJ_NORMALS, corner.index[OBJ_NORMALS])))
             return NULL;
+    }
+    if (size < 3 && at != chunk_end(&self->chunk) && work_tolerate(self->work, FLAW_SHORT_FACE)) {
+        drop_corners(self, size);
+        return at;
     }
     if (size < 3 || (at == chunk_end(&self->chunk) && is_cut_short(begin, corner))) {
         fault_describe(&self->chunk.fault, 0, "a face %s; is the file cut off?",
@@ -167,42 +192,35 @@ static const char *parse_line(struct obj_chunk *self, const char *at) {
     return at;
 }
 
-static enum obj_feature feature_of(const char *keyword, const char *end) {
-    static const struct {
-        const char *keyword;
-        enum obj_feature feature;
-    } known[] = {{"g", OBJ_HAS_GROUPS},         {"o", OBJ_HAS_GROUPS},
-                 {"s", OBJ_HAS_SMOOTHING},      {"usemtl", OBJ_HAS_MATERIALS},
-                 {"mtllib", OBJ_HAS_MATERIALS}, {"curv", OBJ_HAS_FREE_FORM},
-                 {"surf", OBJ_HAS_FREE_FORM}};
-    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
-        if (is_keyword(keyword, end, known[i].keyword))
-            return known[i].feature;
-    return OBJ_HAS_UNKNOWN;
+static COLD const char *bad_statement(struct obj_chunk *self, const char *at) {
+    char quote[QUOTE_SIZE];
+    if (format_from_first_word(at) == FORMAT_STL)
+        fault_describe(&self->chunk.fault, 0,
+                       "'%s' belongs to STL, but the file does not start with the word 'solid'",
+                       quote_word(quote, at));
+    else
+        fault_describe(&self->chunk.fault, 0, "'%s' is not an OBJ statement",
+                       quote_word(quote, at));
+    return chunk_blame(&self->chunk, at);
 }
 
 /* Other statements are passed over, a line at a time: a path that ends in a backslash must not
  * swallow a vertex. But what may be damaged geometry, such as "v1 2 3" or "v,1,2,3", is refused.
  * So is the start of STL or PLY, whose geometry would be passed over too. */
 static const char *parse_other(struct obj_chunk *self, const char *line, const char *at) {
-    if (obj_ends_statement(*at) || obj_continues(at) || *at == '$') {
+    if (*at == '#')
+        return obj_note_directive(self, at) ? find_line_end(at) : NULL;
+    if (is_line_end(*at) || obj_continues(at) || *at == '$') {
         self->features |= *at == '$' ? OBJ_HAS_UNKNOWN : 0;
         return at;
     }
-    const char *letters = at;
-    while (is_letter(*letters) || *letters == '_')
-        letters++;
-    bool needs_backslash = letters == at || format_from_first_word(at, letters) != FORMAT_OBJ;
+    const char *letters = skip_letters(at);
+    bool needs_backslash = letters == at || format_from_first_word(at) != FORMAT_OBJ;
     bool damaged = letters - at < 3 && !obj_ends_word(letters);
     /* A zero byte continues nothing, since obj_skip_gap takes it for the end of the text. */
-    if (needs_backslash ? !*at || !follows_backslash(self->chunk.text.items, line) : damaged) {
-        char quote[QUOTE_SIZE];
-        fault_describe(&self->chunk.fault, 0, "'%s' is not an OBJ statement",
-                       quote_word(quote, at));
-        return chunk_blame(&self->chunk, at);
-    }
-    self->features |= feature_of(at, skip_word(at));
-    return at;
+    if (needs_backslash ? !*at || !follows_backslash(self->chunk.text.items, line) : damaged)
+        return bad_statement(self, at);
+    return obj_note_directive(self, at) ? at : NULL;
 }
 
 static inline const char *parse_statement(struct obj_chunk *self, const char *line) {
@@ -228,6 +246,7 @@ static void reset(struct obj_chunk *self) {
     part->positions.count = part->read.ends.count = part->colours.count = 0;
     part->normals.values.count = part->texcoords.values.count = 0;
     self->counts = (struct obj_counts){0};
+    self->directives.list.count = self->directives.texts.count = 0;
     for (enum obj_table table = 0; table < OBJ_TABLES; table++) {
         obj_indices(part, table)->count = self->relative[table].count = 0;
         self->highest[table] = self->deepest[table] = 0;

@@ -7,7 +7,10 @@
 
 struct obj_chunk {
     struct chunk chunk;
-    bool keep_attributes;
+    struct work *work;
+    bool keep_attributes, keep_directives;
+    struct obj_directives directives; /* counted from the start of the chunk */
+    bool has_short_faces;
     struct mesh part; /* its colours end at the last vertex that has one */
     struct obj_counts counts;
     unsigned features;
@@ -30,7 +33,15 @@ static inline index_array *obj_indices(struct mesh *mesh, enum obj_table table) 
                                     : &mesh->normals.of_corner;
 }
 
-/* Makes vertices white until `count` have a colour. False without memory. */
+/* Gives vertices NaN, which is no colour, until `count` have an entry. False without memory. */
 bool obj_pad_colours(struct mesh *mesh, size_t count);
+
+/* Records the line if it is a directive, and adds its features. `at` is at its first word, or at
+ * the "#" of a line that is all comment. False without memory. */
+bool obj_note_directive(struct obj_chunk *self, const char *at);
+/* Moves the chunk's directives to the file, which does not count the chunk yet. */
+bool obj_append_directives(struct obj_file *file, const struct obj_chunk *chunk);
+/* Once the file is read: gives the mesh its smoothing groups and its "#MRGB" colours. */
+int obj_apply_directives(struct obj_file *file, enum keep keep, struct mesh *mesh);
 
 #endif

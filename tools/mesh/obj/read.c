@@ -13,13 +13,17 @@ struct reading {
 static int parse(void *arg, struct chunk *chunk) {
     const struct reading *reading = arg;
     struct obj_chunk *self = (struct obj_chunk *)chunk;
-    self->keep_attributes = reading->keep == KEEP_ATTRIBUTES;
+    self->work = reading->work;
+    self->keep_attributes = reading->keep & KEEP_ATTRIBUTES;
+    self->keep_directives = reading->keep != KEEP_GEOMETRY;
     return obj_parse(self);
 }
 
 static void release(struct chunk *chunk) {
     struct obj_chunk *self = (struct obj_chunk *)chunk;
     mesh_free(&self->part);
+    free(self->directives.list.items);
+    free(self->directives.texts.items);
     for (enum obj_table table = 0; table < OBJ_TABLES; table++)
         free(self->relative[table].items);
 }
@@ -46,11 +50,16 @@ static const char *first_newline(const struct chunk *chunk) {
 }
 
 static int merge(void *arg, struct chunk *chunk) {
-    if (chunk->status)
-        return 0;
     const struct reading *reading = arg;
     struct obj_chunk *self = (struct obj_chunk *)chunk;
+    if (chunk->status) { /* a trial reading asks whether vertices came before the fault */
+        self->part.positions.count = self->counts.tables[OBJ_POSITIONS];
+        return array_append(&reading->mesh->positions, &self->part.positions) ? 0
+                                                                              : BOBBIN_NO_MEMORY;
+    }
     struct obj_file *file = reading->file;
+    if (!obj_append_directives(file, self))
+        return BOBBIN_NO_MEMORY;
     struct obj_stretch stretch = {chunk->offset, chunk->text.count, file->total, {0}, {0}};
     bool too_many = reading->mesh->read.corners.count + self->part.read.corners.count > MESH_LIMIT;
     for (enum obj_table table = 0; table < OBJ_TABLES; table++) {
@@ -68,22 +77,27 @@ static int merge(void *arg, struct chunk *chunk) {
         file->newline = first_newline(chunk);
     file->total.faces += self->counts.faces;
     file->features |= self->features;
+    file->needs_repair |= self->has_short_faces;
     bool stored = array_push(&file->stretches, stretch) && append_part(reading->mesh, &self->part);
     return stored ? 0 : BOBBIN_NO_MEMORY;
 }
 
-/* A positive index may point forwards in the file. A negative one can only point back. */
-static bool describe_bad_index(struct fault *fault, const char *word, struct obj_corner corner,
-                               const struct obj_counts *so_far, const struct obj_counts *total) {
+static bool describe_bad_index(const struct reading *reading, const char *word,
+                               struct obj_corner corner, const struct obj_counts *so_far) {
     static const char *const names[] = {"vertices", "texture coordinates", "normals"};
-    for (enum obj_table table = 0; table < OBJ_TABLES; table++) {
+    const struct obj_counts *total = &reading->file->total;
+    struct fault *fault = &reading->work->fault;
+    for (enum obj_table table = 0; table < (reading->work->strict ? OBJ_TABLES : 1); table++) {
         int64_t index = corner.index[table];
         size_t count = (index < 0 ? so_far : total)->tables[table];
-        if (llabs(index) <= (int64_t)count)
+        if (obj_is_in_range(index, so_far->tables[table], total->tables[table]))
             continue;
         char quote[QUOTE_SIZE];
         fault_describe(fault, 0, "an index in '%s' is out of range: the file has %zu %s%s",
-                       quote_word(quote, word), count, names[table], index < 0 ? " so far" : "");
+                       quote_word(quote, word), count, names[table],
+                       index < 0                ? " so far"
+                       : index == OBJ_BAD_INDEX ? ", which count from 1"
+                                                : "");
         return true;
     }
     return false;
@@ -100,8 +114,7 @@ static const char *find_bad_index(const struct reading *reading, const struct by
             const char *word = obj_skip_gap(at), *end = obj_scan_corner(word, &corner);
             if (!end)
                 break;
-            if (describe_bad_index(&reading->work->fault, word, corner, &so_far,
-                                   &reading->file->total))
+            if (describe_bad_index(reading, word, corner, &so_far))
                 return word;
             at = end;
         }
@@ -124,28 +137,38 @@ static int refuse_stretch(const struct reading *reading, const struct obj_stretc
     return status;
 }
 
-static int check_indices(const struct reading *reading) {
-    const struct obj_file *file = reading->file;
-    for (size_t i = 0; i < file->stretches.count; i++) {
-        const struct obj_stretch *stretch = &file->stretches.items[i];
-        for (enum obj_table table = 0; table < OBJ_TABLES; table++)
-            if (stretch->highest[table] > (int64_t)file->total.tables[table] ||
-                stretch->deepest[table] > (int64_t)stretch->before.tables[table])
-                return refuse_stretch(reading, stretch);
+/* A face with one bad index into a table loses them all: few readers take a face with some. */
+static void drop_bad_indices(const struct faces *faces, struct attribute *attribute) {
+    uint32_t *indices = attribute->of_corner.items;
+    for (size_t face = 0; attribute->of_corner.count > 0 && face < faces->ends.count; face++) {
+        uint32_t begin = face_begin(faces, face), end = faces->ends.items[face], i = begin;
+        while (i < end && indices[i] < attribute->values.count)
+            i++;
+        if (i < end)
+            memset(indices + begin, 0xff, (end - begin) * sizeof *indices);
     }
-    return 0;
 }
 
-/* Some programs write colours from 0 to 255. */
-static bool finish_colours(struct mesh *mesh) {
-    bool bytes = false;
-    for (size_t i = 0; i < mesh->colours.count; i++)
-        for (int part = 0; part < 3; part++)
-            bytes |= mesh->colours.items[i].at[part] >= 2;
-    for (size_t i = 0; bytes && i < mesh->colours.count; i++)
-        for (int part = 0; part < (mesh->has_alpha ? 4 : 3); part++)
-            mesh->colours.items[i].at[part] /= 255;
-    return mesh->colours.count == 0 || obj_pad_colours(mesh, mesh->positions.count);
+static int check_indices(const struct reading *reading) {
+    struct obj_file *file = reading->file;
+    struct work *work = reading->work;
+    for (size_t i = 0; i < file->stretches.count; i++) {
+        const struct obj_stretch *stretch = &file->stretches.items[i];
+        for (enum obj_table table = 0; table < OBJ_TABLES; table++) {
+            if (stretch->highest[table] <= (int64_t)file->total.tables[table] &&
+                stretch->deepest[table] <= (int64_t)stretch->before.tables[table])
+                continue;
+            enum flaw flaw = table == OBJ_NORMALS ? FLAW_NORMAL_INDEX : FLAW_TEXCOORD_INDEX;
+            if (table == OBJ_POSITIONS || !work_tolerate(work, flaw))
+                return refuse_stretch(reading, stretch);
+            file->needs_repair = true;
+        }
+    }
+    if (work_has_flaw(work, FLAW_TEXCOORD_INDEX))
+        drop_bad_indices(&reading->mesh->read, &reading->mesh->texcoords);
+    if (work_has_flaw(work, FLAW_NORMAL_INDEX))
+        drop_bad_indices(&reading->mesh->read, &reading->mesh->normals);
+    return 0;
 }
 
 int obj_read(struct work *work, const struct source *source, enum keep keep, struct mesh *mesh,
@@ -161,15 +184,17 @@ int obj_read(struct work *work, const struct source *source, enum keep keep, str
         return refuse(&work->fault, 0, "not an OBJ, STL or PLY file: it is text without vertices");
     file->features |= file->total.tables[OBJ_TEXCOORDS] ? OBJ_HAS_TEXCOORDS : 0;
     file->features |= file->total.tables[OBJ_NORMALS] ? OBJ_HAS_NORMALS : 0;
-    return finish_colours(mesh) ? 0 : BOBBIN_NO_MEMORY;
+    return obj_apply_directives(file, keep, mesh);
 }
 
 void obj_free(struct obj_file *file) {
     free(file->stretches.items);
+    free(file->directives.list.items);
+    free(file->directives.texts.items);
     *file = (struct obj_file){0};
 }
 
-void obj_list_losses(const struct obj_file *file, enum keep keep, struct losses *losses) {
+void obj_list_losses(const struct obj_file *file, enum keep keep, struct note *losses) {
     /* In the order of enum obj_feature. */
     static const char *const names[] = {"texture coordinates",
                                         "vertex normals",
@@ -181,11 +206,14 @@ void obj_list_losses(const struct obj_file *file, enum keep keep, struct losses 
                                         "smoothing groups",
                                         "materials",
                                         "comments",
-                                        "unknown data"};
+                                        "unknown data",
+                                        "ZBrush masks"};
     unsigned lost = file->features;
-    if (keep == KEEP_ATTRIBUTES)
+    if (keep & KEEP_MATERIALS)
+        lost &= ~(unsigned)OBJ_HAS_MATERIALS;
+    if (keep & KEEP_ATTRIBUTES)
         lost &= ~(unsigned)(OBJ_HAS_TEXCOORDS | OBJ_HAS_NORMALS | OBJ_HAS_COLOURS);
     for (size_t bit = 0; bit < sizeof names / sizeof *names; bit++)
         if (lost >> bit & 1)
-            lose(losses, names[bit]);
+            note_add(losses, "%s", names[bit]);
 }

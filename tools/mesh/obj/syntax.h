@@ -63,7 +63,10 @@ static inline enum obj_statement obj_scan_keyword(const char **at) {
     return OBJ_OTHER;
 }
 
-/* NULL unless there is a whole number other than zero. Huge ones come out as merely too large. */
+/* Beyond any table, and still so when it is cut to 32 bits. */
+#define OBJ_BAD_INDEX ((int64_t)MESH_LIMIT + 1)
+
+/* NULL unless there is a whole number. Zero and huge ones come out as OBJ_BAD_INDEX. */
 static inline const char *obj_scan_index(const char *at, int64_t *index) {
     bool negative = false;
     if (__builtin_expect(!is_digit(*at), 0)) {
@@ -76,8 +79,8 @@ static inline const char *obj_scan_index(const char *at, int64_t *index) {
     if (__builtin_expect(count == 8, 0))
         for (; is_digit(*at); at++)
             value = value < UINT32_MAX ? value * 10 + (uint64_t)(*at - '0') : value;
-    *index = negative ? -(int64_t)value : (int64_t)value;
-    return value ? at : NULL;
+    *index = value - 1 >= MESH_LIMIT ? OBJ_BAD_INDEX : negative ? -(int64_t)value : (int64_t)value;
+    return count ? at : NULL;
 }
 
 /* Returns the end of "v", "v/vt", "v//vn" or "v/vt/vn", or NULL. Empty last parts are let pass. */
@@ -95,6 +98,16 @@ static inline const char *obj_scan_corner(const char *at, struct obj_corner *cor
 static inline int64_t obj_resolve(int64_t index, size_t so_far) {
     return index < 0 ? (int64_t)so_far + index : index - 1;
 }
+
+/* A positive index may point forwards in the file. A negative one can only point back. */
+static inline bool obj_is_in_range(int64_t index, size_t so_far, size_t total) {
+    return index < 0 ? -index <= (int64_t)so_far : index <= (int64_t)total;
+}
+
+/* ZBrush writes vertex colours as "#MRGB" lines: a mask, red, green and blue in eight hex digits
+ * for each vertex. Returns where they start if `line` is such a line, else NULL. */
+const char *obj_scan_paint(const char *line);
+enum { OBJ_PAINT_DIGITS = 8 };
 
 void obj_put_corner(struct bytes *out, struct obj_corner corner); /* with a space before it */
 

@@ -1,4 +1,5 @@
 /* Writes a mesh that came from another format as OBJ. */
+#include "mesh/geometry/colours.h"
 #include "mesh/geometry/edit.h"
 #include "mesh/obj/syntax.h"
 
@@ -21,7 +22,7 @@ static int format_vertices(const void *arg, struct piece *piece) {
     const struct mesh *mesh = arg;
     for (size_t i = piece->begin; i < piece->end; i++) {
         put_char(&piece->out, 'v');
-        put_position(&piece->out, mesh->positions.items[i]);
+        put_position(&piece->out, mesh, mesh->positions.items[i]);
         for (int part = 0; part < 3 && mesh->colours.count > 0; part++) {
             put_char(&piece->out, ' ');
             put_float(&piece->out, (float)mesh->colours.items[vertex_origin(mesh, i)].at[part]);
@@ -51,8 +52,7 @@ static int format_normals(const void *arg, struct piece *piece) {
     for (size_t i = piece->begin; i < piece->end; i++) {
         vec3 normal;
         if (mesh->new_normals) {
-            for (int axis = 0; axis < 3; axis++)
-                normal.at[axis] = (float)mesh->new_normals[i].at[axis];
+            normal = vec3_to_floats(mesh->new_normals[i]);
         } else {
             size_t origin = normals_follow_vertices(mesh) ? vertex_origin(mesh, i) : i;
             normal = mesh_map_normal(mesh, mesh->normals.values.items[origin]);
@@ -76,7 +76,7 @@ static int format_faces(const void *arg, struct piece *piece) {
             uint32_t vertex = faces->corners.items[i];
             uint32_t texcoord = size < 2 ? NO_INDEX : attribute_at(mesh, &mesh->texcoords, i);
             uint32_t normal = size < 3            ? NO_INDEX
-                              : mesh->new_normals ? vertex
+                              : mesh->new_normals ? group_at(mesh, &mesh->normal_groups, i)
                                                   : attribute_at(mesh, &mesh->normals, i);
             /* NO_INDEX wraps to 0, which is none. */
             obj_put_corner(&piece->out,
@@ -87,24 +87,19 @@ static int format_faces(const void *arg, struct piece *piece) {
     return 0;
 }
 
-static bool is_opaque(const struct mesh *mesh) {
-    for (size_t i = 0; mesh->has_alpha && i < mesh->colours.count; i++)
-        if (mesh->colours.items[i].at[3] != 1)
-            return false;
-    return true;
-}
-
 int obj_write(struct writer *writer, const struct mesh *mesh) {
-    if (!is_opaque(mesh))
-        lose(&writer->losses, "alpha");
-    size_t vertices = mesh->positions.count;
+    if (!mesh_is_opaque(mesh))
+        note_add(losses_of(writer), "alpha");
+    size_t vertices = mesh->positions.count, normals = mesh->normals.values.count;
+    if (normals_follow_vertices(mesh))
+        normals = first_group(&mesh->normal_groups, vertices);
     const struct {
         size_t count;
         format_fn format;
     } sections[] = {
         {vertices, format_vertices},
         {mesh->texcoords.values.count, format_texcoords},
-        {normals_follow_vertices(mesh) ? vertices : mesh->normals.values.count, format_normals},
+        {normals, format_normals},
         {mesh_faces(mesh)->ends.count, format_faces},
     };
     struct bytes header = {0};

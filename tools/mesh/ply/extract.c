@@ -1,7 +1,9 @@
 /* Takes the mesh out of a PLY file's rows, checking each coordinate and index. */
+#include "mesh/geometry/colours.h"
 #include "mesh/ply/rows.h"
 
 struct extraction {
+    struct work *work;
     const struct ply_file *file;
     const struct ply_element *element;
     struct mesh *mesh;
@@ -20,13 +22,25 @@ static int locate(struct work *work, const struct source *source, const struct p
 }
 
 static colour colour_of(const struct ply_element *element, const struct ply_field *fields) {
-    colour result = {{1, 1, 1, 1}};
+    colour result = {{NAN, NAN, NAN, NAN}};
     for (enum ply_role role = PLY_RED; role <= PLY_ALPHA && element->has[role]; role++) {
-        enum ply_type type = element->properties.items[element->place[role]].type;
-        double full = !ply_is_integer(type) ? 1 : type == PLY_USHORT ? UINT16_MAX : UINT8_MAX;
-        result.at[role - PLY_RED] = ply_item(element, fields, element->place[role], 0) / full;
+        double value = ply_item(element, fields, element->place[role], 0);
+        bool is_signed_byte = element->properties.items[element->place[role]].type == PLY_CHAR;
+        result.at[role - PLY_RED] = is_signed_byte && value < 0 ? value + 256 : value;
     }
     return result;
+}
+
+static enum colour_depth depth_of(const struct ply_element *element, enum ply_role first,
+                                  enum ply_role last) {
+    enum colour_depth depth = COLOUR_DEPTH_INTEGER;
+    for (enum ply_role role = first; role <= last && element->has[role]; role++) {
+        enum ply_type type = element->properties.items[element->place[role]].type;
+        if (!ply_is_integer(type))
+            return COLOUR_DEPTH_UNKNOWN;
+        depth = type == PLY_USHORT ? COLOUR_DEPTH_16_BITS : depth;
+    }
+    return depth;
 }
 
 static int extract_vertices(const void *arg, size_t begin, size_t end, struct fault *fault) {
@@ -37,7 +51,8 @@ static int extract_vertices(const void *arg, size_t begin, size_t end, struct fa
     for (size_t row = begin; row < end; row++) {
         ply_split_row(element, row, fields);
         mesh->positions.items[row] = ply_vector(element, fields, PLY_X, 3);
-        if (!vec3_is_finite(mesh->positions.items[row]))
+        if (!vec3_is_finite(mesh->positions.items[row]) &&
+            !work_tolerate(job->work, FLAW_NOT_FINITE))
             return refuse(fault, row + 1, "a coordinate is not a number");
         if (mesh->normals.values.count > 0)
             mesh->normals.values.items[row] = ply_vector(element, fields, PLY_NX, 3);
@@ -108,7 +123,15 @@ static int take_vertices(struct work *work, const struct source *source, struct 
         (attributes && has[PLY_RED] && !array_resize(&mesh->colours, count)))
         return BOBBIN_NO_MEMORY;
     mesh->has_alpha = has[PLY_ALPHA];
-    return locate(work, source, job.element, work_for_each(work, count, extract_vertices, &job));
+    mesh->single_precision = true;
+    for (enum ply_role role = PLY_X; role <= PLY_Z; role++)
+        mesh->single_precision &=
+            job.element->properties.items[job.element->place[role]].stored == PLY_FLOAT;
+    int status = work_for_each(work, count, extract_vertices, &job);
+    if (!status)
+        mesh_normalise_colours(mesh, depth_of(job.element, PLY_RED, PLY_BLUE),
+                               depth_of(job.element, PLY_ALPHA, PLY_ALPHA));
+    return locate(work, source, job.element, status);
 }
 
 static int take_faces(struct work *work, const struct source *source, struct extraction job,
@@ -137,10 +160,10 @@ static int take_faces(struct work *work, const struct source *source, struct ext
 
 int ply_extract(struct work *work, const struct source *source, const struct ply_file *file,
                 enum keep keep, struct mesh *mesh) {
-    bool attributes = keep == KEEP_ATTRIBUTES;
-    int status =
-        take_vertices(work, source, (struct extraction){file, file->vertices, mesh}, attributes);
+    bool attributes = keep & KEEP_ATTRIBUTES;
+    int status = take_vertices(work, source, (struct extraction){work, file, file->vertices, mesh},
+                               attributes);
     if (status || !file->faces)
         return status;
-    return take_faces(work, source, (struct extraction){file, file->faces, mesh}, attributes);
+    return take_faces(work, source, (struct extraction){work, file, file->faces, mesh}, attributes);
 }

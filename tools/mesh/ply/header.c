@@ -19,10 +19,6 @@ struct parser {
 #define refuse_line(parser, ...)                                                                   \
     refuse_at((parser)->work, (parser)->source, (parser)->offset, __VA_ARGS__)
 
-static bool is_word(const char *word, const char *keyword) {
-    return is_keyword(word, word + strlen(word), keyword);
-}
-
 /* Ends each word with a zero. Returns MOST_WORDS + 1 if there are more. */
 static size_t split_words(char *line, const char *words[MOST_WORDS]) {
     size_t count = 0;
@@ -37,7 +33,7 @@ static size_t split_words(char *line, const char *words[MOST_WORDS]) {
 
 static int parse_format(struct parser *parser, const char *const *words, size_t count) {
     for (enum encoding encoding = 0; count > 0 && encoding <= ENCODING_BIG_ENDIAN; encoding++)
-        if (is_word(words[0], ply_encoding_names[encoding])) {
+        if (is_named(words[0], ply_encoding_names[encoding])) {
             parser->file->encoding = encoding;
             parser->has_format = true;
             return 0;
@@ -61,8 +57,8 @@ static int parse_element(struct parser *parser, const char *const *words, size_t
 static int parse_type(struct parser *parser, const char *word, enum ply_type *type,
                       bool *has_width) {
     for (*type = PLY_CHAR; *type < PLY_TYPES; ++*type) {
-        *has_width = is_word(word, ply_types[*type].names[1]);
-        if (*has_width || is_word(word, ply_types[*type].names[0]))
+        *has_width = is_named(word, ply_types[*type].names[1]);
+        if (*has_width || is_named(word, ply_types[*type].names[0]))
             return 0;
     }
     return refuse_line(parser, "'%.40s' is not a PLY type", word);
@@ -70,7 +66,7 @@ static int parse_type(struct parser *parser, const char *word, enum ply_type *ty
 
 static int parse_property(struct parser *parser, const char *const *words, size_t count) {
     struct ply_file *file = parser->file;
-    bool is_list = count > 0 && is_word(words[0], "list");
+    bool is_list = count > 0 && is_named(words[0], "list");
     if (count != (is_list ? 4 : 2))
         return refuse_line(parser,
                            "expected 'property TYPE NAME' or 'property list TYPE TYPE NAME'");
@@ -92,12 +88,24 @@ static int parse_property(struct parser *parser, const char *const *words, size_
     return array_push(&element->properties, property) ? 0 : BOBBIN_NO_MEMORY;
 }
 
-/* Old Blender wrote a line of text without "comment". Among declarations, such a line is more
- * likely a slip that would shift all the data. */
+/* Whether the words after an unknown keyword are those of a property or an element. */
+static bool resembles_declaration(const char *at) {
+    const char *first = skip_blanks(at), *end = first + strcspn(first, " \t\f\v");
+    for (enum ply_type type = PLY_CHAR; type < PLY_TYPES; type++)
+        if (is_keyword(first, end, ply_types[type].names[0]) ||
+            is_keyword(first, end, ply_types[type].names[1]))
+            return true;
+    return is_keyword(first, end, "list") || (is_letter(*first) && is_digit(*skip_blanks(end)));
+}
+
+/* Old Blender wrote a line of text without "comment". Among declarations, such a line may be a
+ * slip that would shift all the data. */
 static int parse_remark(struct parser *parser, const char *text, const char *keyword_end) {
     bool marked =
         is_keyword(text, keyword_end, "comment") || is_keyword(text, keyword_end, "obj_info");
-    if (!marked && parser->declarations > 0)
+    if (!marked && parser->declarations > 0 &&
+        (!(is_letter(*text) || *text == '#') || resembles_declaration(keyword_end) ||
+         !work_tolerate(parser->work, FLAW_UNKNOWN_LINE)))
         return refuse_line(parser, "'%.40s' does not belong in a PLY header", text);
     struct ply_remark remark = {text, !marked, parser->declarations};
     return array_push(&parser->file->remarks, remark) ? 0 : BOBBIN_NO_MEMORY;
@@ -151,19 +159,19 @@ static int parse_lines(struct parser *parser) {
     return refuse_line(parser, "the file ends before 'end_header'; is it cut off?");
 }
 
-/* Fixes how rows are stored. Returns the fewest bytes that one takes in the file. */
-static size_t lay_out(struct ply_element *element, enum encoding encoding) {
+size_t ply_lay_out(struct ply_element *element, enum encoding encoding) {
     bool is_text = encoding == ENCODING_TEXT, has_list = false;
-    size_t least = 0;
+    size_t least = 0, scalars = 0;
     for (size_t i = 0; i < element->properties.count; i++) {
         struct ply_property *property = &element->properties.items[i];
         property->stored = is_text && property->type == PLY_FLOAT ? PLY_DOUBLE : property->type;
         has_list |= property->count_type != PLY_NONE;
+        scalars += property->count_type == PLY_NONE;
         least += ply_types[property->count_type ? property->count_type : property->stored].size;
     }
     element->swap = ply_needs_swap(encoding);
     element->stride = has_list ? 0 : least;
-    return is_text ? 2 * element->properties.count : least;
+    return is_text ? 2 * (scalars ? scalars : has_list) : least; /* text may lack its lists */
 }
 
 static int check_counts(struct parser *parser) {
@@ -172,8 +180,10 @@ static int check_counts(struct parser *parser) {
     uint64_t left = parser->source->end - file->body + (file->encoding == ENCODING_TEXT);
     for (size_t i = 0; i < file->elements.count; i++) {
         struct ply_element *element = &file->elements.items[i];
-        uint64_t least = lay_out(element, file->encoding);
+        uint64_t least = ply_lay_out(element, file->encoding);
         parser->offset = element->declared_at;
+        if (least == 0 && element->count > 0 && work_tolerate(parser->work, FLAW_EMPTY_ELEMENT))
+            element->count = 0;
         if (least == 0 && element->count > 0)
             return refuse_line(parser, "element '%.40s' has no properties", element->name);
         if (least * element->count > left)

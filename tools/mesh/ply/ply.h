@@ -4,6 +4,7 @@
 #define MESH_PLY_PLY_H
 
 #include "mesh/io/emit.h"
+#include "mesh/materials/materials.h"
 #include "mesh/ply/types.h"
 
 enum { PLY_HEADER_LIMIT = 1 << 20, PLY_PROPERTY_LIMIT = 1024 };
@@ -23,6 +24,7 @@ enum ply_role {
     PLY_GREEN,
     PLY_BLUE,
     PLY_ALPHA,
+    PLY_TEXTURE_NUMBER,   /* which of the header's textures a face has */
     PLY_CORNERS,          /* a face's list of vertices */
     PLY_CORNER_TEXCOORDS, /* a face's lists with values for each corner */
     PLY_CORNER_COLOURS,
@@ -77,7 +79,9 @@ int ply_read(struct work *work, struct source *source, enum keep keep, struct me
              struct ply_file *file);
 void ply_free(struct ply_file *file);
 /* What another format will not get. */
-void ply_list_losses(const struct ply_file *file, enum keep keep, struct losses *losses);
+void ply_list_losses(const struct ply_file *file, enum keep keep, struct note *losses);
+/* Makes a material of each "comment TextureFile" line, and gives each face its material. */
+int ply_list_materials(const struct ply_file *file, struct mesh *mesh, struct materials *materials);
 /* `file` is zeroed if the mesh came from another format. */
 int ply_write(struct writer *writer, const struct mesh *mesh, const struct ply_file *file);
 

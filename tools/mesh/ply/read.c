@@ -1,8 +1,7 @@
-/* Reads PLY from header to mesh, and says what of it other formats have no place for. */
-#include "mesh/io/detect.h"
+/* Reads PLY from header to mesh. */
+#include "mesh/io/decode.h"
+#include "mesh/io/text.h"
 #include "mesh/ply/rows.h"
-
-#include <stdio.h>
 
 int ply_read(struct work *work, struct source *source, enum keep keep, struct mesh *mesh,
              struct ply_file *file) {
@@ -33,46 +32,37 @@ void ply_free(struct ply_file *file) {
     *file = (struct ply_file){0};
 }
 
-static bool is_in_mesh(const struct ply_file *file, const struct ply_element *element,
-                       enum ply_role role, enum keep keep) {
-    if (role == PLY_CORNERS || (role >= PLY_X && role <= PLY_Z))
-        return true;
-    if (keep != KEEP_ATTRIBUTES || role == PLY_OTHER)
-        return false;
-    return element == file->vertices ||
-           (role == PLY_CORNER_TEXCOORDS && !file->vertices->has[PLY_U]);
+const char *ply_texture_name(const struct ply_remark *remark) {
+    const char *word = skip_blanks(remark->text + strcspn(remark->text, " \t"));
+    const char *end = word + strcspn(word, " \t");
+    return is_keyword(word, end, "texturefile") && *skip_blanks(end) ? skip_blanks(end) : NULL;
 }
 
-/* "vertex properties a b c", with the first few names. */
-static void list_properties(const struct ply_file *file, const struct ply_element *element,
-                            enum keep keep, struct losses *losses) {
-    enum { MOST_NAMES = 8 };
-    char names[MOST_NAMES * 24] = "", text[sizeof names + 32];
-    size_t count = 0, length = 0;
-    for (size_t i = 0; i < element->properties.count; i++) {
-        const struct ply_property *property = &element->properties.items[i];
-        if (!is_in_mesh(file, element, property->role, keep) && count++ < MOST_NAMES)
-            length +=
-                (size_t)snprintf(names + length, sizeof names - length, " %.20s", property->name);
+/* Without a property "texnumber", every face has the first texture. */
+static int assign_textures(const struct ply_element *faces, size_t textures, struct mesh *mesh) {
+    if (!array_resize(&mesh->materials, faces->count))
+        return BOBBIN_NO_MEMORY;
+    struct ply_field fields[PLY_PROPERTY_LIMIT];
+    for (size_t row = 0; row < faces->count; row++) {
+        double number = 0;
+        if (faces->has[PLY_TEXTURE_NUMBER]) {
+            ply_split_row(faces, row, fields);
+            number = ply_item(faces, fields, faces->place[PLY_TEXTURE_NUMBER], 0);
+        }
+        mesh->materials.items[row] =
+            number >= 0 && number < (double)textures ? (uint32_t)number : NO_INDEX;
     }
-    snprintf(text, sizeof text, "%.6s propert%s%s%s", element->name, count == 1 ? "y" : "ies",
-             names, count > MOST_NAMES ? " ..." : "");
-    if (count > 0)
-        lose(losses, text);
+    return 0;
 }
 
-void ply_list_losses(const struct ply_file *file, enum keep keep, struct losses *losses) {
-    for (size_t i = 0; i < file->elements.count; i++) {
-        const struct ply_element *element = &file->elements.items[i];
-        char text[64];
-        snprintf(text, sizeof text, "element %.40s", element->name);
-        if (element->count == 0)
-            continue;
-        if (element == file->vertices || element == file->faces)
-            list_properties(file, element, keep, losses);
-        else
-            lose(losses, text);
+int ply_list_materials(const struct ply_file *file, struct mesh *mesh,
+                       struct materials *materials) {
+    materials->are_textures = true;
+    for (size_t i = 0; i < file->remarks.count; i++) {
+        const char *name = ply_texture_name(&file->remarks.items[i]);
+        if (name && !strings_add(&materials->names, name))
+            return BOBBIN_NO_MEMORY;
     }
-    if (file->remarks.count > 0)
-        lose(losses, "comments");
+    size_t count = materials->names.count;
+    return count > 0 && file->faces ? assign_textures(file->faces, count, mesh) : 0;
 }

@@ -4,6 +4,11 @@
 #include "mesh/io/text.h"
 #include "mesh/ply/rows.h"
 
+#include <errno.h>
+
+/* Each makes the reader start again, so there must be a limit for the time to stay linear. */
+enum { MOST_WIDENINGS = 16 };
+
 struct line {
     const char *at;
     size_t count;
@@ -20,10 +25,20 @@ struct reading {
     const struct source *source;
     struct ply_file *file;
     size_t element; /* the one that is being filled */
+    unsigned widenings;
+    bool must_restart;
+};
+
+/* The numbers of one line that have not been stored yet. */
+struct numbers {
+    const double *next, *end;
+    const char *word; /* the text of `word_number` */
+    const double *word_number;
+    bool may_be_cut; /* the file ends within the line */
 };
 
 static int parse(void *arg, struct chunk *chunk) {
-    (void)arg;
+    const struct reading *reading = arg;
     struct ply_chunk *self = (struct ply_chunk *)chunk;
     self->lines.count = self->numbers.count = 0;
     for (const char *at = chunk->text.items; at < chunk_end(chunk); at = pass_line_end(at)) {
@@ -31,6 +46,11 @@ static int parse(void *arg, struct chunk *chunk) {
         for (; !is_line_end(*(at = skip_blanks(at))); line.count++) {
             double value;
             const char *end = parse_any_real(at, &value);
+            if (!end && (*at == '#' || is_keyword(at, skip_word(at), "comment")) &&
+                work_tolerate(reading->work, FLAW_UNKNOWN_LINE)) {
+                at = find_line_end(at);
+                break;
+            }
             if (!end || !is_space(*end)) {
                 describe_bad_number(&chunk->fault, at, "a row");
                 chunk->blamed = at;
@@ -46,40 +66,73 @@ static int parse(void *arg, struct chunk *chunk) {
     return 0;
 }
 
-static int refuse_value(struct fault *fault, const struct ply_property *property, double value,
-                        enum ply_type type) {
+/* Refuses in any case, but may first widen the type, for the next attempt. */
+static int refuse_value(struct reading *reading, const struct ply_property *property,
+                        enum ply_type *type, double value) {
     char text[NUMBER_ROOM + 1];
     *print_double(text, value) = '\0';
-    return refuse(fault, 0, "%s does not fit property '%.40s', whose type is %s", text,
-                  property->name, ply_types[type].names[0]);
+    fault_describe(&reading->work->fault, 0, "%s does not fit property '%.40s', whose type is %s",
+                   text, property->name, ply_types[*type].names[0]);
+    bool is_count = type == &property->count_type;
+    enum ply_type wider = is_count ? PLY_UINT : ply_can_hold(PLY_INT, value) ? PLY_INT : PLY_DOUBLE;
+    bool is_index = is_count || property->role == PLY_CORNERS;
+    reading->must_restart = (!is_index || (wider != PLY_DOUBLE && ply_can_hold(PLY_UINT, value))) &&
+                            reading->widenings++ < MOST_WIDENINGS &&
+                            work_tolerate(reading->work, FLAW_NARROW_TYPE);
+    if (reading->must_restart)
+        *type = wider;
+    return MESH_REFUSED;
 }
 
-/* There is room in `own_rows` for all the numbers as doubles. */
-static int store_row(struct ply_element *element, const double *numbers, size_t count,
-                     struct fault *fault) {
-    char *out = element->own_rows.items + element->own_rows.count;
-    const double *end = numbers + count;
-    for (size_t i = 0; i < element->properties.count; i++) {
-        const struct ply_property *property = &element->properties.items[i];
-        size_t items = 1;
-        if (property->count_type && numbers < end) {
-            if (*numbers < 0 || !ply_can_hold(property->count_type, *numbers))
-                return refuse_value(fault, property, *numbers, property->count_type);
-            items = (uint32_t)*numbers;
-            out = ply_store(out, property->count_type, false, *numbers++);
-        }
-        if (items > (size_t)(end - numbers))
-            return refuse(fault, 0, "a row of '%.40s' has too few numbers; is the file cut off?",
-                          element->name);
-        for (; items > 0; items--) {
-            if (!ply_can_hold(property->stored, *numbers))
-                return refuse_value(fault, property, *numbers, property->stored);
-            out = ply_store(out, property->stored, false, *numbers++);
-        }
+/* A double has too few digits for 64 bits, so this reads the word again. NULL unless the word is a
+ * plain integer that fits. */
+static char *store_wide_integer(char *out, enum ply_type type, struct numbers *numbers) {
+    for (; numbers->word_number < numbers->next; numbers->word_number++)
+        numbers->word = skip_word(skip_blanks(numbers->word));
+    char *end;
+    errno = 0;
+    uint64_t bits = type == PLY_INT64 ? (uint64_t)strtoll(numbers->word, &end, 10)
+                                      : strtoull(numbers->word, &end, 10);
+    if (errno || !is_space(*end) || (type == PLY_UINT64 && *numbers->next < 0))
+        return NULL;
+    return mempcpy(out, &bits, sizeof bits);
+}
+
+static int store_property(struct reading *reading, const struct ply_element *element,
+                          struct ply_property *property, struct numbers *numbers, char **out) {
+    size_t items = 1;
+    if (property->count_type && numbers->next < numbers->end) {
+        double count = *numbers->next++;
+        if (!ply_can_hold(PLY_UINT, count) || !ply_can_hold(property->count_type, count))
+            return refuse_value(reading, property, &property->count_type, count);
+        items = (uint32_t)count;
+        *out = ply_store(*out, property->count_type, false, count);
+    } else if (property->count_type && property->role != PLY_CORNERS && !numbers->may_be_cut &&
+               work_tolerate(reading->work, FLAW_ABSENT_LIST)) {
+        items = 0;
+        *out = ply_store(*out, property->count_type, false, 0);
     }
-    if (numbers < end)
-        return refuse(fault, 0, "a row of '%.40s' has more numbers than the header declares",
-                      element->name);
+    if (items > (size_t)(numbers->end - numbers->next))
+        return refuse(&reading->work->fault, 0,
+                      "a row of '%.40s' has too few numbers; is the file cut off?", element->name);
+    for (enum ply_type type = property->stored; items > 0; items--, numbers->next++) {
+        char *end = ply_is_wide_integer(type) ? store_wide_integer(*out, type, numbers) : NULL;
+        if (!end && !ply_can_hold(type, *numbers->next))
+            return refuse_value(reading, property, &property->type, *numbers->next);
+        *out = end ? end : ply_store(*out, type, false, *numbers->next);
+    }
+    return 0;
+}
+
+/* There is room in `own_rows` for all the numbers and counts as doubles. */
+static int store_row(struct reading *reading, struct ply_element *element, struct numbers numbers) {
+    char *out = element->own_rows.items + element->own_rows.count;
+    for (size_t i = 0; i < element->properties.count; i++)
+        if (store_property(reading, element, &element->properties.items[i], &numbers, &out))
+            return MESH_REFUSED;
+    if (numbers.next < numbers.end && !work_tolerate(reading->work, FLAW_EXTRA_NUMBERS))
+        return refuse(&reading->work->fault, 0,
+                      "a row of '%.40s' has more numbers than the header declares", element->name);
     element->own_rows.count = (size_t)(out - element->own_rows.items);
     element->rows = element->own_rows.items;
     return 0;
@@ -108,9 +161,13 @@ static int merge(void *arg, struct chunk *chunk) {
                              "there are more rows than the header declares");
         if (!array_push(&element->text_offsets, offset) ||
             (!element->stride && !array_push(&element->row_offsets, element->own_rows.count)) ||
-            !bytes_reserve(&element->own_rows, line.count * sizeof *numbers))
+            !bytes_reserve(&element->own_rows,
+                           (line.count + element->properties.count) * sizeof *numbers))
             return BOBBIN_NO_MEMORY;
-        if (store_row(element, numbers, line.count, &reading->work->fault))
+        bool may_be_cut = i + 1 == self->lines.count && find_line_end(line.at) == chunk_end(chunk);
+        if (store_row(
+                reading, element,
+                (struct numbers){numbers, numbers + line.count, line.at, numbers, may_be_cut}))
             return source_blame(reading->work, reading->source, offset);
         numbers += line.count;
     }
@@ -123,11 +180,26 @@ static void release(struct chunk *chunk) {
     free(self->numbers.items);
 }
 
+static void start_again(struct reading *reading) {
+    for (size_t i = 0; i < reading->file->elements.count; i++) {
+        struct ply_element *element = &reading->file->elements.items[i];
+        element->own_rows.count = element->row_offsets.count = element->text_offsets.count = 0;
+        ply_lay_out(element, ENCODING_TEXT);
+    }
+    reading->element = 0;
+    reading->must_restart = false;
+    reading->work->fault = (struct fault){0};
+}
+
 int ply_read_ascii(struct work *work, const struct source *source, struct ply_file *file) {
     static const struct chunk_reader reader = {sizeof(struct ply_chunk), parse, merge, release};
     struct reading reading = {.work = work, .source = source, .file = file};
     size_t body = file->body < source->end ? file->body : source->end;
     int status = read_chunks(work, source, body, &reader, &reading);
+    while (status == MESH_REFUSED && reading.must_restart) {
+        start_again(&reading);
+        status = read_chunks(work, source, body, &reader, &reading);
+    }
     const struct ply_element *element = status ? NULL : unfinished_element(&reading);
     if (element)
         return refuse_at(work, source, source->end - 1,

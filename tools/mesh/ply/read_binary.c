@@ -15,7 +15,7 @@ static size_t measure_row(const struct ply_element *element, const char *at, siz
             items = ply_load(at + size, property->count_type, element->swap);
             size += count_size;
         }
-        if (items < 0)
+        if (items < 0 || items > UINT32_MAX)
             return 0;
         size += (uint64_t)(uint32_t)items * ply_types[property->stored].size;
     }

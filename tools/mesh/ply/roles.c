@@ -23,6 +23,7 @@ static const struct {
     {PLY_GREEN, IN_VERTICES, SCALAR, {"green", "g", "diffuse_green"}},
     {PLY_BLUE, IN_VERTICES, SCALAR, {"blue", "b", "diffuse_blue"}},
     {PLY_ALPHA, IN_VERTICES, SCALAR, {"alpha", "a", "diffuse_alpha"}},
+    {PLY_TEXTURE_NUMBER, IN_FACES, SCALAR, {"texnumber"}},
     {PLY_CORNERS, IN_FACES, LIST, {"vertex_indices", "vertex_index"}},
     {PLY_CORNER_TEXCOORDS, IN_FACES, LIST, {"texcoord"}},
     {PLY_CORNER_COLOURS, IN_FACES, LIST, {"color"}},
@@ -30,8 +31,12 @@ static const struct {
     {PLY_VERTEX_NUMBER, ELSEWHERE, SCALAR, {"vertex1", "vertex2", "vertex_index"}},
 };
 
-static bool is_named(const char *name, const char *keyword) {
-    return is_keyword(name, name + strlen(name), keyword);
+size_t ply_find_scalar(const struct ply_element *element, const char *name) {
+    for (size_t i = 0; i < element->properties.count; i++)
+        if (!element->properties.items[i].count_type &&
+            is_named(element->properties.items[i].name, name))
+            return i;
+    return PLY_ABSENT;
 }
 
 static enum ply_role role_of(const struct ply_property *property, unsigned where) {
@@ -73,6 +78,25 @@ static void assign(struct ply_element *element, unsigned where) {
     require_group(element, PLY_RED, PLY_BLUE, PLY_ALPHA);
 }
 
+/* Under any name, the faces' only list of integers can be nothing but their vertices. */
+static bool adopt_only_list(struct work *work, struct ply_element *faces) {
+    size_t lists = 0, place = 0;
+    for (size_t i = 0; i < faces->properties.count; i++) {
+        const struct ply_property *property = &faces->properties.items[i];
+        if (property->count_type && ply_is_integer(property->type) && !property->role) {
+            lists++;
+            place = i;
+        }
+    }
+    if (lists != 1 || !work_tolerate(work, FLAW_LIST_NAME))
+        return false;
+    faces->properties.items[place].role = PLY_CORNERS;
+    faces->properties.items[place].name = "vertex_indices";
+    faces->has[PLY_CORNERS] = true;
+    faces->place[PLY_CORNERS] = place;
+    return true;
+}
+
 int ply_assign_roles(struct work *work, const struct source *source, struct ply_file *file) {
     for (size_t i = 0; i < file->elements.count; i++) {
         struct ply_element *element = &file->elements.items[i];
@@ -84,7 +108,8 @@ int ply_assign_roles(struct work *work, const struct source *source, struct ply_
             return refuse_at(work, source, at, "a second element is named '%s'", element->name);
         if (is_vertex && !element->has[PLY_X])
             return refuse_at(work, source, at, "the vertices lack a property x, y or z");
-        if (is_face && !element->has[PLY_CORNERS] && element->count > 0)
+        if (is_face && !element->has[PLY_CORNERS] && element->count > 0 &&
+            !adopt_only_list(work, element))
             return refuse_at(work, source, at, "the faces have no list named vertex_indices");
         if (is_vertex)
             file->vertices = element;

@@ -7,12 +7,20 @@
 extern const char *const ply_encoding_names[]; /* by enum encoding */
 
 int ply_read_header(struct work *work, const struct source *source, struct ply_file *file);
+/* Fixes how rows are stored. Returns the fewest bytes that one takes in the file. */
+size_t ply_lay_out(struct ply_element *element, enum encoding encoding);
 int ply_assign_roles(struct work *work, const struct source *source, struct ply_file *file);
 int ply_read_ascii(struct work *work, const struct source *source, struct ply_file *file);
 int ply_read_binary(struct work *work, struct source *source, struct ply_file *file);
 int ply_expand_strips(struct work *work, struct ply_file *file);
 int ply_extract(struct work *work, const struct source *source, const struct ply_file *file,
                 enum keep keep, struct mesh *mesh);
+
+/* The name in a "comment TextureFile" line, or NULL for another remark. */
+const char *ply_texture_name(const struct ply_remark *remark);
+/* The place of the scalar property of that name, which is in lower case; else PLY_ABSENT. */
+size_t ply_find_scalar(const struct ply_element *element, const char *name);
+#define PLY_ABSENT SIZE_MAX
 
 /* One property of one row. */
 struct ply_field {

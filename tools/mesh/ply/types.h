@@ -1,4 +1,4 @@
-/* PLY's scalar types. A double holds every value of each exactly. */
+/* PLY's scalar types. A double holds every value exactly, except of the 64-bit integers. */
 #ifndef MESH_PLY_TYPES_H
 #define MESH_PLY_TYPES_H
 
@@ -16,6 +16,8 @@ enum ply_type {
     PLY_USHORT,
     PLY_INT,
     PLY_UINT,
+    PLY_INT64,
+    PLY_UINT64,
     PLY_FLOAT,
     PLY_DOUBLE,
     PLY_TYPES,
@@ -34,6 +36,9 @@ static const struct ply_type_facts ply_types[PLY_TYPES] = {
     [PLY_USHORT] = {{"ushort", "uint16"}, 2, 0, UINT16_MAX},
     [PLY_INT] = {{"int", "int32"}, 4, INT32_MIN, INT32_MAX},
     [PLY_UINT] = {{"uint", "uint32"}, 4, 0, UINT32_MAX},
+    /* With the highest doubles that they can hold. */
+    [PLY_INT64] = {{"int64", "int64"}, 8, -0x1p63, 0x1p63 - 0x1p10},
+    [PLY_UINT64] = {{"uint64", "uint64"}, 8, 0, 0x1p64 - 0x1p11},
     [PLY_FLOAT] = {{"float", "float32"}, 4, 0, 0},
     [PLY_DOUBLE] = {{"double", "float64"}, 8, 0, 0},
 };
@@ -45,6 +50,7 @@ union ply_scalar {
     uint16_t u16;
     int32_t i32;
     uint32_t u32;
+    int64_t i64;
     uint64_t u64;
     float f32;
     double f64;
@@ -54,10 +60,14 @@ static inline bool ply_is_integer(enum ply_type type) {
     return type < PLY_FLOAT;
 }
 
+static inline bool ply_is_wide_integer(enum ply_type type) {
+    return type == PLY_INT64 || type == PLY_UINT64;
+}
+
 static inline bool ply_can_hold(enum ply_type type, double value) {
     return !ply_is_integer(type) ||
            (value >= ply_types[type].lowest && value <= ply_types[type].highest &&
-            (double)(int64_t)value == value);
+            (value >= 0x1p63 || (double)(int64_t)value == value));
 }
 
 /* Copies one value, reversing its bytes if `swap`. */
@@ -100,6 +110,10 @@ static inline double ply_load(const char *at, enum ply_type type, bool swap) {
         return scalar.i32;
     case PLY_UINT:
         return scalar.u32;
+    case PLY_INT64:
+        return (double)scalar.i64;
+    case PLY_UINT64:
+        return (double)scalar.u64;
     case PLY_FLOAT:
         return scalar.f32;
     default:
@@ -118,6 +132,8 @@ static inline char *ply_store(char *at, enum ply_type type, bool swap, double va
         scalar.u16 = (uint16_t)(int64_t)value;
     else if (ply_types[type].size == 1)
         scalar.u8 = (uint8_t)(int64_t)value;
+    else if (type != PLY_DOUBLE)
+        scalar.u64 = value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value;
     ply_copy(at, (const char *)&scalar, type, swap);
     return at + ply_types[type].size;
 }

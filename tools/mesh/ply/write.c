@@ -1,6 +1,10 @@
 /* Writes PLY according to a plan. */
+#include "mesh/geometry/colours.h"
 #include "mesh/geometry/edit.h"
 #include "mesh/ply/plan.h"
+
+#include <inttypes.h>
+#include <stdio.h>
 
 struct table_job {
     const struct mesh *mesh;
@@ -14,6 +18,8 @@ struct row {
     struct bytes *out;
     bool is_text, swap;
     size_t index, origin;
+    struct vertex_use use; /* for a row of the vertices */
+    double splat[PLY_SPLAT_VALUES];
     struct ply_field fields[PLY_PROPERTY_LIMIT]; /* of the source's row */
 };
 
@@ -39,6 +45,23 @@ static void put_exact(const struct row *row, enum ply_type type, double value) {
     put_value(row, row->is_text && type == PLY_FLOAT ? PLY_DOUBLE : type, value);
 }
 
+static void put_coordinate_value(const struct row *row, enum ply_type type, double value) {
+    bool is_float = row->job->mesh->single_precision && type == PLY_FLOAT && (float)value == value;
+    (is_float ? put_value : put_exact)(row, type, value);
+}
+
+/* A double has too few digits for it. */
+static void print_wide_integer(const struct row *row, enum ply_type type, const char *at) {
+    union ply_scalar scalar;
+    char text[NUMBER_ROOM];
+    ply_copy((char *)&scalar, at, type, row->job->table->source->swap);
+    if (type == PLY_INT64)
+        snprintf(text, sizeof text, "%" PRId64 " ", scalar.i64);
+    else
+        snprintf(text, sizeof text, "%" PRIu64 " ", scalar.u64);
+    put_text(row->out, text);
+}
+
 static void put_count(const struct row *row, const struct ply_column *column, size_t count) {
     if (column->property.count_type)
         put_value(row, column->property.count_type, (double)count);
@@ -50,7 +73,11 @@ static void copy_items(const struct row *row, const struct ply_column *column, s
     const struct ply_element *source = row->job->table->source;
     enum ply_type type = column->property.type, stored = column->property.stored;
     size_t size = ply_types[type].size;
-    if (row->is_text || type != stored) {
+    if (row->is_text && ply_is_wide_integer(stored)) {
+        for (size_t i = first; i < first + count; i++)
+            print_wide_integer(row, stored,
+                               row->fields[column->from].at + i * ply_types[stored].size);
+    } else if (row->is_text || type != stored) {
         for (size_t i = first; i < first + count; i++)
             put_value(row, row->is_text ? stored : type,
                       ply_item(source, row->fields, column->from, i));
@@ -66,17 +93,13 @@ static void copy_field(const struct row *row, const struct ply_column *column) {
     copy_items(row, column, 0, row->fields[column->from].count);
 }
 
-static vec3 value_at(const struct attribute *attribute, uint32_t index) {
-    return index == NO_INDEX ? vec3_of(0, 0, 0) : attribute->values.items[index];
-}
-
 /* A vertex that is in no face has no new normal, and keeps its old one. */
 static vec3 normal_of(const struct row *row) {
     const struct mesh *mesh = row->job->mesh;
     const struct ply_table *table = row->job->table;
     vec3 normal = vec3_of(0, 0, 0);
     if (mesh->new_normals && table->subject == PLY_ABOUT_VERTICES)
-        normal = mesh->new_normals[row->index];
+        normal = new_normal_of(mesh, row->use);
     else if (mesh->new_normals && table->subject == PLY_ABOUT_FACES)
         normal = vec3_unit(face_area_vector(mesh, row->index));
     if (!vec3_is_zero(normal))
@@ -84,7 +107,7 @@ static vec3 normal_of(const struct row *row) {
     if (table->source && table->source->has[PLY_NX])
         normal = ply_vector(table->source, row->fields, PLY_NX, 3);
     else if (row->job->plan->normal_of)
-        normal = value_at(&mesh->normals, row->job->plan->normal_of[row->index]);
+        normal = attribute_value(&mesh->normals, row->job->plan->normal_of[row->index]);
     return mesh_map_normal(mesh, normal);
 }
 
@@ -96,7 +119,7 @@ static void put_corner_list(const struct row *row, const struct ply_column *colu
     if (column->from == NOT_IN_SOURCE) {
         put_count(row, column, 2 * (size_t)size);
         for (uint32_t i = begin; i < begin + size; i++) {
-            vec3 value = value_at(&mesh->texcoords, attribute_at(mesh, &mesh->texcoords, i));
+            vec3 value = attribute_value(&mesh->texcoords, attribute_at(mesh, &mesh->texcoords, i));
             put_value(row, column->property.type, value.at[0]);
             put_value(row, column->property.type, value.at[1]);
         }
@@ -117,10 +140,10 @@ static void put_corners(const struct row *row, const struct ply_column *column) 
     const struct faces *faces = mesh_faces(row->job->mesh);
     put_count(row, column, face_size(faces, row->index));
     for (uint32_t i = face_begin(faces, row->index); i < faces->ends.items[row->index]; i++)
-        put_exact(row, column->property.type, faces->corners.items[i]);
+        put_exact(row, column->property.type, group_at(row->job->mesh, &row->job->mesh->split, i));
 }
 
-/* A weld only lowers numbers, so they still fit their type. */
+/* Of the vertices that a split made of one, this takes the first. */
 static void put_vertex_numbers(const struct row *row, const struct ply_column *column) {
     const struct mesh *mesh = row->job->mesh;
     size_t count = row->fields[column->from].count;
@@ -128,7 +151,7 @@ static void put_vertex_numbers(const struct row *row, const struct ply_column *c
     for (size_t i = 0; i < count; i++) {
         double vertex = ply_item(row->job->table->source, row->fields, column->from, i);
         if (vertex >= 0 && vertex < (double)mesh->read_vertices)
-            vertex = mesh->vertex_target[(size_t)vertex];
+            vertex = first_group(&mesh->split, vertex_target(mesh, (size_t)vertex));
         put_exact(row, column->property.type, vertex);
     }
 }
@@ -139,16 +162,18 @@ static void put_column(const struct row *row, const struct ply_column *column) {
     enum ply_type type = column->property.type;
     if (column->copied) {
         copy_field(row, column);
+    } else if (role == PLY_OTHER) {
+        put_value(row, type, row->splat[column->splat_value] + 0.0);
     } else if (role <= PLY_Z) {
-        put_exact(row, type, mesh->positions.items[row->index].at[role - PLY_X]);
+        put_coordinate_value(row, type, mesh->positions.items[row->use.vertex].at[role - PLY_X]);
     } else if (role <= PLY_NZ) {
         put_value(row, type, normal_of(row).at[role - PLY_NX]);
     } else if (role <= PLY_V) {
         uint32_t texcoord = row->job->plan->texcoord_of[row->index];
-        put_value(row, type, value_at(&mesh->texcoords, texcoord).at[role - PLY_U]);
+        put_value(row, type, attribute_value(&mesh->texcoords, texcoord).at[role - PLY_U]);
     } else if (role <= PLY_ALPHA) {
         double part = mesh->colours.items[row->origin].at[role - PLY_RED];
-        put_value(row, type, part > 1 ? UINT8_MAX : part > 0 ? round(part * UINT8_MAX) : 0);
+        put_value(row, type, round(clamp_to_unit(part) * UINT8_MAX));
     } else if (role == PLY_CORNERS) {
         put_corners(row, column);
     } else if (role == PLY_VERTEX_NUMBER) {
@@ -156,6 +181,33 @@ static void put_column(const struct row *row, const struct ply_column *column) {
     } else {
         put_corner_list(row, column);
     }
+}
+
+/* A split vertex takes the source's row of one of its own corners, which has its normal and its
+ * texture coordinates even after a weld. */
+static void load_vertex(struct row *row) {
+    const struct mesh *mesh = row->job->mesh;
+    const struct ply_element *source = row->job->table->source;
+    row->use = ply_vertex_of_row(mesh, row->index);
+    row->origin = source && row->use.corner != NO_INDEX
+                      ? mesh->read.corners.items[corner_origin(mesh, row->use.corner)]
+                      : vertex_origin(mesh, row->use.vertex);
+    if (source) {
+        ply_split_row(source, row->origin, row->fields);
+        ply_transform_splat(&row->job->plan->splats, mesh, source, row->fields, row->splat);
+    }
+}
+
+static void load_row(struct row *row) {
+    const struct ply_table *table = row->job->table;
+    if (table->subject == PLY_ABOUT_VERTICES) {
+        load_vertex(row);
+        return;
+    }
+    row->origin =
+        table->subject == PLY_ABOUT_FACES ? face_origin(row->job->mesh, row->index) : row->index;
+    if (table->source)
+        ply_split_row(table->source, row->origin, row->fields);
 }
 
 static int format_rows(const void *arg, struct piece *piece) {
@@ -166,11 +218,7 @@ static int format_rows(const void *arg, struct piece *piece) {
                       .is_text = job->encoding == ENCODING_TEXT,
                       .swap = ply_needs_swap(job->encoding)};
     for (row.index = piece->begin; row.index < piece->end; row.index++) {
-        row.origin = table->subject == PLY_ABOUT_VERTICES ? vertex_origin(job->mesh, row.index)
-                     : table->subject == PLY_ABOUT_FACES  ? face_origin(job->mesh, row.index)
-                                                          : row.index;
-        if (table->source)
-            ply_split_row(table->source, row.origin, row.fields);
+        load_row(&row);
         for (size_t i = 0; i < table->columns.count; i++)
             put_column(&row, &table->columns.items[i]);
         if (row.is_text && piece->out.count > 0)

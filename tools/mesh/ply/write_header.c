@@ -57,6 +57,8 @@ int ply_write_header(struct writer *writer, const struct ply_plan *plan,
         for (size_t column = 0; column < table->columns.count; column++)
             put_property(&header, &table->columns.items[column]);
     }
+    header.declarations = SIZE_MAX; /* some may have been left out */
+    put_remarks(&header);
     put_text(&header.text, "end_header\n");
     return emit_bytes(writer, &header.text);
 }

@@ -35,18 +35,18 @@ bool stl_has_attributes(const struct stl_file *file) {
     return false;
 }
 
-void stl_list_losses(const struct stl_file *file, struct losses *losses) {
+void stl_list_losses(const struct stl_file *file, struct note *losses) {
     if (stl_has_attributes(file))
-        lose(losses, "facet attributes");
+        note_add(losses, "facet attributes");
     if (file->has_trailer)
-        lose(losses, "the data after the last facet");
+        note_add(losses, "the data after the last facet");
     if (file->solids.count > 1)
-        lose(losses, "the division into solids");
+        note_add(losses, "the division into solids");
     if (file->names.count > 0)
-        lose(losses, "solid names");
+        note_add(losses, "solid names");
     for (size_t i = 0; i < STL_HEADER_SIZE; i++)
         if (file->header[i] != '\0' && file->header[i] != ' ') {
-            lose(losses, "the header");
+            note_add(losses, "the header");
             break;
         }
 }

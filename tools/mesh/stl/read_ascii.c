@@ -72,6 +72,26 @@ static enum keyword scan_keyword(const char **at) {
     return KEYWORDS;
 }
 
+/* Such as a name after a no-break space. */
+static enum keyword scan_joined_name(struct work *work, const char *word) {
+    for (enum keyword keyword = SOLID; keyword <= ENDSOLID; keyword++)
+        if (is_keyword(word, word + strlen(spellings[keyword]), spellings[keyword]))
+            return work_tolerate(work, FLAW_JOINED_NAME) ? keyword : KEYWORDS;
+    return KEYWORDS;
+}
+
+/* The rest of a line such as "color 1 0 0" can be passed over, unless it may be geometry, or the
+ * start of a keyword in a file that is cut off. A lost vertex would also break a facet's order. */
+static bool is_harmless(const struct chunk *chunk, const char *at) {
+    if (is_digit(*at) || *at == '-' || *at == '+' || *at == '.' ||
+        (is_letter(*at) && skip_word(at) == chunk_end(chunk)))
+        return false;
+    for (; !is_line_end(*at); at = skip_blanks(skip_word(at)))
+        if (accept(at, "vertex") != at)
+            return false;
+    return true;
+}
+
 static const char *parse_arguments(struct stl_chunk *self, enum keyword keyword, const char *at) {
     switch (keyword) {
     case VERTEX:
@@ -92,7 +112,7 @@ static const char *parse_arguments(struct stl_chunk *self, enum keyword keyword,
 }
 
 static int parse(void *arg, struct chunk *chunk) {
-    (void)arg;
+    const struct reading *reading = arg;
     struct stl_chunk *self = (struct stl_chunk *)chunk;
     self->tokens.count = self->positions.count = self->normals.count = 0;
     for (const char *at = chunk->text.items, *end = chunk_end(chunk); at < end;) {
@@ -103,6 +123,13 @@ static int parse(void *arg, struct chunk *chunk) {
         }
         struct token token = {.at = at};
         token.keyword = scan_keyword(&at);
+        if (token.keyword == KEYWORDS)
+            token.keyword = scan_joined_name(reading->work, token.at);
+        if (token.keyword == KEYWORDS && is_harmless(chunk, token.at) &&
+            work_tolerate(reading->work, FLAW_UNKNOWN_LINE)) {
+            at = find_line_end(token.at);
+            continue;
+        }
         if (token.keyword == KEYWORDS) {
             char quote[QUOTE_SIZE];
             chunk->blamed = token.at;
@@ -115,13 +142,33 @@ static int parse(void *arg, struct chunk *chunk) {
     return 0;
 }
 
-static bool begin_solid(struct stl_file *file, size_t first_facet, const char *keyword) {
-    const char *name = skip_blanks(skip_word(keyword)), *end = find_line_end(name);
+/* `name` is the rest of its line. */
+static bool begin_solid(struct reading *reading, size_t first_facet, const char *name) {
+    struct stl_file *file = reading->file;
+    const char *end = find_line_end(name);
+    name = skip_blanks(name + (memcmp(name, "\xc2\xa0", 2) == 0 ? 2 : 0)); /* a no-break space */
     while (end > name && is_blank(end[-1]))
         end--;
+    /* A repeated "solid" line starts no second solid. */
+    if (reading->in_solid && file->solids.items[file->solids.count - 1].first_facet == first_facet)
+        file->names.count = file->solids.items[--file->solids.count].name;
+    reading->in_solid = true;
     struct stl_solid solid = {first_facet, file->names.count, (size_t)(end - name)};
     put_span(&file->names, name, end);
     return !file->names.failed && array_push(&file->solids, solid);
+}
+
+/* Only "facet" and "vertex" are needed to tell the geometry. Moves on over the others' steps. */
+static bool skip_to(struct reading *reading, enum keyword keyword) {
+    size_t step = reading->step;
+    while (facet_steps[step] != keyword && facet_steps[step] != FACET &&
+           facet_steps[step] != VERTEX)
+        step = (step + 1) % FACET_STEPS;
+    bool is_next = keyword >= SOLID ? step == 0 : facet_steps[step] == keyword;
+    if (!is_next || !work_tolerate(reading->work, FLAW_UNPAIRED_KEYWORD))
+        return false;
+    reading->step = step;
+    return true;
 }
 
 static int check_order(struct reading *reading, const struct stl_chunk *self) {
@@ -129,21 +176,23 @@ static int check_order(struct reading *reading, const struct stl_chunk *self) {
     for (size_t i = 0; i < self->tokens.count; i++) {
         struct token token = self->tokens.items[i];
         enum keyword expected = reading->in_solid ? facet_steps[reading->step] : SOLID;
-        if (expected == FACET && token.keyword == ENDSOLID) {
-            reading->in_solid = false;
-        } else if (token.keyword != expected) {
+        if (token.keyword != expected && !(expected == FACET && token.keyword == ENDSOLID) &&
+            !skip_to(reading, token.keyword))
             return refuse_at(reading->work, reading->source,
                              chunk_offset_of(&self->chunk, token.at), "expected '%s', not '%s'%s",
                              spellings[expected], spellings[token.keyword],
                              expected == VERTEX || token.keyword == VERTEX
                                  ? ": a facet is a loop of three vertices"
                                  : "");
-        } else if (expected == SOLID) {
-            reading->in_solid = true;
-            if (!begin_solid(reading->file, vertices / 3, token.at))
+        if (token.keyword == ENDSOLID) {
+            reading->in_solid = false;
+        } else if (token.keyword == SOLID) {
+            if (!begin_solid(reading, vertices / 3, token.at + strlen("solid")))
                 return BOBBIN_NO_MEMORY;
         } else {
-            vertices += expected == VERTEX;
+            if (!reading->in_solid && !begin_solid(reading, vertices / 3, "\n"))
+                return BOBBIN_NO_MEMORY;
+            vertices += token.keyword == VERTEX;
             reading->step = reading->step + 1 < FACET_STEPS ? reading->step + 1 : 0;
         }
     }
@@ -158,7 +207,7 @@ static int merge(void *arg, struct chunk *chunk) {
     int status = check_order(reading, self);
     if (status)
         return status;
-    if (reading->keep == KEEP_FILE && !array_append(&reading->file->normals, &self->normals))
+    if (reading->keep & KEEP_FILE && !array_append(&reading->file->normals, &self->normals))
         return BOBBIN_NO_MEMORY;
     return array_append(&reading->mesh->positions, &self->positions) ? 0 : BOBBIN_NO_MEMORY;
 }

@@ -58,17 +58,23 @@ static int read_range(const void *arg, size_t begin, size_t end, struct fault *f
 }
 
 /* A few bytes after the last facet are common. Whole facets there mean that the count is wrong. */
-static int check_count(struct work *work, uint32_t count, size_t size) {
+static int settle_count(struct work *work, size_t *count, size_t size) {
     size_t room = size / STL_FACET_SIZE;
-    if (count > room)
+    bool is_whole = size % STL_FACET_SIZE == 0;
+    if (*count == 0 && room > 0 && !is_whole)
+        return refuse(&work->fault, 0,
+                      "the header counts no facets, and the file ends within one; is it cut off?");
+    if (*count == 0 && room > 0 && work_tolerate(work, FLAW_ZERO_COUNT))
+        *count = room;
+    if (*count > room)
         return refuse(
             &work->fault, 0,
-            "the header promises %u facets, but the file has room for %zu; is it cut off?", count,
+            "the header promises %zu facets, but the file has room for %zu; is it cut off?", *count,
             room);
-    if (count < room && size % STL_FACET_SIZE == 0)
-        return refuse(&work->fault, 0, "the header counts %u facets, but the file holds %zu", count,
-                      room);
-    if (count > MESH_LIMIT / 3)
+    if (*count < room && is_whole)
+        return refuse(&work->fault, 0, "the header counts %zu facets, but the file holds %zu",
+                      *count, room);
+    if (*count > MESH_LIMIT / 3)
         return refuse(&work->fault, 0, "more than %u vertices", MESH_LIMIT);
     return 0;
 }
@@ -83,12 +89,14 @@ int stl_read_binary(struct work *work, const struct source *source, enum keep ke
         return status;
     uint32_t stored;
     memcpy(&stored, preamble + STL_HEADER_SIZE, sizeof stored);
-    status = check_count(work, le32toh(stored), source->end - sizeof preamble);
+    size_t count = le32toh(stored);
+    status = settle_count(work, &count, source->end - sizeof preamble);
     if (status)
         return status;
     memcpy(file->header, preamble, STL_HEADER_SIZE);
 
-    size_t count = le32toh(stored), normals = keep == KEEP_FILE ? count : 0;
+    mesh->single_precision = true;
+    size_t normals = keep & KEEP_FILE ? count : 0;
     file->has_trailer = source->end - sizeof preamble >= (count + 1) * STL_FACET_SIZE;
     if (!array_resize(&mesh->positions, 3 * count) || !array_resize(&file->attributes, count) ||
         !array_resize(&file->normals, normals))

@@ -25,7 +25,7 @@ int stl_read(struct work *work, const struct source *source, enum encoding encod
              struct mesh *mesh, struct stl_file *file);
 void stl_free(struct stl_file *file);
 /* What another format will not get. */
-void stl_list_losses(const struct stl_file *file, struct losses *losses);
+void stl_list_losses(const struct stl_file *file, struct note *losses);
 /* The mesh has no polygons. `file` is zeroed if the mesh came from another format. */
 int stl_write(struct writer *writer, const struct mesh *mesh, const struct stl_file *file);
 

@@ -16,8 +16,7 @@ static vec3 facet_normal(const struct facets *job, size_t face) {
     const struct mesh *mesh = job->mesh;
     if (job->file->normals.count > 0 && !mesh->new_normals)
         return mesh_map_normal(mesh, job->file->normals.items[face_origin(mesh, face)]);
-    vec3 normal = vec3_unit(face_area_vector(mesh, face));
-    return vec3_of((float)normal.at[0], (float)normal.at[1], (float)normal.at[2]);
+    return vec3_to_floats(vec3_unit(face_area_vector(mesh, face)));
 }
 
 static vec3 facet_vertex(const struct mesh *mesh, size_t face, uint32_t corner) {
@@ -66,7 +65,7 @@ static int format_ascii(const void *arg, struct piece *piece) {
         put_text(out, "\n    outer loop\n");
         for (uint32_t corner = 0; corner < 3; corner++) {
             put_text(out, "      vertex");
-            put_position(out, facet_vertex(job->mesh, face, corner));
+            put_position(out, job->mesh, facet_vertex(job->mesh, face, corner));
             put_char(out, '\n');
         }
         put_text(out, "    endloop\n  endfacet\n");
@@ -76,9 +75,9 @@ static int format_ascii(const void *arg, struct piece *piece) {
 
 /* The first solid's name, unless readers would then take the file for ASCII. */
 static void name_header(char header[STL_HEADER_SIZE], const struct stl_file *file,
-                        struct losses *losses) {
+                        struct note *losses) {
     if (file->solids.count > 1)
-        lose(losses, "the division into solids");
+        note_add(losses, "the division into solids");
     size_t size = file->solids.count ? file->solids.items[0].name_size : 0;
     if (size > STL_HEADER_SIZE ||
         (size >= 5 && is_keyword(file->names.items, file->names.items + 5, "solid")))
@@ -86,22 +85,22 @@ static void name_header(char header[STL_HEADER_SIZE], const struct stl_file *fil
     if (size > 0)
         memcpy(header, file->names.items, size);
     if (size < file->names.count)
-        lose(losses, "solid names");
+        note_add(losses, "solid names");
 }
 
 static int write_binary(struct writer *writer, const struct facets *job, size_t count) {
     enum float_fit fit;
-    int status = mesh_float_fit(writer->work, job->mesh, &fit);
+    int status = mesh_float_fit(writer->work, job->mesh, vec3_of(0, 0, 0), &fit);
     if (status)
         return status;
     if (fit == FLOAT_FIT_OVERFLOW)
         return refuse(&writer->work->fault, 0,
                       "a coordinate is too large for the floats of binary STL; use --ascii");
     if (fit == FLOAT_FIT_COARSE)
-        lose(&writer->losses, "precision (use --center or --ascii to keep it)");
+        note_add(losses_of(writer), "precision (use --center or --ascii to keep it)");
     char header[STL_HEADER_SIZE];
     memcpy(header, job->file->header, sizeof header);
-    name_header(header, job->file, &writer->losses);
+    name_header(header, job->file, losses_of(writer));
     uint32_t stored = htole32((uint32_t)count);
     struct bytes preamble = {0};
     put_bytes(&preamble, header, sizeof header);
@@ -136,7 +135,7 @@ static int write_unnamed(struct writer *writer, const struct facets *job) {
         end++;
     for (const char *rest = end; rest < limit; rest++)
         if (*rest != '\0' && !is_space(*rest)) {
-            lose(&writer->losses, "part of the header");
+            note_add(losses_of(writer), "part of the header");
             break;
         }
     if (end - name >= 6 && is_keyword(name, name + 6, "solid "))
@@ -149,7 +148,7 @@ static int write_unnamed(struct writer *writer, const struct facets *job) {
 static int write_ascii(struct writer *writer, struct facets job) {
     const struct stl_file *file = job.file;
     if (stl_has_attributes(file))
-        lose(&writer->losses, "facet attributes");
+        note_add(losses_of(writer), "facet attributes");
     if (file->solids.count == 0)
         return write_unnamed(writer, &job);
     int status = 0;
@@ -164,36 +163,15 @@ static int write_ascii(struct writer *writer, struct facets job) {
     return status;
 }
 
-/* Counts the triangles, and notes what is not part of one. */
-static int survey(const struct mesh *mesh, size_t *triangles, struct losses *losses) {
-    bool *used = calloc(mesh->positions.count + 1, sizeof *used);
-    if (!used)
-        return BOBBIN_NO_MEMORY;
-    const struct faces *faces = mesh_faces(mesh);
-    for (size_t face = 0; face < faces->ends.count; face++) {
-        if (face_size(faces, face) < 3)
-            continue;
-        ++*triangles;
-        for (uint32_t i = face_begin(faces, face); i < faces->ends.items[face]; i++)
-            used[faces->corners.items[i]] = true;
-    }
-    if (*triangles < faces->ends.count)
-        lose(losses, "lines and points");
-    if (memchr(used, false, mesh->positions.count))
-        lose(losses, "vertices that are in no face");
-    free(used);
-    return 0;
-}
-
 int stl_write(struct writer *writer, const struct mesh *mesh, const struct stl_file *file) {
     size_t triangles = 0;
-    int status = survey(mesh, &triangles, &writer->losses);
+    int status = survey_triangles(mesh, &triangles, losses_of(writer));
     if (status)
         return status;
     if (triangles == 0 && mesh->positions.count > 0)
         return refuse(&writer->work->fault, 0, "it has no faces, and STL can hold nothing else");
     if (file->has_trailer)
-        lose(&writer->losses, "the data after the last facet");
+        note_add(losses_of(writer), "the data after the last facet");
     struct facets job = {.mesh = mesh, .file = file};
     return writer->encoding == ENCODING_TEXT ? write_ascii(writer, job)
                                              : write_binary(writer, &job, triangles);
