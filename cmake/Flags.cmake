@@ -1,6 +1,8 @@
 # Compiler flags for Bobbin's own targets. None of them reaches a project that uses Bobbin.
 option(BOBBIN_WERROR "Treat warnings as errors" OFF)
 option(BOBBIN_UCONTEXT "Switch stacks with ucontext, even where there is assembly" OFF)
+option(BOBBIN_PORTABLE_POSIX "On Linux, use the back end of macOS and the BSDs" OFF)
+option(BOBBIN_COMPILER_ATOMICS "Use the compiler's atomics, even where Concurrency Kit fits" OFF)
 option(BOBBIN_CHAOS "Disturb threads between atomic steps, in the tests' library" OFF)
 set(BOBBIN_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=: thread, or address,undefined")
 
@@ -17,12 +19,28 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
-add_compile_definitions(_GNU_SOURCE)
-add_compile_options(-Wall -Wextra -Wconversion -Wshadow
-    $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes> $<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes>)
-if(BOBBIN_UCONTEXT)
-    add_compile_definitions(BOBBIN_UCONTEXT)
+if(CMAKE_C_COMPILER_ID STREQUAL "MSVC")
+    message(FATAL_ERROR "Build Bobbin with the clang-cl that comes with Visual Studio "
+        "(cmake -T ClangCL). Microsoft's compiler can then use the library.")
 endif()
+
+if(WIN32)
+    add_compile_definitions(_CRT_SECURE_NO_WARNINGS)
+else()
+    add_compile_definitions(_GNU_SOURCE)
+endif()
+# To clang-cl, -Wall means every warning that there is.
+add_compile_options($<IF:$<BOOL:${MSVC}>,/W4,-Wall> -Wextra -Wconversion -Wshadow
+    $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes> $<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes>)
+if(CMAKE_C_COMPILER_ID MATCHES Clang)
+    # Recent versions apply a rule of C++20 to C, where enumerators are plain integer constants.
+    add_compile_options(-Wno-enum-enum-conversion -Wno-enum-float-conversion)
+endif()
+foreach(choice BOBBIN_UCONTEXT BOBBIN_PORTABLE_POSIX)
+    if(${choice})
+        add_compile_definitions(${choice})
+    endif()
+endforeach()
 if(BOBBIN_WERROR)
     add_compile_options(-Werror)
 endif()

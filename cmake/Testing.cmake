@@ -1,6 +1,10 @@
 # bobbin_add_test(NAME SOURCES files... [LIBRARIES targets...] [LABELS labels...] [TIMEOUT seconds])
 # builds one cmocka program and gives it to CTest with a time-out.
-pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+if(BOBBIN_TEST_SOURCES)
+    include(${CMAKE_CURRENT_LIST_DIR}/TestSources.cmake)
+else()
+    pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+endif()
 
 function(bobbin_add_test name)
     cmake_parse_arguments(PARSE_ARGV 1 TEST "" "TIMEOUT" "SOURCES;LIBRARIES;LABELS")

@@ -1,9 +1,10 @@
 /* Every atomic operation of the library, with its ordering in its name. Read-modify-writes acquire
- * and release. The product uses Concurrency Kit; the sanitizers, which cannot see into its
- * assembly, use the compiler's builtins; the model checker has its own back end. */
+ * and release. base/atomic_choice.h chooses between Concurrency Kit and the compiler's builtins;
+ * the model checker has its own back end. */
 #ifndef BOBBIN_BASE_ATOMIC_H
 #define BOBBIN_BASE_ATOMIC_H
 
+#include "base/atomic_choice.h"
 #include "os/compiler.h"
 
 #include <stdbool.h>
@@ -17,16 +18,16 @@ typedef struct {
     uint32_t value;
 } atomic_u32;
 typedef struct {
-    uint64_t value;
+    _Alignas(8) uint64_t value; /* i686 would align it to 4 bytes, across two cache lines */
 } atomic_u64;
 typedef struct {
     void *value;
 } atomic_ptr;
 
-#if defined(ATOMIC_BUILTINS) || defined(WITH_ADDRESS_SANITIZER) || defined(WITH_THREAD_SANITIZER)
-#include "base/atomic_builtin.h"
-#else
+#ifdef ATOMICS_FROM_CK
 #include "base/atomic_ck.h"
+#else
+#include "base/atomic_builtin.h"
 #endif
 
 #ifdef BOBBIN_CHAOS

@@ -1,4 +1,4 @@
-/* The back end of base/atomic.h for the sanitizers: the compiler's builtins. */
+/* The back end of base/atomic.h that needs nothing installed: the compiler's builtins. */
 #ifndef BOBBIN_BASE_ATOMIC_BUILTIN_H
 #define BOBBIN_BASE_ATOMIC_BUILTIN_H
 
@@ -40,7 +40,13 @@ HOT_INLINE uint64_t fetch_add_64(atomic_u64 *atom, uint64_t amount) {
 #define fence_acquire() __atomic_thread_fence(__ATOMIC_ACQUIRE)
 #define fence_release() __atomic_thread_fence(__ATOMIC_RELEASE)
 #define fence_full() __atomic_thread_fence(__ATOMIC_SEQ_CST)
+#define spin_pause() processor_pause()
+
+/* On x86 every read-modify-write is a full fence already. */
+#if defined(__x86_64__) || defined(__i386__)
+#define fence_full_after_swap() compiler_barrier()
+#else
 #define fence_full_after_swap() fence_full()
-#define spin_pause() __atomic_signal_fence(__ATOMIC_SEQ_CST)
+#endif
 
 #endif

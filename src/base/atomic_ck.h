@@ -1,12 +1,8 @@
-/* The back end of base/atomic.h that ships: Concurrency Kit's ck_pr. */
+/* The back end of base/atomic.h that is the default: Concurrency Kit's ck_pr. */
 #ifndef BOBBIN_BASE_ATOMIC_CK_H
 #define BOBBIN_BASE_ATOMIC_CK_H
 
 #include <ck_pr.h>
-
-#if defined(__aarch64__) && !defined(CK_MD_RMO)
-#error "These Concurrency Kit headers were configured for another processor: fences would vanish."
-#endif
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types. */
 #define DEFINE_STEPS(size, atomic, type)                                                           \

@@ -6,6 +6,7 @@
 #include "fiber/machine.h"
 #include "fiber/sanitizer.h"
 #include "fiber/stack.h"
+#include "os/os.h"
 
 #include <errno.h>
 
@@ -24,12 +25,41 @@ struct fiber {
 #endif
 };
 
+/* Windows grows the running stack, and records how far in the thread block. The switch saves that
+ * limit with the fiber, and a stack's header keeps it from one fiber to the next. */
+static inline void fiber_adopt_stack(struct fiber *fiber, const struct stack *stack) {
+#ifdef MACHINE_WIN64
+    /* Windows raises the overflow a few pages above the deallocation stack, and runs the handlers
+     * in those pages. They come out of the guard, so the whole of the stack's size can be used. */
+    enum { OVERFLOW_ROOM = 16 * 1024 };
+    fiber->machine.stack_base = stack->top;
+    fiber->machine.stack_limit = stack_header_of(stack)->limit;
+    fiber->machine.deallocation_stack = stack->base - OVERFLOW_ROOM;
+#else
+    (void)fiber;
+    (void)stack;
+#endif
+}
+
+static inline void fiber_return_stack(const struct fiber *fiber, const struct stack *stack) {
+#ifdef MACHINE_WIN64
+    /* If a coroutine was suspended inside a generator, neither fiber has its own stack's limit. */
+    stack_header_of(stack)->limit = fiber->machine.stack_base == stack->top
+                                        ? fiber->machine.stack_limit
+                                        : os_stack_find_limit(stack->base);
+#else
+    (void)fiber;
+    (void)stack;
+#endif
+}
+
 /* Makes a fiber that calls `entry` on `stack`, below `top`. `entry` must not return. It starts
  * with the caller's floating-point control state, and must not move until it is discarded. */
 static inline void fiber_prepare(struct fiber *fiber, const struct stack *stack, char *top,
                                  void (*entry)(struct fiber *fiber)) {
     fiber->saved_errno = 0;
     top -= (uintptr_t)top % 16;
+    fiber_adopt_stack(fiber, stack);
 #ifdef SANITIZED_FIBERS
     fiber->entry = entry;
     sanitizer_prepare(fiber, stack, top);
@@ -83,10 +113,8 @@ HOT_INLINE int fiber_hand_over_int(struct fiber *from, struct fiber *to, int *er
 static inline void fiber_discard(struct fiber *fiber, const struct stack *stack) {
 #ifdef SANITIZED_FIBERS
     sanitizer_discard(&fiber->own, stack);
-#else
-    (void)fiber;
-    (void)stack;
 #endif
+    fiber_return_stack(fiber, stack);
 }
 
 /* Starts to load what resuming `fiber` will touch first. It reads stack_pointer, so it pays to

@@ -64,7 +64,7 @@ RUNS_AT_LOAD static void generator_stacks_load(void) {
     os_on_fork(generator_stacks_lock, generator_stacks_unlock, generator_stacks_unlock);
 }
 
-RUNS_AT_UNLOAD static void generator_stacks_unload(void) {
+RUNS_AT_UNLOAD(generator_stacks_unload) {
     if (!os_mutex_try_lock(&generator_stacks_mutex))
         return; /* the process is exiting while another thread still runs */
     stack_pool_destroy(&generator_stacks);

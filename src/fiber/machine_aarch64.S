@@ -4,18 +4,12 @@
 
 #ifdef MACHINE_AARCH64
 
+#include "fiber/machine_macros.inc"
+
 #define STACK_POINTER 0 /* and the address to resume at */
 #define SAVED(index) (16 + 8 * (index))
 #define FPCR SAVED(11)
 #define SAVED_FLOAT(index) (112 + 8 * (index))
-
-.macro function name
-    .p2align 4
-    .globl \name
-    .hidden \name
-    .type \name, %function
-\name:
-.endm
 
 /* Stores or loads the callee-saved registers, but for x29, which shares a pair with FPCR. */
 .macro each_pair operation, state
@@ -37,8 +31,9 @@
 
     .text
 /* x0: from, x1: to, w2: answer */
-function bobbin_machine_swap_int
-function bobbin_machine_swap
+    .p2align 4
+bobbin_function SYMBOL(bobbin_machine_swap_int)
+bobbin_entry SYMBOL(bobbin_machine_swap)
     .cfi_startproc
     mov x9, sp
     mrs x10, fpcr
@@ -66,32 +61,39 @@ function bobbin_machine_swap
     and w0, w2, 0xff
     ret /* unlike br, it needs no landing pad where branch targets are checked */
     .cfi_endproc
-    .size bobbin_machine_swap, . - bobbin_machine_swap
+    bobbin_end bobbin_machine_swap
 
 /* x0: state, x1: base, x2: top, x3: entry */
-function bobbin_machine_prepare
+    .p2align 4
+bobbin_function SYMBOL(bobbin_machine_prepare)
     .cfi_startproc
-    adr x9, .Lbegin
+#ifdef __APPLE__
+    adrp x9, LOCAL(begin)@PAGE /* Mach-O's linker may move two functions apart */
+    add x9, x9, LOCAL(begin)@PAGEOFF
+#else
+    adr x9, LOCAL(begin)
+#endif
     mrs x10, fpcr
     stp x2, x9, [x0, STACK_POINTER]
     str x3, [x0, SAVED(0)]
     stp xzr, x10, [x0, SAVED(10)] /* a zero x29 ends the chain of frame records */
     ret
     .cfi_endproc
-    .size bobbin_machine_prepare, . - bobbin_machine_prepare
+    bobbin_end bobbin_machine_prepare
 
 /* The outermost frame of every stack: its undefined return address ends a backtrace. */
-function bobbin_machine_start
+    .p2align 4
+bobbin_function SYMBOL(bobbin_machine_start)
     .cfi_startproc
     .cfi_undefined x30
     nop /* an unwinder looks up the instruction before a return address */
-.Lbegin:
+LOCAL(begin):
     mov x0, x1
     blr x19
     brk 1
     .cfi_endproc
-    .size bobbin_machine_start, . - bobbin_machine_start
+    bobbin_end bobbin_machine_start
 
 #endif
 
-    .section .note.GNU-stack, "", %progbits
+#include "fiber/machine_end.inc"

@@ -5,7 +5,7 @@
 
 #include <cpuid.h>
 
-bool bobbin_machine_reloads_mxcsr;
+KEEP_SYMBOL bool bobbin_machine_reloads_mxcsr;
 
 RUNS_AT_LOAD static void machine_tune(void) {
     unsigned highest_leaf, vendor[3];

@@ -5,6 +5,8 @@
 
 #ifdef MACHINE_X86_64
 
+#include "fiber/machine_macros.inc"
+
 #define STACK_POINTER 0
 #define RESUME_AT 8
 #define SAVED(index) (16 + 8 * (index))
@@ -12,32 +14,27 @@
 #define X87_CONTROL 68
 #define MXCSR_CONTROL_BITS 0xffc0 /* the other six are flags, which no callee keeps */
 
-.macro function name
-    .globl \name
-    .hidden \name
-    .type \name, @function
-\name:
-.endm
-
 /* DW_CFA_expression, DW_OP_breg4: the caller's register lies at `offset` from rsi. */
 .macro lies_in_target dwarf_number, offset
     .cfi_escape 0x10, \dwarf_number, 2, 0x74, \offset
 .endm
 
+#ifdef __ELF__
     .hidden bobbin_machine_reloads_mxcsr
+#endif
 
     .text
     .p2align 6
 /* rdi: from, rsi: to, dl: answer. It leaves by a jump, because the return predictor holds the
  * address that this side came from, never the one that the other side goes to. */
-function bobbin_machine_swap_int
-function bobbin_machine_swap
+bobbin_function SYMBOL(bobbin_machine_swap_int)
+bobbin_entry SYMBOL(bobbin_machine_swap)
     .cfi_startproc
     popq %rcx
     .cfi_def_cfa_offset 0
     .cfi_register %rip, %rcx
 /* The same with the return address in rcx. It leaves the caller's red zone alone. */
-function bobbin_machine_jump
+bobbin_entry SYMBOL(bobbin_machine_jump)
     stmxcsr MXCSR(%rdi)
     fnstcw X87_CONTROL(%rdi)
     movq %rsp, STACK_POINTER(%rdi)
@@ -51,13 +48,13 @@ function bobbin_machine_jump
 
     movzwl X87_CONTROL(%rdi), %eax
     cmpw X87_CONTROL(%rsi), %ax
-    jne .Lload_control
-    cmpb $0, bobbin_machine_reloads_mxcsr(%rip)
-    je .Lcompare_mxcsr
-.Lload_mxcsr:
+    jne LOCAL(load_control)
+    cmpb $0, SYMBOL(bobbin_machine_reloads_mxcsr)(%rip)
+    je LOCAL(compare_mxcsr)
+LOCAL(load_mxcsr):
     ldmxcsr MXCSR(%rsi)
     .cfi_remember_state
-.Lresume:
+LOCAL(resume):
     movq RESUME_AT(%rsi), %r8
     movq STACK_POINTER(%rsi), %rsp
     .cfi_register %rip, %r8
@@ -76,26 +73,26 @@ function bobbin_machine_jump
     movzbl %dl, %eax
     jmp *%r8
 
-.Lload_control:
+LOCAL(load_control):
     .cfi_restore_state
     fnclex /* a flag that this side left masked would trap once the other unmasks it */
     fldcw X87_CONTROL(%rsi)
-    jmp .Lload_mxcsr
-.Lcompare_mxcsr:
+    jmp LOCAL(load_mxcsr)
+LOCAL(compare_mxcsr):
     movl MXCSR(%rdi), %eax
     xorl MXCSR(%rsi), %eax
-    testl $MXCSR_CONTROL_BITS, %eax
-    jz .Lresume
-    jmp .Lload_mxcsr
+    testl $(MXCSR_CONTROL_BITS), %eax
+    jz LOCAL(resume)
+    jmp LOCAL(load_mxcsr)
     .cfi_endproc
-    .size bobbin_machine_swap, . - bobbin_machine_swap
-    .size bobbin_machine_jump, . - bobbin_machine_jump
+    bobbin_end bobbin_machine_swap
+    bobbin_end bobbin_machine_jump
 
     .p2align 4
 /* rdi: state, rsi: base, rdx: top, rcx: entry */
-function bobbin_machine_prepare
+bobbin_function SYMBOL(bobbin_machine_prepare)
     .cfi_startproc
-    leaq .Lbegin(%rip), %rax
+    leaq LOCAL(begin)(%rip), %rax
     movq %rdx, STACK_POINTER(%rdi)
     movq %rax, RESUME_AT(%rdi)
     movq %rcx, SAVED(0)(%rdi)
@@ -104,25 +101,25 @@ function bobbin_machine_prepare
     fnstcw X87_CONTROL(%rdi)
     ret
     .cfi_endproc
-    .size bobbin_machine_prepare, . - bobbin_machine_prepare
+    bobbin_end bobbin_machine_prepare
 
     .p2align 4
 /* The outermost frame of every stack: its undefined return address ends a backtrace. */
-function bobbin_machine_start
+bobbin_function SYMBOL(bobbin_machine_start)
     .cfi_startproc
     .cfi_undefined %rip
     nop /* an unwinder looks up the byte before a return address */
-.Lbegin:
+LOCAL(begin):
     movq %rsi, %rdi
     /* A call in all but name: the entry never returns, so the return predictor must not see it. */
-    leaq .Lreturned(%rip), %rax
+    leaq LOCAL(returned)(%rip), %rax
     pushq %rax
     jmp *%rbx
-.Lreturned:
+LOCAL(returned):
     ud2
     .cfi_endproc
-    .size bobbin_machine_start, . - bobbin_machine_start
+    bobbin_end bobbin_machine_start
 
 #endif
 
-    .section .note.GNU-stack, "", %progbits
+#include "fiber/machine_end.inc"

@@ -5,6 +5,7 @@
  * A slot, from its lowest address:  guard | the size asked for | one page: stagger, header */
 #include "fiber/stack.h"
 
+#include "fiber/machine.h"
 #include "os/os.h"
 
 #include <errno.h>
@@ -21,7 +22,7 @@
 
 enum {
     /* The lowest top leaves 1.5 KiB of a 4 KiB page, so a shallow coroutine touches only one. */
-    STACK_STAGGER_LINES = 40,
+    STACK_STAGGER_LINES = 2560 / CACHE_LINE,
     STACK_CHUNK_SLOTS = 64, /* the bits of a mask */
     STACK_CHUNK_BYTES = 32 * 1024 * 1024,
     STACK_WARM_COUNT = 1024,
@@ -107,14 +108,17 @@ static const char *stack_occupy(struct stack_pool *pool, struct stack_class *siz
     struct stack_chunk *chunk = size_class->open;
     const unsigned slot = count_trailing_zeros(chunk->vacant);
     char *start = chunk->start + slot * chunk->slot_size;
-    if (slot == chunk->guarded) {
-        if (!os_pages_guard(start, OS_STACK_GUARD_BYTES, &chunk->guard_method)) {
-            if (slot == 0)
-                stack_chunk_remove(pool, size_class, chunk);
-            return "cannot guard a stack: out of mappings (raise vm.max_map_count; from Linux "
-                   "6.13 a guard takes none)";
-        }
+    if (slot == chunk->guarded && os_pages_guard(start, OS_STACK_GUARD_BYTES, &chunk->guard_method))
         chunk->guarded++;
+    const bool is_guarded = slot < chunk->guarded;
+    char *limit =
+        is_guarded ? os_stack_commit(start + OS_STACK_GUARD_BYTES, start + chunk->slot_size) : NULL;
+    if (!limit) {
+        if (chunk->vacant == stack_chunk_mask(chunk))
+            stack_chunk_remove(pool, size_class, chunk);
+        return is_guarded ? "cannot commit a stack: out of memory"
+                          : "cannot guard a stack: out of mappings (raise vm.max_map_count; from "
+                            "Linux 6.13 a guard takes none)";
     }
     chunk->vacant &= chunk->vacant - 1;
     if (!chunk->vacant)
@@ -124,13 +128,18 @@ static const char *stack_occupy(struct stack_pool *pool, struct stack_class *siz
     stack->base = start + OS_STACK_GUARD_BYTES;
     stack->top = start + chunk->slot_size - lines * CACHE_LINE;
     const unsigned valgrind_id = VALGRIND_STACK_REGISTER(stack->base, stack->top);
-    *(struct stack_header *)(void *)stack->top = (struct stack_header){
-        .size_class = size_class, .chunk = chunk, .base = stack->base, .valgrind_id = valgrind_id};
+    *stack_header_of(stack) = (struct stack_header){.size_class = size_class,
+                                                    .chunk = chunk,
+                                                    .base = stack->base,
+                                                    .limit = limit,
+                                                    .valgrind_id = valgrind_id};
     return NULL;
 }
 
 OUT_OF_LINE const char *stack_take_cold(struct stack_pool *pool, unsigned class_index,
                                         struct stack *stack) {
+    if (machine_has_shadow_stack())
+        return "cannot switch stacks in a program that runs with a hardware shadow stack";
     const int saved_errno = errno;
     struct stack_class *size_class = &pool->classes[class_index];
     const size_t size = (size_t)1 << (STACK_SMALLEST_LOG2 + class_index);
@@ -149,7 +158,7 @@ static void stack_chunk_purge(const struct stack_chunk *chunk) {
         while (slot < chunk->slots && (chunk->shed >> slot & 1))
             slot++;
         if (slot > first)
-            os_pages_purge(chunk->start + first * chunk->slot_size,
+            os_stack_purge(chunk->start + first * chunk->slot_size,
                            (slot - first) * chunk->slot_size);
     }
 }

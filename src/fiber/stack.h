@@ -8,7 +8,7 @@
 
 /* Sizes are rounded up to a power of two between these. What is not touched costs only addresses.
  */
-enum { STACK_SMALLEST_LOG2 = 14, STACK_LARGEST_LOG2 = 32 };
+enum { STACK_SMALLEST_LOG2 = 14, STACK_LARGEST_LOG2 = sizeof(size_t) > 4 ? 32 : 30 };
 enum { STACK_CLASSES = STACK_LARGEST_LOG2 - STACK_SMALLEST_LOG2 + 1 };
 enum { STACK_DEFAULT_SIZE = 256 * 1024 };
 
@@ -23,8 +23,13 @@ struct stack_header {
     struct stack_class *size_class;
     struct stack_chunk *chunk;
     char *base;
+    char *limit; /* see os_stack_commit; fiber_discard brings it up to date */
     unsigned valgrind_id;
 };
+
+static inline struct stack_header *stack_header_of(const struct stack *stack) {
+    return (struct stack_header *)(void *)stack->top;
+}
 
 /* The stacks of one size. */
 struct stack_class {
@@ -50,7 +55,8 @@ INTERNAL void stack_forget_contents(struct stack stack);
  * Leaves errno alone. */
 static inline const char *stack_take(struct stack_pool *pool, size_t size, struct stack *stack) {
     if (UNLIKELY(size > (size_t)1 << STACK_LARGEST_LOG2))
-        return "a stack cannot be larger than 4 GiB";
+        return sizeof(size_t) > 4 ? "a stack cannot be larger than 4 GiB"
+                                  : "a stack cannot be larger than 1 GiB";
     const unsigned index = size <= (size_t)1 << STACK_SMALLEST_LOG2
                                ? 0
                                : 64 - count_leading_zeros(size - 1) - STACK_SMALLEST_LOG2;
@@ -70,7 +76,7 @@ static inline const char *stack_take(struct stack_pool *pool, size_t size, struc
 static inline void stack_give(struct stack_pool *pool, struct stack stack) {
     if (UNLIKELY(pool->under_valgrind))
         stack_forget_contents(stack);
-    struct stack_header *header = (struct stack_header *)(void *)stack.top;
+    struct stack_header *header = stack_header_of(&stack);
     struct stack_class *size_class = header->size_class;
     header->next_warm = size_class->warm;
     size_class->warm = header;

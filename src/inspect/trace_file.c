@@ -116,7 +116,7 @@ void trace_file_close(bobbin_pool *pool) {
         trace_file_finish(pool);
 }
 
-RUNS_AT_UNLOAD static void trace_files_finish_at_exit(void) {
+RUNS_AT_UNLOAD(trace_files_finish_at_exit) {
     const uint32_t process = load_relaxed(&trace_files_process);
     while (process && process == os_process_id() && trace_file_finish(NULL)) {
     }

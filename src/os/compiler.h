@@ -22,18 +22,48 @@
 #define DEFINE_SHARED
 #endif
 
-/* A symbol that C and assembly share, and that a shared library does not export. */
+/* A symbol that C and assembly share, and that a shared library does not export. A DLL exports
+ * only what is listed for it. */
+#ifdef _WIN32
+#define HIDDEN_SYMBOL
+#else
 #define HIDDEN_SYMBOL __attribute__((visibility("hidden")))
+#endif
+/* On a definition that the compiler must keep, although it sees no use of it. */
+#define KEEP_SYMBOL __attribute__((used))
 
 /* The initial-exec model keeps a read to one instruction in the shared library too. It uses the few
- * bytes that the loader reserves for dlopen, so keep thread-local variables few and small. */
+ * bytes that glibc reserves for dlopen, so keep thread-local variables few and small. musl reserves
+ * none, and would refuse to load the library. */
+#ifdef __GLIBC__
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+#else
+#define THREAD_LOCAL _Thread_local
+#endif
 
-/* These mark a `static void f(void)` that runs when the library is loaded, or when it is unloaded
- * or the process exits. The priority puts them before the constructors and after the destructors of
- * a program that links the static library, so that those can use it. */
+#if defined(__MINGW64__) && !defined(__clang__)
+#define WITH_EMULATED_TLS 1
+/* GCC calls this for each use of a thread-local variable. See windows_tls.c. */
+void *__emutls_get_address(void *control) __asm__("bobbin_tls_address");
+#endif
+
+/* Marks a `static void f(void)` that runs when the library is loaded. The priority puts it before
+ * the constructors of a program that links the static library, so that those can use it. */
 #define RUNS_AT_LOAD __attribute__((constructor(101)))
-#define RUNS_AT_UNLOAD __attribute__((destructor(101)))
+/* RUNS_AT_UNLOAD(f) { ... } defines a function that runs when the library is unloaded or the
+ * process exits, after such a program's destructors. Microsoft's C library does not run functions
+ * with the destructor attribute, but its atexit serves a DLL too. */
+#ifdef _WIN32
+#include <stdlib.h>
+#define RUNS_AT_UNLOAD(function)                                                                   \
+    static void function(void);                                                                    \
+    RUNS_AT_LOAD static void function##_register(void) {                                           \
+        (void)atexit(function);                                                                    \
+    }                                                                                              \
+    static void function(void)
+#else
+#define RUNS_AT_UNLOAD(function) __attribute__((destructor(101))) static void function(void)
+#endif
 
 /* ---- Attributes ---- */
 
@@ -43,10 +73,21 @@
 #define MAYBE_UNUSED __attribute__((unused))
 /* On a struct: it may be used to access an object of any other type. */
 #define MAY_ALIAS __attribute__((may_alias))
+#ifdef __MINGW64__
+#include <stdio.h>
+#define PRINTF_DIALECT __MINGW_PRINTF_FORMAT
+#else
+#define PRINTF_DIALECT printf
+#endif
 #define PRINTF_LIKE(format_index, first_index)                                                     \
-    __attribute__((format(printf, format_index, first_index)))
+    __attribute__((format(PRINTF_DIALECT, format_index, first_index)))
 
+/* Defining BOBBIN_WIDE_CACHE_LINES lets any machine test the layout that Apple's processors get. */
+#if (defined(__APPLE__) && defined(__aarch64__)) || defined(BOBBIN_WIDE_CACHE_LINES)
+enum { CACHE_LINE = 128 };
+#else
 enum { CACHE_LINE = 64 };
+#endif
 #define ALIGNED(bytes) __attribute__((aligned(bytes)))
 #define OWN_CACHE_LINE ALIGNED(CACHE_LINE)
 
@@ -95,6 +136,17 @@ HOT_INLINE void prefetch_to_write(const void *address) {
 /* Keeps the compiler, but not the processor, from moving memory accesses across it. */
 HOT_INLINE void compiler_barrier(void) {
     __asm__ __volatile__("" ::: "memory");
+}
+
+/* Tells the processor that this thread is spinning. */
+HOT_INLINE void processor_pause(void) {
+#if defined(__x86_64__) || defined(__i386__)
+    __asm__ __volatile__("pause" ::: "memory");
+#elif defined(__aarch64__) || (defined(__arm__) && __ARM_ARCH >= 7)
+    __asm__ __volatile__("yield" ::: "memory");
+#else
+    compiler_barrier();
+#endif
 }
 
 /* ---- Builtins ---- */

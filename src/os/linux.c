@@ -4,13 +4,9 @@
 #ifdef OS_LINUX
 
 #include "os/fault.h"
-#include "os/posix.h"
 
 #include <errno.h>
 #include <limits.h>
-#include <link.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/eventfd.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -28,12 +24,15 @@ enum {
 #define LINUX_LONGEST_WAIT_SECONDS 1e9
 
 bool os_wait(const uint32_t *word, uint32_t expected, double seconds) {
-    struct timespec span = {0, 0};
+    /* On 32-bit machines the C library's timespec may have wider fields than this call takes. */
+    struct {
+        long seconds, nanoseconds;
+    } span = {0, 0};
     const bool is_timed = seconds < LINUX_LONGEST_WAIT_SECONDS;
     if (is_timed) {
         const uint64_t nanoseconds = (uint64_t)(seconds * 1e9) + 1;
-        span.tv_sec = (time_t)(nanoseconds / 1000000000U);
-        span.tv_nsec = (long)(nanoseconds % 1000000000U);
+        span.seconds = (long)(nanoseconds / 1000000000U);
+        span.nanoseconds = (long)(nanoseconds % 1000000000U);
     }
     const int saved_errno = errno;
     const bool timed_out =
@@ -72,57 +71,6 @@ bool os_barrier(void) {
     return linux_membarrier(LINUX_MEMBARRIER_PRIVATE_EXPEDITED);
 }
 
-void posix_set_thread_name(const char *name) {
-    pthread_setname_np(pthread_self(), name);
-}
-
-static int linux_add_tls_size(struct dl_phdr_info *module, size_t size, void *total) {
-    (void)size;
-    for (size_t index = 0; index < module->dlpi_phnum; index++)
-        if (module->dlpi_phdr[index].p_type == PT_TLS)
-            *(size_t *)total += module->dlpi_phdr[index].p_memsz + module->dlpi_phdr[index].p_align;
-    return 0;
-}
-
-/* Static TLS is laid out as the program starts. Measuring it takes a lock of the loader, which a
- * forked child may find held, so it is measured once, at load. */
-static size_t linux_tls_size;
-
-RUNS_AT_LOAD static void linux_measure_tls(void) {
-    dl_iterate_phdr(linux_add_tls_size, &linux_tls_size);
-}
-
-size_t posix_stack_overhead(void) {
-    const size_t thread_descriptor_and_surplus = (size_t)16 * 1024;
-    return linux_tls_size + thread_descriptor_and_surplus;
-}
-
-uint32_t os_thread_id(void) {
-    return (uint32_t)gettid();
-}
-
-void os_thread_name(char name[OS_THREAD_NAME_SIZE]) {
-    if (os_thread_id() == os_process_id())
-        memcpy(name, "main", sizeof "main");
-    else if (pthread_getname_np(pthread_self(), name, OS_THREAD_NAME_SIZE) != 0)
-        name[0] = '\0';
-}
-
-bool os_thread_stack(uintptr_t *low, uintptr_t *high) {
-    const int saved_errno = errno;
-    void *base = NULL;
-    size_t size = 0;
-    pthread_attr_t attributes;
-    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
-        pthread_attr_getstack(&attributes, &base, &size);
-        pthread_attr_destroy(&attributes);
-    }
-    errno = saved_errno;
-    *low = (uintptr_t)base;
-    *high = *low + size;
-    return size != 0;
-}
-
 enum os_peek_result os_peek(void *to, const void *from, size_t size) {
     const struct iovec local = {to, size};
     const struct iovec remote = {(void *)from, size};
@@ -134,11 +82,6 @@ enum os_peek_result os_peek(void *to, const void *from, size_t size) {
     if (!is_supported)
         return OS_PEEK_UNSUPPORTED;
     return copied == (ssize_t)size ? OS_PEEK_COPIED : OS_PEEK_UNREADABLE;
-}
-
-size_t os_environment(const char *name, char *value, size_t size) {
-    const char *found = secure_getenv(name);
-    return (size_t)snprintf(value, size, "%s", found ? found : "");
 }
 
 uint64_t os_clock_coarse_ns(void) {

@@ -40,24 +40,6 @@ char *os_pages_reserve(size_t size) {
     return start;
 }
 
-char *os_pages_reserve_aligned(size_t size) {
-    char *start = os_pages_reserve(2 * size);
-    if (!start)
-        return NULL;
-    const size_t before = (0 - (uintptr_t)start) & (size - 1);
-    if (before)
-        os_pages_release(start, before);
-    os_pages_release(start + before + size, size - before);
-    return start + before;
-}
-
-/* NOLINTNEXTLINE(readability-non-const-parameter): other systems change the pages. */
-bool os_pages_commit(char *start, size_t size) {
-    (void)start;
-    (void)size;
-    return true;
-}
-
 /* Emulators report success for advice that they do not know, so the first marker is checked:
  * populating a real one fails with EFAULT. */
 static bool guard_marker_works(char *start) {
@@ -86,15 +68,6 @@ void os_pages_purge(char *start, size_t size) {
 
 void os_pages_prefer_huge(char *start, size_t size, bool prefers) {
     (void)linux_advise(start, size, prefers ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
-}
-
-void os_pages_release(char *start, size_t size) {
-    const int saved_errno = errno;
-    /* The kernel merges neighbouring mappings. Unmapping the middle of one makes two, which fails
-     * at the limit of vm.max_map_count. */
-    if (munmap(start, size) != 0)
-        os_pages_purge(start, size);
-    errno = saved_errno;
 }
 
 #endif

@@ -14,6 +14,8 @@
 
 #ifdef OS_POSIX
 #include "os/posix_types.h"
+#else
+#include "os/windows_types.h"
 #endif
 
 /* ---- Waiting on an address. base/futex.h wraps these for atomic words. ---- */
@@ -126,6 +128,7 @@ INTERNAL FILE *os_file_create(const char *path);
 
 /* The lock that the C library takes for each call on a stream. It is recursive. */
 INTERNAL void os_stream_lock(FILE *stream);
+/* Windows cannot try, and waits for the lock. */
 INTERNAL bool os_stream_try_lock(FILE *stream);
 INTERNAL void os_stream_unlock(FILE *stream);
 
@@ -169,6 +172,19 @@ INTERNAL void os_pages_purge(char *start, size_t size);
 INTERNAL void os_pages_prefer_huge(char *start, size_t size, bool prefers);
 /* Gives back a whole reservation. */
 INTERNAL void os_pages_release(char *start, size_t size);
+
+/* ---- Stacks, which lie in reserved pages ---- */
+
+/* Makes the pages from `base` to `end`, at least 16 KiB, usable as a stack. Returns the stack's
+ * limit, which is the lowest address that other stacks may touch, or NULL if the system refuses.
+ * The limit is `base`, except on Windows, which moves it down as the running stack grows. */
+INTERNAL char *os_stack_commit(char *base, char *end);
+/* As os_pages_purge, but each stack in the range needs os_stack_commit again. */
+INTERNAL void os_stack_purge(char *start, size_t size);
+#ifdef OS_WINDOWS
+/* Asks the system how far a committed stack has grown, which is slow. */
+INTERNAL char *os_stack_find_limit(char *base);
+#endif
 
 /* ---- A wakeup: a descriptor that any thread can make readable for another event loop ---- */
 

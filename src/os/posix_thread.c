@@ -4,63 +4,34 @@
 #ifdef OS_POSIX
 
 #include "os/fault.h"
+#include "os/mutex.h"
 #include "os/posix.h"
 
 #include <errno.h>
 #include <sched.h>
 #include <signal.h>
-
-#if defined(NDEBUG) || defined(BOBBIN_MODEL)
-
-static void mutex_note_holder(struct os_mutex *mutex, bool is_held) {
-    (void)mutex;
-    (void)is_held;
-}
-
-bool os_mutex_is_held(const struct os_mutex *mutex) {
-    (void)mutex;
-    return true;
-}
-
-#else
-
-/* Its address identifies the thread. */
-static THREAD_LOCAL char mutex_holder_tag;
-
-static void mutex_note_holder(struct os_mutex *mutex, bool is_held) {
-    mutex->holder = is_held ? &mutex_holder_tag : NULL;
-}
-
-bool os_mutex_is_held(const struct os_mutex *mutex) {
-    return mutex->holder == &mutex_holder_tag;
-}
-
+#ifdef __FreeBSD__
+#include <pthread_np.h>
 #endif
 
-void os_mutex_init(struct os_mutex *mutex) {
-    pthread_mutex_init(&mutex->native, NULL);
-    mutex_note_holder(mutex, false);
+void native_mutex_init(os_native_mutex *mutex) {
+    pthread_mutex_init(mutex, NULL);
 }
 
-void os_mutex_destroy(struct os_mutex *mutex) {
-    pthread_mutex_destroy(&mutex->native);
+void native_mutex_destroy(os_native_mutex *mutex) {
+    pthread_mutex_destroy(mutex);
 }
 
-void os_mutex_lock(struct os_mutex *mutex) {
-    pthread_mutex_lock(&mutex->native);
-    mutex_note_holder(mutex, true);
+void native_mutex_lock(os_native_mutex *mutex) {
+    pthread_mutex_lock(mutex);
 }
 
-bool os_mutex_try_lock(struct os_mutex *mutex) {
-    if (pthread_mutex_trylock(&mutex->native) != 0)
-        return false;
-    mutex_note_holder(mutex, true);
-    return true;
+bool native_mutex_try_lock(os_native_mutex *mutex) {
+    return pthread_mutex_trylock(mutex) == 0;
 }
 
-void os_mutex_unlock(struct os_mutex *mutex) {
-    mutex_note_holder(mutex, false);
-    pthread_mutex_unlock(&mutex->native);
+void native_mutex_unlock(os_native_mutex *mutex) {
+    pthread_mutex_unlock(mutex);
 }
 
 /* Holds the kernel's signal frame, which is 11 KiB with AMX, and a crash reporter's handler. */
@@ -160,6 +131,46 @@ void os_thread_join(struct os_thread thread) {
 void os_thread_yield(void) {
     sched_yield();
 }
+
+#ifdef __APPLE__
+
+/* The address that macOS gives is the stack's highest. */
+bool os_thread_stack(uintptr_t *low, uintptr_t *high) {
+    *high = (uintptr_t)pthread_get_stackaddr_np(pthread_self());
+    *low = *high - pthread_get_stacksize_np(pthread_self());
+    return true;
+}
+
+#else
+
+/* Returns 0 or an errno value. After a success, the caller destroys the attributes. */
+static int posix_own_attributes(pthread_attr_t *attributes) {
+#ifdef __FreeBSD__
+    int error = pthread_attr_init(attributes);
+    if (!error && (error = pthread_attr_get_np(pthread_self(), attributes)))
+        pthread_attr_destroy(attributes);
+    return error;
+#else
+    return pthread_getattr_np(pthread_self(), attributes);
+#endif
+}
+
+bool os_thread_stack(uintptr_t *low, uintptr_t *high) {
+    const int saved_errno = errno;
+    void *base = NULL;
+    size_t size = 0;
+    pthread_attr_t attributes;
+    if (posix_own_attributes(&attributes) == 0) {
+        pthread_attr_getstack(&attributes, &base, &size);
+        pthread_attr_destroy(&attributes);
+    }
+    errno = saved_errno;
+    *low = (uintptr_t)base;
+    *high = *low + size;
+    return size != 0;
+}
+
+#endif
 
 static void exit_hook_run(void *hook) {
     ((const struct os_exit_hook *)hook)->on_exit();

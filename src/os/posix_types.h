@@ -14,4 +14,8 @@ typedef struct {
 
 #define OS_NATIVE_MUTEX_INIT PTHREAD_MUTEX_INITIALIZER
 
+struct os_sleeper {
+    pthread_cond_t condition;
+};
+
 #endif

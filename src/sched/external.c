@@ -58,7 +58,7 @@ static void forget_after_fork(void) {
 
 /* A thread must not run external_exits once the library has been unloaded. A later destructor of
  * the program may still use pools: a thread that exits then keeps its thread states. */
-RUNS_AT_UNLOAD static void external_unload(void) {
+RUNS_AT_UNLOAD(external_unload) {
     live_lock_acquire();
     if (exit_hook_state == EXIT_HOOK_MADE)
         os_exit_hook_destroy(&exit_hook);

@@ -1,0 +1,18 @@
+# Builds the libraries that the tests need, for a target that has no packages of them.
+# tools/dev/test-sources unpacks their source into the folder BOBBIN_TEST_SOURCES.
+
+function(bobbin_add_foreign_library name headers)
+    add_library(foreign_${name} STATIC EXCLUDE_FROM_ALL ${ARGN})
+    add_library(PkgConfig::${name} ALIAS foreign_${name})
+    target_include_directories(foreign_${name} SYSTEM PUBLIC ${headers})
+    set_target_properties(foreign_${name} PROPERTIES COMPILE_OPTIONS -w C_EXTENSIONS ON)
+endfunction()
+
+bobbin_add_foreign_library(CMOCKA
+    ${BOBBIN_TEST_SOURCES}/cmocka/include ${BOBBIN_TEST_SOURCES}/cmocka/src/cmocka.c)
+target_compile_definitions(foreign_CMOCKA PRIVATE
+    HAVE_INTTYPES_H HAVE_SIGNAL_H HAVE_STRINGS_H HAVE_GCC_THREAD_LOCAL_STORAGE)
+
+file(GLOB yajl_sources ${BOBBIN_TEST_SOURCES}/yajl/src/*.c)
+list(FILTER yajl_sources EXCLUDE REGEX "version.c$")
+bobbin_add_foreign_library(FOREIGN_YAJL ${BOBBIN_TEST_SOURCES}/yajl/include ${yajl_sources})

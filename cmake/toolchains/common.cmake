@@ -1,0 +1,9 @@
+# What every toolchain here shares: nothing that is installed for the host may be found.
+list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES BOBBIN_TARGET)
+set(ENV{PKG_CONFIG_LIBDIR} ${CMAKE_CURRENT_LIST_DIR})
+set(ENV{PKG_CONFIG_PATH} "")
+set(CMAKE_FIND_ROOT_PATH ${CMAKE_CURRENT_LIST_DIR})
+set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
+foreach(kind LIBRARY INCLUDE PACKAGE)
+    set(CMAKE_FIND_ROOT_PATH_MODE_${kind} ONLY)
+endforeach()

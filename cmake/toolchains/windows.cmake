@@ -1,0 +1,28 @@
+# Cross-compiles for Windows x64 with MinGW's headers and libraries, and runs programs under Wine.
+# BOBBIN_TARGET names the compiler: gcc, clang or clang-cl.
+include(${CMAKE_CURRENT_LIST_DIR}/common.cmake)
+set(CMAKE_SYSTEM_NAME Windows)
+set(CMAKE_SYSTEM_PROCESSOR AMD64)
+set(CMAKE_CROSSCOMPILING_EMULATOR wine)
+
+set(triple x86_64-w64-mingw32)
+file(GLOB gcc_libraries /usr/lib/gcc/${triple}/*-posix)
+if(BOBBIN_TARGET STREQUAL "gcc")
+    set(CMAKE_C_COMPILER ${triple}-gcc-posix)
+    set(CMAKE_CXX_COMPILER ${triple}-g++-posix)
+    set(link_flags -static)
+elseif(BOBBIN_TARGET STREQUAL "clang")
+    set(CMAKE_C_COMPILER clang)
+    set(CMAKE_CXX_COMPILER clang++)
+    foreach(language C CXX ASM)
+        set(CMAKE_${language}_COMPILER_TARGET ${triple})
+    endforeach()
+    set(CMAKE_CXX_STANDARD_INCLUDE_DIRECTORIES
+        ${gcc_libraries}/include/c++ ${gcc_libraries}/include/c++/${triple})
+    set(link_flags "-static -fuse-ld=lld -L${gcc_libraries}")
+    set(CMAKE_CXX_STANDARD_LIBRARIES_INIT -lpthread)
+endif()
+set(CMAKE_RC_COMPILER ${triple}-windres)
+foreach(kind EXE SHARED MODULE)
+    set(CMAKE_${kind}_LINKER_FLAGS_INIT ${link_flags})
+endforeach()
