@@ -24,7 +24,8 @@ bobbin_add_host(sdl2 PACKAGES sdl2>=2.0.18
 
 # Its own executable is a file of several chunks that is sure to exist.
 bobbin_add_host(libuv PACKAGES libuv SOURCES libuv.c libuv_driver.c
-    TEST sh -c [[counted=$("$0" "$0") && test "$counted" = "$(wc -l < "$0")"]]
+    TEST sh -c [[test "$("$0" "$0")" = "$(wc -l < "$0")" &&
+                 counted=$("$0" --cancel "$0") && test -z "$counted"]]
          $<TARGET_FILE:host_libuv>)
 
 bobbin_add_host(libjxl PACKAGES libjxl libjxl_threads SOURCES libjxl.c libjxl_runner.c contest.c

@@ -62,6 +62,56 @@ static const char *play(const struct contest *contest, struct side sides[SIDES],
     return NULL;
 }
 
+struct attempt {
+    const struct contest *contest;
+    const struct side *side;
+    double cancel_after; /* in seconds; 0 for before the library is called */
+};
+
+static bobbin_result cancel_task(void *task) {
+    bobbin_cancel(*(const bobbin_task *)task);
+    return bobbin_ok();
+}
+
+static bobbin_result run_and_be_cancelled(void *arg) {
+    const struct attempt *attempt = arg;
+    bobbin_pool *pool = attempt->side->pool;
+    bobbin_task self = bobbin_self();
+    const bobbin_options later = {
+        .delay = attempt->cancel_after, .blocking = true, .detached = true};
+    if (attempt->cancel_after == 0)
+        bobbin_cancel(self);
+    const bobbin_task canceller = bobbin_submit(pool, cancel_task, &self, &later);
+    const bool ran = attempt->contest->run(attempt->contest->work, pool, attempt->side->output);
+    bobbin_shield(true);
+    bobbin_await(canceller);
+    return bobbin_ok_int(ran);
+}
+
+/* Cancels the caller at several points, first as a job and then as a coroutine. */
+static const char *play_cancelled(const struct contest *contest, struct side sides[SIDES]) {
+    enum { CANCEL_POINTS = 3, STACK_SIZE = 4 << 20 };
+    const struct side *side = &sides[BOBBIN];
+    bobbin_loop *loop = bobbin_loop_create(side->pool, NULL);
+    const char *problem = loop ? NULL : "out of memory";
+    for (int turn = 0; !problem && turn < 2 * CANCEL_POINTS; turn++) {
+        const double share = (double)(turn % CANCEL_POINTS) / CANCEL_POINTS;
+        struct attempt attempt = {contest, side, share * side->times[0] / 1e3};
+        memset(side->output, 0, contest->output_size);
+        const bobbin_result result =
+            turn < CANCEL_POINTS
+                ? bobbin_await(bobbin_submit(side->pool, run_and_be_cancelled, &attempt, NULL))
+                : bobbin_loop_run(loop, bobbin_start(loop, run_and_be_cancelled, &attempt,
+                                                     &(bobbin_options){.stack_size = STACK_SIZE}));
+        if (result.status != BOBBIN_OK || !result.value.i)
+            problem = "failed after a cancel";
+        else if (memcmp(sides[OWN].output, side->output, contest->output_size) != 0)
+            problem = "the outputs differ after a cancel";
+    }
+    bobbin_loop_destroy(loop);
+    return problem;
+}
+
 bool contest_hold(const struct arena *arena, const struct contest *contest) {
     size_t rounds = arena->timed ? (size_t)contest->rounds : 2;
     struct side sides[SIDES] = {[BOBBIN].pool = arena->pool};
@@ -73,6 +123,8 @@ bool contest_hold(const struct arena *arena, const struct contest *contest) {
     }
     if (!problem)
         problem = play(contest, sides, rounds);
+    if (!problem)
+        problem = play_cancelled(contest, sides);
     printf("%-28s %s", contest->name, problem ? problem : "same output");
     if (!problem && arena->timed) {
         double own = median(sides[OWN].times, rounds), ours = median(sides[BOBBIN].times, rounds);

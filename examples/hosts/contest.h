@@ -21,7 +21,8 @@ struct contest {
 
 /* Reads the command line and makes the pool, or exits with a message. */
 struct arena arena_open(int argc, char **argv);
-/* Prints one line. True if both sides ran and every output was the same, bit for bit. */
+/* Prints one line. True if both sides ran and every output was the same, bit for bit, also when
+ * Bobbin's side was called from a job or a coroutine that was cancelled. */
 bool contest_hold(const struct arena *arena, const struct contest *contest);
 
 #endif

@@ -1,5 +1,5 @@
-/* FFTW has no way to hear of a failure, so this forks: both sides of a join always run, where a
- * bobbin_for in a cancelled job would stop early. */
+/* FFTW has no way to hear of a failure. Both functions of a join always run, and the shield keeps a
+ * cancelled coroutine from being stopped inside FFTW. */
 #include "fftw_loop.h"
 
 #include <bobbin.h>
@@ -25,5 +25,7 @@ static void run_share(void *arg) {
 
 void run_fftw_on_bobbin(void *(*work)(char *), char *items, size_t item_size, int count,
                         void *pool) {
+    const bool was_shielded = bobbin_shield(true);
     run_share(&(struct share){pool, work, items, item_size, (size_t)count});
+    bobbin_shield(was_shielded);
 }

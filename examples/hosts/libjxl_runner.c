@@ -23,6 +23,10 @@ JxlParallelRetCode run_jxl_on_bobbin(void *pool, void *opaque, JxlParallelRunIni
     if (refusal)
         return refusal;
     struct jxl_work work = {function, opaque, first};
-    int status = bobbin_for(pool, end - first, 1, run_range, &work);
-    return status == BOBBIN_OK ? 0 : JXL_PARALLEL_RET_RUNNER_ERROR;
+    /* libjxl does not survive a loop that stops early, even if it is told of the error. */
+    const bool was_shielded = bobbin_shield(true);
+    if (bobbin_for(pool, end - first, 1, run_range, &work) != BOBBIN_OK)
+        run_range(&work, 0, end - first, 0); /* the call was refused, so no item has run */
+    bobbin_shield(was_shielded);
+    return 0;
 }

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { CHUNK_SIZE = 64 << 10 };
 
@@ -12,21 +13,27 @@ struct program {
     struct driver driver;
     bobbin_pool *pool;
     const char *path;
+    uv_file file;
+    bool cancels_in_read; /* --cancel */
+    int requests_in_flight;
     bool succeeded;
 };
 
 struct request {
     uv_fs_t fs;
+    struct program *program;
     bobbin_task promise;
 };
 
 static void on_request_done(uv_fs_t *fs) {
     const struct request *request = fs->data;
+    request->program->requests_in_flight--;
     bobbin_resolve(request->promise, bobbin_ok_int(fs->result));
 }
 
-static uv_fs_t *prepare(struct request *request, bobbin_pool *pool) {
-    request->promise = bobbin_promise(pool, &(bobbin_options){.detached = true});
+static uv_fs_t *prepare(struct request *request, struct program *program) {
+    request->program = program;
+    request->promise = bobbin_promise(program->pool, &(bobbin_options){.detached = true});
     request->fs.data = request;
     return &request->fs;
 }
@@ -37,6 +44,10 @@ static uv_fs_t *prepare(struct request *request, bobbin_pool *pool) {
 static int64_t await_request(struct request *request, int error) {
     if (error)
         bobbin_resolve(request->promise, bobbin_ok_int(error));
+    else
+        request->program->requests_in_flight++;
+    if (request->program->cancels_in_read && request->fs.fs_type == UV_FS_READ)
+        bobbin_cancel(bobbin_self());
     bool was_shielded = bobbin_shield(true);
     bobbin_result result = bobbin_await(request->promise);
     bobbin_shield(was_shielded);
@@ -55,14 +66,14 @@ static bobbin_result count_lines(void *arg) {
 }
 
 /* The number of lines, or a libuv error. */
-static int64_t count_in_file(struct program *program, uv_file file) {
+static int64_t count_in_file(struct program *program) {
     char bytes[CHUNK_SIZE];
     struct request request;
     for (int64_t lines = 0;;) {
         uv_buf_t chunk = uv_buf_init(bytes, sizeof bytes);
         int64_t size =
-            await_request(&request, uv_fs_read(&program->uv, prepare(&request, program->pool), file,
-                                               &chunk, 1, -1, on_request_done));
+            await_request(&request, uv_fs_read(&program->uv, prepare(&request, program),
+                                               program->file, &chunk, 1, -1, on_request_done));
         if (size <= 0)
             return size < 0 ? size : lines;
         chunk.len = (size_t)size;
@@ -75,33 +86,45 @@ static int64_t count_in_file(struct program *program, uv_file file) {
     }
 }
 
+/* Runs when the coroutine returns or is stopped. A clean-up cannot wait, so it closes the file with
+ * libuv's synchronous call. */
+static void finish(void *arg) {
+    struct program *program = arg;
+    uv_fs_t close;
+    if (program->file >= 0) {
+        uv_fs_close(&program->uv, &close, program->file, NULL);
+        uv_fs_req_cleanup(&close);
+    }
+    if (program->cancels_in_read)
+        program->succeeded = program->file >= 0 && program->requests_in_flight == 0;
+    driver_stop(&program->driver);
+}
+
 static bobbin_result run(void *arg) {
     struct program *program = arg;
     struct request request;
-    int64_t file =
-        await_request(&request, uv_fs_open(&program->uv, prepare(&request, program->pool),
-                                           program->path, O_RDONLY, 0, on_request_done));
-    int64_t lines = file;
-    if (file >= 0) {
-        lines = count_in_file(program, (uv_file)file);
-        await_request(&request, uv_fs_close(&program->uv, prepare(&request, program->pool),
-                                            (uv_file)file, on_request_done));
-    }
+    if (bobbin_defer(finish, program) != BOBBIN_OK)
+        abort();
+    program->file =
+        (uv_file)await_request(&request, uv_fs_open(&program->uv, prepare(&request, program),
+                                                    program->path, O_RDONLY, 0, on_request_done));
+    const int64_t lines = program->file >= 0 ? count_in_file(program) : program->file;
     program->succeeded = lines >= 0;
     if (program->succeeded)
         printf("%" PRId64 "\n", lines);
     else
         fprintf(stderr, "cannot read the file: %s\n", uv_strerror((int)lines));
-    driver_stop(&program->driver);
     return bobbin_ok();
 }
 
 int main(int argc, char **argv) {
-    if (argc != 2) {
-        fputs("Usage: host_libuv FILE\n", stderr);
+    const bool cancels = argc == 3 && strcmp(argv[1], "--cancel") == 0;
+    if (argc != 2 && !cancels) {
+        fputs("Usage: host_libuv [--cancel] FILE\n", stderr);
         return 2;
     }
-    struct program program = {.pool = bobbin_pool_create(NULL), .path = argv[1]};
+    struct program program = {
+        .pool = bobbin_pool_create(NULL), .path = argv[argc - 1], .cancels_in_read = cancels};
     bobbin_loop *loop = program.pool ? bobbin_loop_create(program.pool, NULL) : NULL;
     if (!loop || uv_loop_init(&program.uv) || driver_start(&program.driver, &program.uv, loop)) {
         fputs("cannot set up the loops\n", stderr);
