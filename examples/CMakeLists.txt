@@ -13,7 +13,7 @@ function(bobbin_add_example source)
 endfunction()
 
 foreach(name hello chain scale_mesh shared_number frame_graph read_timeout producer
-        fade countdown level_loader generator parallel pipeline)
+        fade countdown level_loader generator parallel blur pipeline)
     bobbin_add_example(${name}.c)
 endforeach()
 if(BOBBIN_BUILD_TESTS)

@@ -1,4 +1,4 @@
-/* Data parallelism on one array: fill it with a loop, sum it, sort it, and search it by forking. */
+/* Data parallelism on one array: fill it, sum it, search it by forking, sort it and scan it. */
 #include "check.h"
 
 #include <bobbin.h>
@@ -52,6 +52,13 @@ static void find_largest(void *arg) {
     whole->largest = low.largest > high.largest ? low.largest : high.largest;
 }
 
+static void write_running_sums(void *arg, size_t begin, size_t end, const void *before) {
+    double *values = arg;
+    double sum = *(const double *)before;
+    for (size_t i = begin; i < end; i++)
+        values[i] = sum += values[i];
+}
+
 int main(void) {
     static double values[COUNT];
     bobbin_pool *pool = bobbin_pool_create(NULL);
@@ -72,6 +79,11 @@ int main(void) {
     CHECK(status == BOBBIN_OK);
     for (size_t i = 0; i < COUNT; i++)
         CHECK(values[i] == (double)i);
+
+    double total = 0;
+    status = bobbin_scan(pool, COUNT, 0, &total, sizeof total, add_range, add_partials,
+                         write_running_sums, values);
+    CHECK(status == BOBBIN_OK && total == sum && values[COUNT - 1] == sum);
 
     printf("%d values: sum %.0f, largest %.0f, sorted\n", COUNT, sum, search.largest);
     bobbin_pool_destroy(pool);

@@ -1,11 +1,16 @@
-/* Data parallelism: parallel for, fork and join, reduction, sorting and pipelines.
+/* Data parallelism: parallel for, fork and join, reduction, scan, sorting and pipelines.
  *
  * Any thread, job or coroutine may call these functions, and calls may be nested. Except for
  * bobbin_submit_for, each returns only after all of its callbacks have returned, and borrows its
  * arguments until then. If the caller is a job or a plain thread, it does part of the work
  * alongside the pool's threads. If the caller is a coroutine, it suspends and the callbacks run in
- * a job, so they cannot use frame waits. If the calling job is cancelled, every function except
- * bobbin_join stops early and returns BOBBIN_CANCELLED. */
+ * a job, so they cannot use frame waits. A coroutine's clean-up or predicate does all the work
+ * itself. If the calling job is cancelled and has no shield on, every function except bobbin_join
+ * stops early and returns BOBBIN_CANCELLED.
+ *
+ * On whichever thread it runs, a callback has the caller's floating-point mode, priority and
+ * shield, and the tasks that it starts get the parent that they would get from the caller. A change
+ * that a callback makes to the shield ends when the callback returns. */
 #ifndef BOBBIN_PARALLEL_H
 #define BOBBIN_PARALLEL_H
 
@@ -25,6 +30,32 @@ typedef int (*bobbin_range_fn)(void *arg, size_t begin, size_t end, unsigned lan
  * smallest number of items that is worth a call. If it is 0, Bobbin sizes the ranges only by how
  * long they take. Once the call has been stopped, ranges that have not started are skipped. */
 int bobbin_for(bobbin_pool *pool, size_t count, size_t grain, bobbin_range_fn body, void *arg);
+
+/* Options for bobbin_for_with. */
+typedef struct {
+    /* As for bobbin_for. */
+    size_t grain;
+    /* The most items in one call of the body; 0 means no bound. Set it if a few neighbouring items
+     * can be far slower than the rest, so that they spread over the threads. A value below `grain`
+     * is BOBBIN_INVALID. Only the range that ends at `count` can then be shorter than `grain`. */
+    size_t max_chunk;
+    uint64_t reserved[4]; /* room for later fields; leave it zero */
+} bobbin_for_options;
+
+/* bobbin_for, with options. NULL selects the defaults. */
+int bobbin_for_with(bobbin_pool *pool, size_t count, bobbin_range_fn body, void *arg,
+                    const bobbin_for_options *options);
+
+/* Processes the tile [x_begin, x_end) x [y_begin, y_end). `lane` and the return value are as for
+ * bobbin_range_fn. */
+typedef int (*bobbin_tile_fn)(void *arg, size_t x_begin, size_t x_end, size_t y_begin, size_t y_end,
+                              unsigned lane);
+
+/* Calls `body` once for each tile of [0, width) x [0, height), in any order. Tiles begin at
+ * multiples of the tile size, and those at the far edges may be smaller. A tile size of 0 is
+ * BOBBIN_INVALID. Once the call has been stopped, tiles that have not started are skipped. */
+int bobbin_for_tiles(bobbin_pool *pool, size_t width, size_t height, size_t tile_width,
+                     size_t tile_height, bobbin_tile_fn body, void *arg);
 
 /* Runs bobbin_for as a job, and returns at once. The task follows the rules in bobbin/task.h, and
  * ends with the status of the parallel for. */
@@ -49,6 +80,21 @@ void bobbin_join(bobbin_pool *pool, bobbin_callback a, void *arg_a, bobbin_callb
 int bobbin_reduce(bobbin_pool *pool, size_t count, size_t grain, void *total, size_t size,
                   void (*fold)(void *arg, size_t begin, size_t end, void *partial),
                   void (*merge)(void *arg, void *left, const void *right), void *arg);
+
+/* A prefix scan. It reduces [0, count) into *total with the same arguments as bobbin_reduce. After
+ * it has folded a chunk, it also calls `emit` once on that chunk, with the reduction of all the
+ * items before it. `emit` may overwrite the chunk's items. Several threads call `fold` and `emit`
+ * at once, on different chunks, in any order. Partial results are copied as plain bytes, and must
+ * own nothing.
+ *
+ * The chunks are merged from left to right, so every value is the same, bit for bit, with any
+ * number of workers. The call allocates a partial result for each chunk, and there are at most
+ * 4,096 chunks. After BOBBIN_CANCELLED, some chunks have not been emitted, and *total covers only
+ * the first items. After BOBBIN_NO_MEMORY, no callback has run. */
+int bobbin_scan(bobbin_pool *pool, size_t count, size_t grain, void *total, size_t size,
+                void (*fold)(void *arg, size_t begin, size_t end, void *partial),
+                void (*merge)(void *arg, void *left, const void *right),
+                void (*emit)(void *arg, size_t begin, size_t end, const void *before), void *arg);
 
 /* Sorts `count` items of `size` bytes each. The sort is stable. `compare` works as for qsort_r, but
  * several threads call it at once, and it may receive copies of the items. The sort allocates a

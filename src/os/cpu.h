@@ -63,4 +63,12 @@ static inline void fp_mode_set(fp_mode mode) {
 
 #endif
 
+/* Sets the mode, and returns the one that it replaces. */
+static inline fp_mode fp_mode_exchange(fp_mode mode) {
+    const fp_mode before = fp_mode_get();
+    if (UNLIKELY(mode != before))
+        fp_mode_set(mode);
+    return before;
+}
+
 #endif

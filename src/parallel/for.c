@@ -1,50 +1,109 @@
-/* bobbin_for and bobbin_submit_for: choose between one serial call of the body and sharing the
- * items among threads. */
+/* bobbin_for and its variants. A call that is predicted to be short begins on the calling thread
+ * alone. Any other, and the rest of one that turns out to be long, is shared among threads. */
+#include "parallel/for.h"
+
 #include "base/clock.h"
 #include "job/launch.h"
 #include "parallel/call.h"
-#include "parallel/lanes.h"
 #include "parallel/predictor.h"
-#include "task/context.h"
 
-/* With fewer items than this, each item is probably a job in itself, so they are always shared. */
-enum { FEWEST_TO_PREDICT = 16 };
+enum {
+    /* With fewer items than this, each is probably a job in itself, so they are always shared. */
+    FEWEST_TO_PREDICT = 16,
+    /* A call that runs alone begins with this fraction of its items, to test the prediction. It
+     * reads the clock, and checks for cancellation, after each later fraction too. */
+    ALONE_FIRST_FRACTION = 32,
+    ALONE_LATER_FRACTION = 4,
+    ALONE_NOISE_NS = 1000, /* a cache miss or two; less than this says nothing about the rest */
+    ALONE_LONGEST_NS = 10000,
+};
 
-static int for_run_serially(const struct for_call *call, struct item_cost *cost) {
-    const uint64_t began = clock_rough_ns();
-    const int status = call->body(call->arg, 0, call->count, 0);
-    cost->mean_ns = (float)(int64_t)(clock_rough_ns() - began + 1) / (float)call->count;
-    return status;
+/* Ends at a multiple of 16 items where possible, so that a vectorized body has no remainder. */
+static size_t for_alone_chunk_end(const struct for_call *call, size_t begin) {
+    size_t items = begin ? call->count / ALONE_LATER_FRACTION : call->count / ALONE_FIRST_FRACTION;
+    if (items >= 64)
+        items -= items % 16;
+    if (items < call->grain)
+        items = call->grain;
+    return call->count - begin < items + call->grain ? call->count : begin + items;
 }
 
-static int for_run(void *arg) {
-    const struct for_call *call = arg;
+/* Runs items from 0 for as long as the whole call still looks short. Sets *done to how many. */
+static int for_run_alone(const struct for_call *call, struct item_cost *cost, size_t *done) {
+    struct exec_context *context = current_context;
+    const uint64_t began = clock_rough_ns();
+    for (size_t begin = 0;; begin = *done) {
+        *done = for_alone_chunk_end(call, begin);
+        const int status = call->body(call->arg, begin, *done, 0);
+        current_context = context;
+        const uint64_t spent = clock_rough_ns() - began + 1;
+        const bool is_over = status || *done == call->count;
+        if (is_over || spent > ALONE_NOISE_NS)
+            cost->mean_ns = (float)(int64_t)spent / (float)*done;
+        if (is_over || cost->mean_ns * (float)call->count > ALONE_LONGEST_NS)
+            return status;
+        if (UNLIKELY(context_must_stop(context)))
+            return BOBBIN_CANCELLED;
+    }
+}
+
+int for_run(const struct for_call *call, uintptr_t key) {
+    ASSERT(call->grain > 0 && call->max_chunk >= call->grain);
     const size_t count = call->count;
-    if (count / 2 < (call->grain ? call->grain : 1))
+    if (count / 2 < call->grain && count <= call->max_chunk)
         return count ? call->body(call->arg, 0, count, 0) : BOBBIN_OK;
     struct task_thread *thread = task_thread_in(call->pool);
     if (count < FEWEST_TO_PREDICT || !thread)
-        return lanes_run(call, &(struct item_cost){0});
+        return lanes_run(call, 0, &(struct item_cost){0});
 
-    const struct for_history *history = predictor_look_up(thread, call->body);
-    const bool runs_serially = predictor_expects_short(history, count);
+    const struct for_history *history = predictor_look_up(thread, key);
+    const bool begins_alone = call->max_chunk >= count && predictor_expects_short(history, count);
     struct item_cost cost = history->cost;
-    const int status = runs_serially ? for_run_serially(call, &cost) : lanes_run(call, &cost);
-    predictor_record(predictor_look_up(thread, call->body), count, cost, runs_serially);
+    size_t done = 0;
+    int status = begins_alone ? for_run_alone(call, &cost, &done) : BOBBIN_OK;
+    const bool is_shared = !status && done < count;
+    if (is_shared)
+        status = lanes_run(call, done, &cost);
+    predictor_record(predictor_look_up(thread, key), count, cost, is_shared);
     return status;
 }
 
+static int for_call_run(void *arg) {
+    const struct for_call *call = arg;
+    return for_run(call, (uintptr_t)call->body);
+}
+
+static int for_start(const char *caller, struct for_call *call) {
+    if (UNLIKELY(!call->body))
+        return parallel_fail(call->pool, caller, "the body is NULL");
+    call->grain = call->grain ? call->grain : 1;
+    return parallel_call(call->pool, caller, for_call_run, call);
+}
+
 int bobbin_for(bobbin_pool *pool, size_t count, size_t grain, bobbin_range_fn body, void *arg) {
-    if (UNLIKELY(!body))
-        return parallel_fail(pool, "bobbin_for", "the body is NULL");
-    struct for_call call = {pool, count, grain, body, arg};
-    return parallel_call(pool, "bobbin_for", for_run, &call);
+    return for_start(__func__, &(struct for_call){pool, count, grain, SIZE_MAX, body, arg});
+}
+
+int bobbin_for_with(bobbin_pool *pool, size_t count, bobbin_range_fn body, void *arg,
+                    const bobbin_for_options *options) {
+    static const bobbin_for_options defaults;
+    options = options ? options : &defaults;
+    if (!IS_ALL_ZERO(options->reserved))
+        return parallel_fail(pool, __func__, RESERVED_ERROR);
+    const size_t max_chunk = options->max_chunk ? options->max_chunk : SIZE_MAX;
+    if (max_chunk < options->grain)
+        return parallel_fail(pool, __func__, "max_chunk is less than grain");
+    return for_start(__func__,
+                     &(struct for_call){pool, count, options->grain, max_chunk, body, arg});
 }
 
 static bobbin_result for_run_as_job(void *arg) {
     const struct task *task = context_task(current_context);
-    return bobbin_fail(
-        bobbin_for(pool_of(task), task->job.count, task->job.grain, task->job.body, arg));
+    const fp_mode own_mode = fp_mode_exchange((fp_mode)load_relaxed(&task->value));
+    const int status =
+        bobbin_for(pool_of(task), task->job.count, task->job.grain, task->job.body, arg);
+    fp_mode_exchange(own_mode);
+    return bobbin_fail(status);
 }
 
 bobbin_task bobbin_submit_for(bobbin_pool *pool, size_t count, size_t grain, bobbin_range_fn body,
@@ -63,5 +122,7 @@ bobbin_task bobbin_submit_for(bobbin_pool *pool, size_t count, size_t grain, bob
     task->job.count = count;
     task->job.grain = grain;
     task->job.body = body;
+    /* The record has no other room, and `value` is not used until the task ends. */
+    store_relaxed(&task->value, fp_mode_get());
     return task_launch(task, options);
 }

@@ -1,18 +1,19 @@
 /* How the items are shared:
  *   1. lane_run() halves its range, pushes the back half as a fork, and recurses into the front
  *      half, until the range is about `lane->chunk` items. So every item that a thread has not
- * begun can be stolen, and a thief gets the oldest fork, which is the largest.
+ *      begun can be stolen, and a thief gets the oldest fork, which is the largest.
  *   2. It times each call of the body, and resizes `lane->chunk` to take about CHUNK_NS.
  *   3. A thief sets a free bit of `lanes_taken`, runs its range as in step 1, and clears the bit.
  *      Both steps acquire and release, so data that the body keeps for each lane passes safely from
- *      thread to thread. If no bit is free, the thief sets `was_declined`, and the fork's owner
- * runs the range.
+ *      thread to thread. If no bit is free, the thief sets `was_declined`, and the owner of the
+ *      fork runs the range.
  *   4. The first failure or cancellation is stored in `status`, after which no chunk starts.
  * The owner runs every fork that was not stolen, so the call finishes even if no worker is free. */
 #include "parallel/lanes.h"
 
 #include "base/assert.h"
 #include "base/clock.h"
+#include "parallel/call.h"
 #include "parallel/fork.h"
 
 enum {
@@ -25,8 +26,12 @@ struct parallel_for {
     bobbin_pool *pool;
     bobbin_range_fn body;
     void *arg;
-    size_t grain, largest_chunk, first_chunk;
-    const struct exec_context *job; /* the job whose cancellation stops it, or NULL */
+    size_t grain, max_chunk;
+    size_t first_chunk;
+    size_t usual_chunk;   /* a chunk is larger only if it would otherwise be very short */
+    size_t largest_chunk; /* even then */
+    float cautious_ns;    /* what an expensive item cost in the last call, or 0 */
+    struct origin origin;
     atomic_u32 status;
     OWN_CACHE_LINE atomic_u64 thieves_spent_ns;
     /* The highest cost of an item, in picoseconds. Racing writers may lose an update. */
@@ -37,7 +42,7 @@ struct parallel_for {
 /* One thread's part in a parallel for. */
 struct lane {
     struct parallel_for *shared;
-    struct thread_state *thread; /* NULL if there was no memory: then nothing is forked */
+    struct thread_state *thread; /* NULL if nothing can be forked */
     unsigned number;
     bool is_in_body;
     size_t chunk; /* the items to aim for in the next call of the body */
@@ -59,7 +64,7 @@ static void for_fail(struct parallel_for *shared, int status) {
 }
 
 static bool for_has_stopped(struct parallel_for *shared) {
-    if (shared->job && UNLIKELY(context_is_cancelled(shared->job)))
+    if (UNLIKELY(parallel_checkpoint(shared->pool)))
         for_fail(shared, BOBBIN_CANCELLED);
     return load_relaxed(&shared->status) != BOBBIN_OK;
 }
@@ -68,6 +73,15 @@ static bool for_has_stopped(struct parallel_for *shared) {
 static size_t items_in(double ns, double ns_per_item, size_t most) {
     const double items = ns / ns_per_item;
     return items < 1 || !most ? 1 : items < (double)most ? (size_t)items : most;
+}
+
+/* The size of the next chunk, given what the items of the last one cost. */
+static size_t chunk_after(const struct parallel_for *shared, double ns_per_item) {
+    const size_t usual = items_in(CHUNK_NS, ns_per_item, shared->usual_chunk);
+    const size_t shortest = items_in(
+        SHORTEST_CHUNK_NS, ns_per_item > shared->cautious_ns ? ns_per_item : shared->cautious_ns,
+        shared->largest_chunk);
+    return usual > shortest ? usual : shortest;
 }
 
 static void lane_run_chunk(struct lane *lane, size_t begin, size_t end) {
@@ -81,6 +95,7 @@ static void lane_run_chunk(struct lane *lane, size_t begin, size_t end) {
     lane->is_in_body = true;
     const int status = shared->body(shared->arg, begin, end, lane->number);
     lane->is_in_body = false;
+    current_context = shared->origin.settings.context;
     const uint64_t spent = clock_rough_ns() - began + 1;
     if (UNLIKELY(status))
         for_fail(shared, status);
@@ -89,16 +104,23 @@ static void lane_run_chunk(struct lane *lane, size_t begin, size_t end) {
         spent * 1000 / (end - begin) > load_relaxed(&shared->highest_ps))
         store_relaxed(&shared->highest_ps, spent * 1000 / (end - begin));
     /* The chunk grows at most eightfold, because a few cheap items say little about the rest. */
-    const size_t chunk =
-        items_in(CHUNK_NS, (double)spent / (double)(end - begin), shared->largest_chunk);
+    const size_t chunk = chunk_after(shared, (double)spent / (double)(end - begin));
     lane->chunk = chunk / 8 < lane->chunk ? chunk : lane->chunk * 8;
 }
 
 static void range_run_stolen(void *arg);
 
-/* Splits at a multiple of 16 items where possible, so that a vectorized body has no remainder. */
-static size_t range_middle(size_t begin, size_t end, size_t grain) {
-    const size_t half = (end - begin) / 2;
+static bool lane_takes_whole(const struct lane *lane, size_t size) {
+    return size <= lane->shared->max_chunk &&
+           (size / 2 < lane->shared->grain || size - size / 4 <= lane->chunk);
+}
+
+/* Splits at a multiple of 16 items where possible, so that a vectorized body has no remainder. With
+ * a bound on the chunks, it splits at a multiple of the grain, so that only the last is short. */
+static size_t range_middle(const struct parallel_for *shared, size_t begin, size_t end) {
+    const size_t half = (end - begin) / 2, grain = shared->grain;
+    if (shared->max_chunk != SIZE_MAX)
+        return begin + (half > grain ? half - half % grain : grain);
     return begin + (half >= 64 && half - half % 16 >= grain ? half - half % 16 : half);
 }
 
@@ -106,17 +128,17 @@ static void lane_run(struct lane *lane, size_t begin, size_t end) {
     struct parallel_for *shared = lane->shared;
     struct thread_state *thread = lane->thread;
     while (!for_has_stopped(shared)) {
-        const size_t size = end - begin;
-        if (size / 2 < shared->grain || size - size / 4 <= lane->chunk) {
+        if (lane_takes_whole(lane, end - begin)) {
             lane_run_chunk(lane, begin, end);
             return;
         }
-        struct range back = {shared, range_middle(begin, end, shared->grain), end, false};
+        struct range back = {shared, range_middle(shared, begin, end), end, false};
         const uint32_t depth = thread ? load_relaxed(&thread->forks.depth) : FORK_SLOTS;
         if (depth < FORK_SLOTS)
-            fork_push(thread, depth, range_run_stolen, &back, current_context);
+            fork_push(thread, depth, range_run_stolen, &back, &shared->origin);
         lane_run(lane, begin, back.begin);
-        if (depth < FORK_SLOTS && !fork_pop_or_join(thread, depth) && !back.was_declined)
+        if (depth < FORK_SLOTS && !fork_pop_or_join(thread, depth, &shared->origin) &&
+            !back.was_declined)
             return;
         begin = back.begin;
     }
@@ -141,7 +163,9 @@ static void lane_release(struct parallel_for *shared, unsigned number) {
 }
 
 static void lane_run_as_new(struct lane *lane, size_t begin, size_t end) {
-    lane->thread = thread_state_in(&lane->shared->pool->scheduler);
+    lane->thread = parallel_may_share(current_context)
+                       ? thread_state_in(&lane->shared->pool->scheduler)
+                       : NULL;
     lane->chunk = lane->shared->first_chunk;
     lane->outer = current_lane;
     current_lane = lane;
@@ -155,6 +179,7 @@ static void range_run_stolen(void *arg) {
     struct lane lane = {.shared = shared};
     prefetch_to_read(shared);
     prefetch_to_write(shared->lanes_taken);
+    const struct thread_settings own = thread_settings_swap(shared->origin.settings);
     /* A thread that is waiting to join a stolen fork may steal part of that range back. It then
      * uses the lane that it already has, unless it is waiting inside the body. */
     if (current_lane && current_lane->shared == shared && !current_lane->is_in_body) {
@@ -166,19 +191,17 @@ static void range_run_stolen(void *arg) {
     } else {
         range->was_declined = true;
     }
+    thread_settings_swap(own);
 }
 
+/* The last call's cost only guides the sizes, because the items may have become expensive since. */
 static void for_size_chunks(struct parallel_for *shared, size_t count, size_t lanes,
                             struct item_cost cost) {
-    shared->largest_chunk = count / lanes / CHUNKS_PER_LANE;
-    shared->first_chunk = 1;
-    if (cost.mean_ns <= 0)
-        return;
-    const float cautious_ns = cost.highest_ns > 2 * cost.mean_ns ? cost.highest_ns : cost.mean_ns;
-    const size_t shortest = items_in(SHORTEST_CHUNK_NS, cautious_ns, count / 2);
-    if (shortest > shared->largest_chunk)
-        shared->largest_chunk = shortest;
-    shared->first_chunk = items_in(CHUNK_NS, cost.mean_ns, shared->largest_chunk);
+    shared->usual_chunk = count / lanes / CHUNKS_PER_LANE;
+    shared->largest_chunk = count / 4;
+    shared->cautious_ns = cost.highest_ns > 2 * cost.mean_ns ? cost.highest_ns : 0;
+    shared->first_chunk =
+        cost.mean_ns > 0 ? items_in(CHUNK_NS, cost.mean_ns, shared->usual_chunk) : 1;
 }
 
 /* Sets the fields one by one, to avoid zeroing the unused words of `lanes_taken`. The caller gets
@@ -189,9 +212,10 @@ static void for_init(struct parallel_for *shared, const struct for_call *call,
     shared->pool = call->pool;
     shared->body = call->body;
     shared->arg = call->arg;
-    shared->grain = call->grain ? call->grain : 1;
+    shared->grain = call->grain;
+    shared->max_chunk = call->max_chunk;
     for_size_chunks(shared, call->count, lanes, cost);
-    shared->job = current_context->kind == CONTEXT_JOB ? current_context : NULL;
+    origin_capture(&shared->origin);
     store_relaxed(&shared->status, BOBBIN_OK);
     store_relaxed(&shared->thieves_spent_ns, 0);
     store_relaxed(&shared->highest_ps, 0);
@@ -199,17 +223,17 @@ static void for_init(struct parallel_for *shared, const struct for_call *call,
         store_relaxed(&shared->lanes_taken[word], word == 0);
 }
 
-int lanes_run(const struct for_call *call, struct item_cost *cost) {
+int lanes_run(const struct for_call *call, size_t begin, struct item_cost *cost) {
     struct parallel_for shared;
     for_init(&shared, call, *cost);
     struct lane lane = {.shared = &shared};
-    lane_run_as_new(&lane, 0, call->count);
+    lane_run_as_new(&lane, begin, call->count);
     ASSERT(load_relaxed(&shared.lanes_taken[0]) == 1);
 
     const int status = (int32_t)load_relaxed(&shared.status);
     const uint64_t spent_ns = lane.spent_ns + load_relaxed(&shared.thieves_spent_ns);
     cost->highest_ns = (float)load_relaxed(&shared.highest_ps) / 1000;
     /* A call that stopped early did not time every item, so it must not count as a short one. */
-    cost->mean_ns = status ? INFINITY : (float)spent_ns / (float)call->count;
+    cost->mean_ns = status ? INFINITY : (float)spent_ns / (float)(call->count - begin);
     return status;
 }

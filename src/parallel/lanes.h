@@ -7,10 +7,10 @@
 
 #include <bobbin/parallel.h>
 
-/* The arguments of bobbin_for. */
+/* The arguments of a parallel for, with the defaults filled in: 1 <= grain <= max_chunk. */
 struct for_call {
     bobbin_pool *pool;
-    size_t count, grain;
+    size_t count, grain, max_chunk;
     bobbin_range_fn body;
     void *arg;
 };
@@ -21,8 +21,9 @@ struct item_cost {
     float highest_ns; /* the mean within the most expensive chunk that was long enough to time */
 };
 
-/* Runs every item, and returns the status of the parallel for. On entry *cost is an estimate, which
- * sizes the first chunks. On return it is what this call measured. */
-INTERNAL OUT_OF_LINE int lanes_run(const struct for_call *call, struct item_cost *cost);
+/* Runs the items from `begin` on, and returns the status of the parallel for. On entry *cost is an
+ * estimate, which sizes the first chunks. On return it is what this call measured. */
+INTERNAL OUT_OF_LINE int lanes_run(const struct for_call *call, size_t begin,
+                                   struct item_cost *cost);
 
 #endif

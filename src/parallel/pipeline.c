@@ -8,7 +8,8 @@
 #include "base/memory.h"
 #include "os/os.h"
 #include "parallel/call.h"
-#include "task/pool.h"
+#include "parallel/helper.h"
+#include "parallel/origin.h"
 
 #include <bobbin/parallel.h>
 
@@ -25,7 +26,8 @@ struct pipeline {
     bobbin_pool *pool;
     bobbin_stages stages;
     void *arg;
-    bobbin_task group; /* the helpers */
+    struct origin origin;
+    unsigned most_helpers;
 
     struct os_mutex lock; /* protects the fields below; never held during a stage */
     struct pipeline_slot *slots;
@@ -36,9 +38,11 @@ struct pipeline {
     bool reading, writing;
     unsigned running_stages;
     unsigned helpers;
-    bool helper_is_starting;
+    bool helper_is_starting; /* the newest helper has not begun; every older one has */
+    uint64_t helpers_started;
+    bobbin_task newest_helper;
     bool caller_asleep;
-    bobbin_task wakeup; /* the promise that the sleeping caller awaits */
+    struct sleeper wakeup; /* the caller's */
 };
 
 static struct pipeline_slot *pipeline_slot_at(const struct pipeline *pipeline, uint64_t position) {
@@ -113,45 +117,49 @@ static void pipeline_finish_stage(struct pipeline *pipeline, enum pipeline_stage
     }
 }
 
+/* The caller does not return before it has been woken, so it is safe to wake it after unlocking. */
 static void pipeline_unlock_and_wake_caller(struct pipeline *pipeline) {
     ASSERT(pipeline->caller_asleep);
-    const bobbin_task wakeup = pipeline->wakeup;
     pipeline->caller_asleep = false;
     os_mutex_unlock(&pipeline->lock);
-    bobbin_resolve(wakeup, bobbin_ok());
-    bobbin_release(wakeup);
+    sleeper_signal(&pipeline->wakeup);
 }
 
 static bobbin_result pipeline_run_as_helper(void *argument);
+
+static void pipeline_unlock_and_start_helper(struct pipeline *pipeline) {
+    pipeline->helper_is_starting = true;
+    pipeline->helpers++;
+    const uint64_t number = ++pipeline->helpers_started;
+    os_mutex_unlock(&pipeline->lock);
+    const bobbin_task helper =
+        helper_start(pipeline->pool, "bobbin_pipeline", pipeline_run_as_helper, pipeline);
+    os_mutex_lock(&pipeline->lock);
+    if (!helper.record) {
+        pipeline->helper_is_starting = false;
+        pipeline->helpers--;
+    } else if (number == pipeline->helpers_started) {
+        pipeline->newest_helper = helper;
+    }
+    os_mutex_unlock(&pipeline->lock);
+}
 
 /* If another stage is ready, wakes the caller or starts one helper. That thread does the same in
  * turn, so no more threads wake than there are ready stages. */
 static void pipeline_unlock_and_share(struct pipeline *pipeline) {
     const bool more = pipeline_ready_stage(pipeline) != PIPELINE_NOTHING;
-    if (more && pipeline->caller_asleep) {
+    if (more && pipeline->caller_asleep)
         pipeline_unlock_and_wake_caller(pipeline);
-        return;
-    }
-    const bool adds_helper = more && !pipeline->helper_is_starting &&
-                             pipeline->helpers < bobbin_pool_workers(pipeline->pool);
-    if (adds_helper) {
-        pipeline->helper_is_starting = true;
-        pipeline->helpers++;
-    }
-    os_mutex_unlock(&pipeline->lock);
-    if (adds_helper &&
-        bobbin_spawn(pipeline->group, pipeline_run_as_helper, pipeline) != BOBBIN_OK) {
-        os_mutex_lock(&pipeline->lock);
-        pipeline->helper_is_starting = false;
-        pipeline->helpers--;
+    else if (more && !pipeline->helper_is_starting && pipeline->helpers < pipeline->most_helpers)
+        pipeline_unlock_and_start_helper(pipeline);
+    else
         os_mutex_unlock(&pipeline->lock);
-    }
 }
 
 /* Runs stages until none is ready. The lock is held on entry and on return. */
 static void pipeline_work(struct pipeline *pipeline) {
     for (;;) {
-        if (bobbin_cancelled())
+        if (context_must_stop(current_context))
             pipeline_end_at(pipeline, pipeline->written + pipeline->writing, BOBBIN_CANCELLED);
         const enum pipeline_stage stage = pipeline_ready_stage(pipeline);
         if (stage == PIPELINE_NOTHING)
@@ -160,6 +168,7 @@ static void pipeline_work(struct pipeline *pipeline) {
         void **item = &pipeline_slot_at(pipeline, position)->item;
         pipeline_unlock_and_share(pipeline);
         const int status = pipeline_run_stage(pipeline, stage, item);
+        current_context = pipeline->origin.settings.context;
         os_mutex_lock(&pipeline->lock);
         pipeline_finish_stage(pipeline, stage, position, status);
     }
@@ -167,9 +176,11 @@ static void pipeline_work(struct pipeline *pipeline) {
 
 static bobbin_result pipeline_run_as_helper(void *argument) {
     struct pipeline *pipeline = argument;
+    const struct thread_settings own = thread_settings_swap(pipeline->origin.settings);
     os_mutex_lock(&pipeline->lock);
     pipeline->helper_is_starting = false;
     pipeline_work(pipeline);
+    thread_settings_swap(own);
     pipeline->helpers--;
     if (pipeline->running_stages == 0 && pipeline->caller_asleep)
         pipeline_unlock_and_wake_caller(pipeline);
@@ -178,48 +189,30 @@ static bobbin_result pipeline_run_as_helper(void *argument) {
     return bobbin_ok();
 }
 
-/* The caller waits on a promise rather than a condition variable, so that a spare thread can use
- * its concurrency slot meanwhile. If the promise cannot be created or awaited, the helpers finish
- * the stream. */
-static void pipeline_run_as_caller(struct pipeline *pipeline) {
-    const bobbin_options options = {.name = "bobbin_pipeline", .detached = true};
-    for (;;) {
-        const bobbin_task wakeup = bobbin_promise(pipeline->pool, &options);
-        os_mutex_lock(&pipeline->lock);
-        pipeline_work(pipeline);
-        const bool sleeps = pipeline->running_stages > 0 && !bobbin_done(wakeup);
-        if (sleeps) {
-            pipeline->wakeup = bobbin_retain(wakeup);
-            pipeline->caller_asleep = true;
-        }
-        os_mutex_unlock(&pipeline->lock);
-        if (!sleeps)
-            bobbin_cancel(wakeup);
-        if (bobbin_await(wakeup).status != BOBBIN_OK)
-            return;
+/* For a stream that has ended: withdraws the helper that has not begun, if there is one. */
+static void pipeline_withdraw_helper(struct pipeline *pipeline) {
+    if (pipeline->helper_is_starting && helper_withdraw(pipeline->newest_helper)) {
+        pipeline->helper_is_starting = false;
+        pipeline->helpers--;
     }
 }
 
-static void pipeline_cancel_helpers(void *argument) {
-    const struct pipeline *pipeline = argument;
-    bobbin_cancel(pipeline->group);
-}
-
-/* A job is not the parent of the tasks that it creates, so a cancel callback passes its
- * cancellation on to the helpers. */
-static int pipeline_stream(struct pipeline *pipeline) {
-    pipeline->group = bobbin_group(pipeline->pool, &(bobbin_options){.name = "bobbin_pipeline"});
-    if (bobbin_done(pipeline->group))
-        return bobbin_await(pipeline->group).status;
-    const bobbin_task self = bobbin_self();
-    const int status = bobbin_on_cancel(self, pipeline_cancel_helpers, pipeline);
-    if (status == BOBBIN_OK)
-        pipeline_run_as_caller(pipeline);
-    bobbin_await(bobbin_retain(pipeline->group));
-    if (status == BOBBIN_OK)
-        bobbin_off_cancel(self, pipeline_cancel_helpers, pipeline);
-    bobbin_release(pipeline->group);
-    return status == BOBBIN_OK ? pipeline->status : status;
+/* Returns once the stream has ended and no helper can touch the pipeline again. */
+static void pipeline_run_as_caller(struct pipeline *pipeline) {
+    os_mutex_lock(&pipeline->lock);
+    for (;;) {
+        pipeline_work(pipeline);
+        if (pipeline->running_stages == 0)
+            pipeline_withdraw_helper(pipeline);
+        if (pipeline->helpers == 0)
+            break;
+        pipeline->caller_asleep = true;
+        store_relaxed(&pipeline->wakeup.word, 0);
+        os_mutex_unlock(&pipeline->lock);
+        origin_sleep(&pipeline->origin, pipeline->pool, &pipeline->wakeup);
+        os_mutex_lock(&pipeline->lock);
+    }
+    os_mutex_unlock(&pipeline->lock);
 }
 
 static int pipeline_call(void *call) {
@@ -236,13 +229,18 @@ static int pipeline_call(void *call) {
     if (!pipeline->slots)
         return BOBBIN_NO_MEMORY;
 
+    origin_capture(&pipeline->origin);
+    if (parallel_may_share(current_context))
+        pipeline->most_helpers = bobbin_pool_workers(pipeline->pool);
     os_mutex_init(&pipeline->lock);
-    const int status = pipeline_stream(pipeline);
-    for (uint64_t at = pipeline->written; pipeline->stages.discard && at < pipeline->read; at++)
+    pipeline_run_as_caller(pipeline);
+    for (uint64_t at = pipeline->written; pipeline->stages.discard && at < pipeline->read; at++) {
         pipeline->stages.discard(pipeline->arg, pipeline_slot_at(pipeline, at)->item);
+        current_context = pipeline->origin.settings.context;
+    }
     memory_free_lines(allocator, pipeline->slots, bytes);
     os_mutex_destroy(&pipeline->lock);
-    return status;
+    return pipeline->status;
 }
 
 int bobbin_pipeline(bobbin_pool *pool, const bobbin_stages *stages, void *arg) {

@@ -7,19 +7,18 @@
 
 /* What one thread has measured of one body. */
 struct for_history {
-    bobbin_range_fn body;
+    uintptr_t key; /* the address of the body */
     struct item_cost cost;
-    uint16_t short_streak;  /* consecutive calls that were too short to be worth sharing */
-    uint16_t streak_needed; /* how many such calls it takes to predict another */
+    uint16_t short_streak; /* consecutive calls that were too short to be worth sharing */
 };
 
-/* Returns the calling thread's entry for `body`. Entries form a direct-mapped cache, so a nested
+/* Returns the calling thread's entry for `key`. Entries form a direct-mapped cache, so a nested
  * parallel for may evict this one: look it up again after running the body. */
-INTERNAL struct for_history *predictor_look_up(struct task_thread *thread, bobbin_range_fn body);
+INTERNAL struct for_history *predictor_look_up(struct task_thread *thread, uintptr_t key);
 /* Whether `count` items will probably take too little time to be worth sharing. */
 INTERNAL bool predictor_expects_short(const struct for_history *history, size_t count);
-/* Records a finished call. `ran_serially` says that it was predicted to be short. */
+/* Records a finished call. */
 INTERNAL void predictor_record(struct for_history *history, size_t count, struct item_cost cost,
-                               bool ran_serially);
+                               bool was_shared);
 
 #endif

@@ -5,16 +5,13 @@
 #include "base/assert.h"
 #include "base/memory.h"
 #include "parallel/call.h"
-#include "task/pool.h"
+#include "parallel/chunks.h"
+#include "parallel/join.h"
 
 #include <bobbin/parallel.h>
 #include <string.h>
 
-enum {
-    REDUCE_FEWEST_CHUNKS = 32, /* a few expensive items must still spread over the workers */
-    REDUCE_MOST_CHUNKS = 4096,
-    REDUCE_LOCAL_SIZE = 2 * CACHE_LINE,
-};
+enum { REDUCE_LOCAL_SIZE = 2 * CACHE_LINE };
 
 struct reduction {
     bobbin_pool *pool;
@@ -24,8 +21,7 @@ struct reduction {
     void *total;
     const void *identity;
     size_t size;
-    size_t chunks;
-    size_t chunk_items, longer_chunks; /* the first `longer_chunks` hold one item more */
+    struct chunks chunks;
 };
 
 struct reduce_node {
@@ -39,27 +35,6 @@ struct reduce_node {
 struct reduce_partial {
     unsigned char local[REDUCE_LOCAL_SIZE] OWN_CACHE_LINE;
 };
-
-/* With no grain, this is about a quarter of the square root of the count. The overhead of the
- * chunks and the share of any one chunk then both shrink as the count grows. */
-static size_t reduce_chunk_count(size_t count, size_t grain) {
-    size_t chunks = REDUCE_MOST_CHUNKS;
-    if (grain == 0) {
-        chunks = REDUCE_FEWEST_CHUNKS;
-        while (chunks < REDUCE_MOST_CHUNKS && 16 * chunks * chunks < count)
-            chunks *= 2;
-    }
-    const size_t possible = grain ? count / grain : count;
-    if (possible < chunks)
-        return possible ? possible : 1;
-    return chunks;
-}
-
-static size_t reduce_chunk_begin(const struct reduction *reduction, size_t chunk) {
-    ASSERT(chunk <= reduction->chunks);
-    const size_t longer = chunk < reduction->longer_chunks ? chunk : reduction->longer_chunks;
-    return chunk * reduction->chunk_items + longer;
-}
 
 /* A copy of `value` in `room` if it fits, else on the heap. */
 static void *reduce_partial_copy(const struct reduction *reduction, struct reduce_partial *room,
@@ -90,7 +65,7 @@ static int reduce_halves(const struct reduce_node *node) {
     struct reduce_node left = {reduction, node->first_chunk, half, node->partial, BOBBIN_OK};
     struct reduce_node right = {reduction, node->first_chunk + half, node->chunks - half, partial,
                                 BOBBIN_OK};
-    bobbin_join(reduction->pool, reduce_subtree, &left, reduce_subtree, &right);
+    join_halves(reduction->pool, reduce_subtree, &left, reduce_subtree, &right);
     /* Merge even after a failure: a partial result may own memory, and the user can free that only
      * through the total. */
     reduction->merge(reduction->arg, node->partial, partial);
@@ -101,18 +76,18 @@ static int reduce_halves(const struct reduce_node *node) {
 static void reduce_subtree(void *argument) {
     struct reduce_node *node = argument;
     const struct reduction *reduction = node->reduction;
-    if (bobbin_cancelled())
+    if (parallel_checkpoint(reduction->pool))
         node->status = BOBBIN_CANCELLED;
     else if (node->chunks > 1)
         node->status = reduce_halves(node);
     else
-        reduction->fold(reduction->arg, reduce_chunk_begin(reduction, node->first_chunk),
-                        reduce_chunk_begin(reduction, node->first_chunk + 1), node->partial);
+        reduction->fold(reduction->arg, chunk_begin(&reduction->chunks, node->first_chunk),
+                        chunk_begin(&reduction->chunks, node->first_chunk + 1), node->partial);
 }
 
 static int reduce_run(void *call) {
     struct reduction reduction = *(const struct reduction *)call;
-    if (reduction.chunk_items == 0)
+    if (reduction.chunks.count == 0)
         return BOBBIN_OK;
     struct reduce_partial room;
     void *identity = reduce_partial_copy(&reduction, &room, reduction.total);
@@ -120,7 +95,7 @@ static int reduce_run(void *call) {
         return BOBBIN_NO_MEMORY;
 
     reduction.identity = identity;
-    struct reduce_node root = {&reduction, 0, reduction.chunks, reduction.total, BOBBIN_OK};
+    struct reduce_node root = {&reduction, 0, reduction.chunks.count, reduction.total, BOBBIN_OK};
     reduce_subtree(&root);
     reduce_partial_free(&reduction, &room, identity);
     return root.status;
@@ -134,7 +109,6 @@ int bobbin_reduce(bobbin_pool *pool, size_t count, size_t grain, void *total, si
     if (!total || size == 0)
         return parallel_fail(pool, __func__, "the total is NULL or has no size");
 
-    const size_t chunks = reduce_chunk_count(count, grain);
     struct reduction reduction = {
         .pool = pool,
         .fold = fold,
@@ -142,9 +116,7 @@ int bobbin_reduce(bobbin_pool *pool, size_t count, size_t grain, void *total, si
         .arg = arg,
         .total = total,
         .size = size,
-        .chunks = chunks,
-        .chunk_items = count / chunks,
-        .longer_chunks = count % chunks,
+        .chunks = chunks_of(count, grain),
     };
     return parallel_call(pool, __func__, reduce_run, &reduction);
 }

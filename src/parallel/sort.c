@@ -4,8 +4,8 @@
 #include "base/assert.h"
 #include "base/memory.h"
 #include "parallel/call.h"
+#include "parallel/join.h"
 #include "parallel/sort_kernel.h"
-#include "task/pool.h"
 
 #include <bobbin/parallel.h>
 #include <string.h>
@@ -41,7 +41,10 @@ struct sort_merge {
 };
 
 static bool sort_is_after(const struct sort_order *order, const char *a, const char *b) {
-    return order->compare(a, b, order->arg) > 0;
+    struct exec_context *context = current_context;
+    const int sign = order->compare(a, b, order->arg);
+    current_context = context;
+    return sign > 0;
 }
 
 /* Finds where to split `run` so that the items before the split sort before `pivot`, which is an
@@ -79,7 +82,7 @@ static void sort_merge_in_two(struct sort_merge *merge) {
     low.left.end = high.left.begin = left_cut;
     low.right.end = high.right.begin = right_cut;
     high.out += sort_run_bytes(low.left) + sort_run_bytes(low.right);
-    bobbin_join(merge->sorter->pool, sort_merge_runs, &low, sort_merge_runs, &high);
+    join_halves(merge->sorter->pool, sort_merge_runs, &low, sort_merge_runs, &high);
     merge->cancelled = low.cancelled || high.cancelled;
 }
 
@@ -87,7 +90,7 @@ static void sort_merge_runs(void *argument) {
     struct sort_merge *merge = argument;
     const struct sort_order *order = &merge->sorter->order;
     const struct sort_run left = merge->left, right = merge->right;
-    merge->cancelled = merge->cancelled || bobbin_cancelled();
+    merge->cancelled = merge->cancelled || parallel_checkpoint(merge->sorter->pool);
     if (merge->cancelled || left.begin == left.end || right.begin == right.end ||
         !sort_is_after(order, left.end - order->size, right.begin))
         sort_concatenate(left, right, merge->out);
@@ -111,7 +114,7 @@ static void sort_halves(struct sort_part *part) {
     high.count -= low.count;
     high.items += low.count * size;
     high.scratch += low.count * size;
-    bobbin_join(part->sorter->pool, sort_one_part, &low, sort_one_part, &high);
+    join_halves(part->sorter->pool, sort_one_part, &low, sort_one_part, &high);
 
     const char *begin = part->into_scratch ? part->items : part->scratch;
     const char *middle = begin + low.count * size;
@@ -129,7 +132,7 @@ static void sort_halves(struct sort_part *part) {
 static void sort_one_part(void *argument) {
     struct sort_part *part = argument;
     const struct sorter *sorter = part->sorter;
-    part->cancelled = bobbin_cancelled();
+    part->cancelled = parallel_checkpoint(sorter->pool);
     if (part->cancelled) {
         if (part->into_scratch)
             memcpy(part->scratch, part->items, part->count * sorter->order.size);

@@ -130,33 +130,3 @@ uint32_t thread_wait_run(struct thread_wait *waiting) {
         thread_wait_block(waiting);
     return sleeper_events(waiting->sleeper);
 }
-
-struct join_thread_wait {
-    struct thread_wait thread_wait;
-    struct thread_state *thread;
-    const struct fork *stolen;
-};
-
-static bool help_thief(struct thread_wait *waiting) {
-    const struct join_thread_wait *join =
-        CONTAINER_OF(waiting, struct join_thread_wait, thread_wait);
-    struct find find;
-    if (!search_thief(join->thread, join->stolen, &find))
-        return false;
-    find_run(join->thread, &find);
-    return true;
-}
-
-void thread_wait_join_stolen(struct thread_state *thread, uint32_t depth) {
-    struct fork *stolen = &thread->forks.slots[depth];
-    struct join_thread_wait join = {
-        .thread_wait = {.scheduler = thread->scheduler,
-                        .sleeper = &stolen->done,
-                        .deadline = NEVER,
-                        .naps = thread_state_has_room(thread),
-                        .help = thread_state_has_room(thread) ? help_thief : NULL},
-        .thread = thread,
-        .stolen = stolen};
-    thread_wait_run(&join.thread_wait);
-    forks_retire_owner(&thread->forks, depth);
-}

@@ -20,7 +20,5 @@ struct thread_wait {
 
 /* Returns the sleeper's events, or 0 if the deadline came first. */
 INTERNAL uint32_t thread_wait_run(struct thread_wait *thread_wait);
-/* Waits until the thief has run the fork at `depth`, helping it meanwhile. */
-INTERNAL OUT_OF_LINE void thread_wait_join_stolen(struct thread_state *thread, uint32_t depth);
 
 #endif

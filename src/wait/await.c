@@ -5,6 +5,7 @@
 #include "job/job.h"
 #include "task/subscribe.h"
 #include "wait/deadlock.h"
+#include "wait/piece_awaits.h"
 #include "wait/uninterruptible.h"
 #include "wait/wait.h"
 
@@ -43,7 +44,8 @@ static int fail_awaiting_self(const struct task *task, const char *caller) {
 }
 
 /* The checks that are too expensive to make unless the thread is about to sleep. */
-static int await_check_deadlock(bobbin_task handle, const char *caller) {
+static int await_check_deadlock(bobbin_task handle, const struct piece_await *in_piece,
+                                const char *caller) {
     const struct task *task = task_of(handle);
     for (const struct exec_context *outer = current_context->outer;
          outer && outer->kind == CONTEXT_JOB; outer = outer->outer)
@@ -54,6 +56,10 @@ static int await_check_deadlock(bobbin_task handle, const char *caller) {
         return fail_call(
             pool_of(task), BOBBIN_DEADLOCK, caller,
             "the task needs a coroutine of this thread to run on; use bobbin_loop_run");
+    if (load_relaxed(&in_piece->is_refused))
+        return fail_call(pool_of(task), BOBBIN_DEADLOCK, caller,
+                         "the task needs a coroutine of the thread that is waiting for this "
+                         "parallel call; make that call from a coroutine");
     return BOBBIN_OK;
 }
 
@@ -67,27 +73,32 @@ static int await_end(struct task_wait *waiting, const char *caller) {
     struct wait_terms terms = {pool_of(task), NEVER, task,
                                context->kind <= CONTEXT_JOB ? &waiting->help : NULL};
     double recheck_after = FIRST_RECHECK_SECONDS;
-    while (handle_is_live(handle)) {
+    struct piece_await in_piece;
+    piece_await_begin(&in_piece, handle);
+    while (!status && handle_is_live(handle)) {
         if (wait_services_loops(context))
             own_loops_unwind_stopped();
         if (terms.help)
             help_with(terms.help);
-        if (!handle_is_live(handle) || (status = await_check_deadlock(handle, caller)))
+        if (!handle_is_live(handle) || (status = await_check_deadlock(handle, &in_piece, caller)))
             break;
         /* Check for a deadlock again later: a job that the task depends on may begin to await one
          * of this thread's coroutines. */
         terms.seconds =
-            wait_services_loops(context) && own_loops_have_coroutines() ? recheck_after : NEVER;
+            in_piece.list || (wait_services_loops(context) && own_loops_have_coroutines())
+                ? recheck_after
+                : NEVER;
         if (!task_subscribe(handle, &waiting->wait.waiter, 0))
             break;
         jobs_note_awaited(context, task, true);
         const int outcome = wait_block(&waiting->wait, &terms);
         jobs_note_awaited(context, task, false);
         if (outcome == BOBBIN_CANCELLED)
-            return outcome;
+            status = outcome;
         if (outcome == BOBBIN_TIMED_OUT && recheck_after < 1)
             recheck_after *= 2;
     }
+    piece_await_end(&in_piece);
     return status;
 }
 

@@ -1,1 +1,1 @@
-bobbin_add_test_folder()
+bobbin_add_test_folder(algorithms.c)

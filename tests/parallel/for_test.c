@@ -3,7 +3,7 @@
 
 /* A parallel for that records how its body is called. */
 struct survey {
-    size_t count, grain;
+    size_t count, grain, max_chunk;
     unsigned *visits;
     atomic_bool *lanes_in_use;
     atomic_bool broken;
@@ -14,6 +14,7 @@ static int visit(void *arg, size_t begin, size_t end, unsigned lane) {
     struct survey *survey = arg;
     if (begin >= end || end > survey->count || lane > bobbin_pool_workers(world.pool) ||
         (end - begin < survey->grain && end != survey->count) ||
+        (survey->max_chunk && end - begin > survey->max_chunk) ||
         atomic_exchange_explicit(&survey->lanes_in_use[lane], true, memory_order_relaxed)) {
         survey->broken = true;
         return 0;
@@ -32,7 +33,10 @@ static bobbin_result run_survey(void *plan) {
     struct survey survey = *(const struct survey *)plan;
     survey.visits = calloc(survey.count + 1, sizeof *survey.visits);
     survey.lanes_in_use = calloc(bobbin_pool_workers(world.pool) + 1, sizeof *survey.lanes_in_use);
-    const int status = bobbin_for(world.pool, survey.count, survey.grain, visit, &survey);
+    const bobbin_for_options options = {.grain = survey.grain, .max_chunk = survey.max_chunk};
+    const int status = survey.max_chunk
+                           ? bobbin_for_with(world.pool, survey.count, visit, &survey, &options)
+                           : bobbin_for(world.pool, survey.count, survey.grain, visit, &survey);
     bool sound = !survey.broken;
     for (size_t i = 0; i < survey.count; i++)
         sound &= survey.visits[i] == 1;
@@ -60,6 +64,35 @@ TEST(parallel_for_calls_of_random_size_and_grain_visit_each_index_once) {
         plan.grain = random_one_in(&random, 2) ? 0 : random_below(&random, plan.count / 8 + 2);
         assert_value(finish(launch((enum caller)(round % CALLER_KINDS), run_survey, &plan)), true);
     }
+}
+
+TEST(no_range_is_longer_than_max_chunk_and_only_the_last_is_shorter_than_the_grain) {
+    struct random random = {random_seed()};
+    for (size_t round = 100 + scaled(900); round > 0; round--) {
+        struct survey plan = {.count = random_below(&random, 3000),
+                              .grain = random_below(&random, 80)};
+        plan.max_chunk = (plan.grain ? plan.grain : 1) +
+                         random_below(&random, (size_t)1 << random_below(&random, 13));
+        assert_value(finish(launch((enum caller)(round % CALLER_KINDS), run_survey, &plan)), true);
+    }
+}
+
+enum { SLOW_ITEM = 70000 };
+
+static int meet_the_neighbour(void *arrivals, size_t begin, size_t end, unsigned lane) {
+    (void)lane;
+    if (end > SLOW_ITEM && begin <= SLOW_ITEM + 1) {
+        latch_raise(arrivals);
+        latch_wait(arrivals, 2);
+    }
+    return 0;
+}
+
+TEST(with_a_max_chunk_two_slow_neighbours_among_cheap_items_run_at_the_same_time) {
+    struct latch arrivals = {0};
+    assert_ok(bobbin_for_with(world.pool, 100000, meet_the_neighbour, &arrivals,
+                              &(bobbin_for_options){.max_chunk = 1}));
+    assert_int_equal(latch_count(&arrivals), 2);
 }
 
 static void run_an_inner_loop(void *arg) {
@@ -258,6 +291,15 @@ TEST(a_parallel_for_needs_a_pool_and_a_body) {
     assert_misuse_on_stderr(bobbin_for(NULL, 1, 0, tell_range, "ran") == BOBBIN_INVALID);
     assert_misuse_task_on_stderr(bobbin_submit_for(NULL, 1, 0, tell_range, "ran", NULL));
     assert_story("");
+}
+
+TEST(the_options_of_a_parallel_for_may_be_null_but_not_contradictory) {
+    const bobbin_for_options crossed = {.grain = 5, .max_chunk = 4}, newer = {.reserved[3] = 1};
+    assert_misuse(bobbin_for_with(world.pool, 9, tell_range, "ran", &crossed), BOBBIN_INVALID);
+    assert_misuse(bobbin_for_with(world.pool, 9, tell_range, "ran", &newer), BOBBIN_INVALID);
+    assert_misuse(bobbin_for_with(world.pool, 9, NULL, NULL, NULL), BOBBIN_INVALID);
+    assert_ok(bobbin_for_with(world.pool, 1, tell_range, "ran", NULL));
+    assert_story("ran0-1");
 }
 
 static int add_lengths(void *sum, size_t begin, size_t end, unsigned lane) {

@@ -3,31 +3,52 @@
 #include "parallel/predictor.h"
 #include "support/test.h"
 
-enum { ITEMS = 64, LONG_CALL_NS = 200000 };
+enum { ITEMS = 1024, SLOW_CALL_NS = 200000 };
 
-static int count_call(void *calls, size_t begin, size_t end, unsigned lane) {
+struct record {
+    size_t cancels_at; /* the call that holds this item cancels the job */
+    bool is_slow;
+    atomic_size_t items, first_chunk;
+    struct latch later_calls;
+};
+
+/* In a slow parallel for, the calls after the first wait until two of them have begun. */
+static int note_call(void *arg, size_t begin, size_t end, unsigned lane) {
     (void)lane;
-    if (begin == 0 && end == ITEMS)
-        for (const uint64_t began = clock_rough_ns(); clock_rough_ns() - began < LONG_CALL_NS;)
+    struct record *record = arg;
+    record->items += end - begin;
+    if (begin <= record->cancels_at && record->cancels_at < end)
+        bobbin_cancel(bobbin_self());
+    if (begin == 0)
+        record->first_chunk = end;
+    if (record->is_slow && begin == 0) {
+        for (const uint64_t began = clock_rough_ns(); clock_rough_ns() - began < SLOW_CALL_NS;)
             nap();
-    ++*(atomic_size_t *)calls;
+    } else if (record->is_slow) {
+        latch_raise(&record->later_calls);
+        latch_wait(&record->later_calls, 2);
+    }
     return BOBBIN_OK;
 }
 
-static size_t calls_in_one_for(void) {
-    atomic_size_t calls = 0;
-    assert_ok(bobbin_for(world.pool, ITEMS, 1, count_call, &calls));
-    return calls;
+static bobbin_result run_after_a_cheap_history(void *record) {
+    struct for_history *history =
+        predictor_look_up(task_thread_in(world.pool), (uintptr_t)note_call);
+    const struct item_cost cheap = {0.001F, 0};
+    while (!predictor_expects_short(history, ITEMS))
+        predictor_record(history, ITEMS, cheap, false);
+    return bobbin_fail(bobbin_for(world.pool, ITEMS, 1, note_call, record));
 }
 
-TEST(a_wrong_prediction_of_a_short_call_doubles_the_streak_needed_for_the_next) {
-    calls_in_one_for();
-    struct for_history *history = predictor_look_up(task_thread_in(world.pool), count_call);
-    const uint16_t needed = history->streak_needed;
-    history->short_streak = needed;
-    history->cost.mean_ns = 1;
+TEST(a_parallel_for_that_was_predicted_to_be_short_is_shared_once_it_proves_slow) {
+    struct record record = {.cancels_at = ITEMS, .is_slow = true};
+    assert_ok(run_after_a_cheap_history(&record).status);
+    assert_int_equal(record.items, ITEMS);
+    assert_true(record.first_chunk <= ITEMS / 32);
+}
 
-    assert_int_equal(calls_in_one_for(), 1);
-    assert_int_equal(history->streak_needed, 2 * needed);
-    assert_true(calls_in_one_for() > 1);
+TEST(a_parallel_for_that_was_predicted_to_be_short_still_sees_a_cancel) {
+    struct record record = {.cancels_at = 0};
+    assert_ends(submit(run_after_a_cheap_history, &record), BOBBIN_CANCELLED);
+    assert_true(record.items <= ITEMS / 32);
 }

@@ -1,0 +1,34 @@
+#include "parallel/fork.h"
+
+#include "sched/search.h"
+
+struct stolen_wait {
+    struct thread_wait thread_wait;
+    struct thread_state *thread;
+    const struct fork *stolen;
+};
+
+static bool stolen_wait_helps(struct thread_wait *thread_wait) {
+    const struct stolen_wait *waiting = CONTAINER_OF(thread_wait, struct stolen_wait, thread_wait);
+    struct find find;
+    if (!search_thief(waiting->thread, waiting->stolen, &find))
+        return false;
+    find_run(waiting->thread, &find);
+    return true;
+}
+
+bool fork_reclaim_or_join(struct thread_state *thread, uint32_t depth, struct origin *origin) {
+    if (forks_reclaim_owner(&thread->forks, depth))
+        return true;
+    struct fork *stolen = &thread->forks.slots[depth];
+    const bool may_help = thread_state_has_room(thread);
+    struct stolen_wait waiting = {.thread_wait = {.scheduler = thread->scheduler,
+                                                  .sleeper = &stolen->done,
+                                                  .naps = may_help,
+                                                  .help = may_help ? stolen_wait_helps : NULL},
+                                  .thread = thread,
+                                  .stolen = stolen};
+    origin_wait(origin, &waiting.thread_wait);
+    forks_retire_owner(&thread->forks, depth);
+    return false;
+}
