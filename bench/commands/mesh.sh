@@ -35,7 +35,7 @@ done
 # are named out.*, and are removed between runs so that no run pays for freeing the last one.
 measure() {
     sync
-    hyperfine -N --warmup 1 --runs "$runs" --prepare 'rm -f out.obj out.stl out.ply' \
+    hyperfine -N --warmup 1 --runs "$runs" --prepare 'rm -f out.obj out.stl out.ply out.glb out.ply.gz' \
         --export-csv times.csv --command-name timed "$1" > log 2>&1 || { cat log >&2 && exit 1; }
     seconds=$(awk -F, 'NR == 2 { print $4 }' times.csv)
     # shellcheck disable=SC2086 # the command is several words
@@ -91,3 +91,12 @@ done
 grow obj "--scale 25.4 -o out.obj"
 grow obj "-o out.stl"
 grow stl "--weld --normals -o out.ply"
+grow stl --check
+grow obj "-o out.glb"
+grow obj "--crease 10 -o out.glb"
+grow obj "--split --float -o out.ply"
+grow ply "-o out.ply.gz"
+for megabytes in 20 200; do
+    $mesh -o $megabytes.ply.gz $megabytes.ply > log 2>&1
+done
+grow ply.gz ""

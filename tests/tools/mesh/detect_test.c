@@ -91,6 +91,7 @@ static void damaged_text_of_the_size_of_binary_stl_gets_its_error(void **state) 
     (void)state;
     assert_refused(with_stl_size("#", text("\n" TRIANGLE "f 1 2 4\n")), WITH(.named = FORMAT_OBJ),
                    5, "out of range");
+    assert_refused(with_stl_size("#", text("\nv 0 x 0\n")), WITH(.named = FORMAT_OBJ), 2, "'x'");
     assert_refused(with_stl_size("ply\nformat ascii 1.0\ncomment", text("\n" PLY_POINT "4 5 6\n")),
                    WITH(.named = FORMAT_PLY), 10, "more rows");
 }
@@ -117,6 +118,7 @@ static void unmarked_utf16_may_be_mostly_in_another_script(void **state) {
     (void)state;
     assert_always_read_as(BINARY("#\0\xcb\x7a\xb9\x65\x53\x4f\n\0v\0 \0001\0 \0002\0 \0003\0\n\0"),
                           "obj", 1);
+    assert_read_as(BINARY("#\0 \0\n\0"), FORMAT_OBJ, "obj", 0);
 }
 
 static void the_first_word_may_come_after_any_amount_of_space(void **state) {

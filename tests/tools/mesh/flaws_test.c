@@ -74,6 +74,9 @@ static void ply_is_read_despite_a_header_that_does_not_match(void **state) {
     assert_tolerated(START POINTS(3) "element face 1\nproperty list uchar int corners\n" END CORNERS
                                      "3 0 1 2\n",
                      "unusual name");
+    assert_tolerated(START POINTS(3) "property float cloud index \n" FACES(1) END
+                     "0 0 0 1\n1 0 0 1\n0 1 0 1\n3 0 1 2\n",
+                     "spaces");
     const char *narrow = START POINTS(3) "property uchar id\n" FACES(1) END
         "0 0 0 1\n1 0 0 300\n0 1 0 0.5\n3 0 1 2\n";
     assert_tolerated(narrow, "too narrow");
@@ -118,6 +121,9 @@ static void a_cut_or_a_bad_vertex_is_still_refused(void **state) {
     assert_refused(text(START POINTS(4) FACES(1) END CORNERS "3 0 1 2\n"), AS_IS, 13, "cut off");
     assert_refused(text(START POINTS(3) FACES(1) END CORNERS "3 0 1 1.5\n"), AS_IS, 13, "1.5");
     assert_refused(text(START POINTS(0) "elemnt face 0\n" END), AS_IS, 7, "does not belong");
+    assert_refused(text(START POINTS(0) "property\xc2\xa0"
+                                        "float w\n" END),
+                   AS_IS, 7, "plain space");
 }
 
 int main(void) {

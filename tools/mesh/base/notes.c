@@ -38,6 +38,7 @@ void note_add_flaws(struct note *note, unsigned flaws) {
         [FLAW_ABSENT_LIST] = "declared lists that rows lack",
         [FLAW_NARROW_TYPE] = "declared types too narrow for their values",
         [FLAW_LIST_NAME] = "the unusual name of the faces' list of vertices",
+        [FLAW_SPACED_NAME] = "spaces in the names of properties",
         [FLAW_EMPTY_ELEMENT] = "elements without properties",
         [FLAW_UNPAIRED_KEYWORD] = "repeated or missing STL keywords",
         [FLAW_JOINED_NAME] = "the lack of a plain space after 'solid'",

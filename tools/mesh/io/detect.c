@@ -86,21 +86,25 @@ static int open_text(struct work *work, struct source *source, const char *wide,
     return status;
 }
 
+static bool is_named_as_text(const struct detection *self) {
+    return self->named == FORMAT_OBJ || self->named == FORMAT_PLY;
+}
+
 /* Vertices show that a file is text, even if it is damaged, so that it gets its reader's error.
  * But nearly any bytes of the right size are binary STL too, and then the name has a say. */
 static bool proves_text(const struct detection *self, enum format format, bool is_whole,
                         size_t vertices) {
     if (!self->has_stl_size)
         return vertices > 0 || (is_whole && format != FORMAT_OBJ);
-    if (self->named == FORMAT_STL || !is_whole)
-        return vertices > 0 && format == self->named;
-    return vertices > 0;
+    if (self->named == FORMAT_STL)
+        return vertices > 0 && is_whole && format == FORMAT_STL;
+    return vertices > 0 && (is_whole || format == self->named);
 }
 
 static bool reads_as_text(struct detection *self, const char *wide) {
     /* Binary data nearly always fails in its first lines, so small chunks waste little. But a mesh
      * on a grid may have no line end at all, and must not be read whole to find that out. */
-    bool may_be_stl = self->has_stl_size && self->named != FORMAT_OBJ && self->named != FORMAT_PLY;
+    bool may_be_stl = self->has_stl_size && !is_named_as_text(self);
     struct work work = {.pool = self->work->pool,
                         .chunk_size = SAMPLE_SIZE,
                         .line_limit = may_be_stl ? TRIAL_LINE_LIMIT : 0};
@@ -132,7 +136,7 @@ static bool is_text(struct detection *self, const struct sample *sample, const c
     if (*wide || !sample->text[0] == !sample->text[1])
         return false;
     *wide = sample->text[0] ? "UTF-16LE" : "UTF-16BE";
-    return reads_as_text(self, *wide);
+    return (is_named_as_text(self) && !self->has_stl_size) || reads_as_text(self, *wide);
 }
 
 int detect_format(struct work *work, struct source *source, enum format named, trial_fn trial,

@@ -52,11 +52,10 @@ static const char *first_newline(const struct chunk *chunk) {
 static int merge(void *arg, struct chunk *chunk) {
     const struct reading *reading = arg;
     struct obj_chunk *self = (struct obj_chunk *)chunk;
-    if (chunk->status) { /* a trial reading asks whether vertices came before the fault */
-        self->part.positions.count = self->counts.tables[OBJ_POSITIONS];
+    /* Of a damaged file, a trial reading asks whether it had begun any vertices. */
+    if (chunk->status)
         return array_append(&reading->mesh->positions, &self->part.positions) ? 0
                                                                               : BOBBIN_NO_MEMORY;
-    }
     struct obj_file *file = reading->file;
     if (!obj_append_directives(file, self))
         return BOBBIN_NO_MEMORY;

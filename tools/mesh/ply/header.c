@@ -4,6 +4,7 @@
 #include "mesh/ply/rows.h"
 
 enum { MOST_WORDS = 5 };
+#define BLANKS " \t\f\v"
 
 const char *const ply_encoding_names[] = {"ascii", "binary_little_endian", "binary_big_endian"};
 
@@ -23,7 +24,7 @@ struct parser {
 static size_t split_words(char *line, const char *words[MOST_WORDS]) {
     size_t count = 0;
     char *state;
-    for (char *word; (word = strtok_r(count ? NULL : line, " \t\f\v", &state)); count++) {
+    for (char *word; (word = strtok_r(count ? NULL : line, BLANKS, &state)); count++) {
         if (count == MOST_WORDS)
             return count + 1;
         words[count] = word;
@@ -90,7 +91,7 @@ static int parse_property(struct parser *parser, const char *const *words, size_
 
 /* Whether the words after an unknown keyword are those of a property or an element. */
 static bool resembles_declaration(const char *at) {
-    const char *first = skip_blanks(at), *end = first + strcspn(first, " \t\f\v");
+    const char *first = skip_blanks(at), *end = first + strcspn(first, BLANKS);
     for (enum ply_type type = PLY_CHAR; type < PLY_TYPES; type++)
         if (is_keyword(first, end, ply_types[type].names[0]) ||
             is_keyword(first, end, ply_types[type].names[1]))
@@ -111,17 +112,40 @@ static int parse_remark(struct parser *parser, const char *text, const char *key
     return array_push(&parser->file->remarks, remark) ? 0 : BOBBIN_NO_MEMORY;
 }
 
+/* Makes one word of all that follows a property's type, as in "scalar_Original cloud index". */
+static void join_name(struct work *work, char *words) {
+    char *name = words + strspn(words, BLANKS);
+    for (int types = is_keyword(name, name + strcspn(name, BLANKS), "list") ? 3 : 1; types > 0;
+         types--) {
+        name += strcspn(name, BLANKS);
+        name += strspn(name, BLANKS);
+    }
+    for (char *gap = name; *(gap += strcspn(gap, BLANKS));) {
+        size_t length = strspn(gap, BLANKS);
+        if (!gap[length] || !work_tolerate(work, FLAW_SPACED_NAME))
+            return;
+        memset(gap, '_', length);
+    }
+}
+
 static int parse_line(struct parser *parser, char *line) {
     static const struct {
         const char *keyword;
         int (*parse)(struct parser *parser, const char *const *words, size_t count);
     } declarations[] = {
         {"format", parse_format}, {"element", parse_element}, {"property", parse_property}};
-    char *end = line + strcspn(line, " \t\f\v");
+    char *end = line + strcspn(line, BLANKS);
     if (end == line || is_keyword(line, end, "ply"))
         return 0;
     for (size_t i = 0; i < sizeof declarations / sizeof *declarations; i++)
-        if (is_keyword(line, end, declarations[i].keyword)) {
+        if (is_keyword(line, skip_letters(line), declarations[i].keyword)) {
+            if (skip_letters(line) != end && parser->declarations == 0)
+                break; /* a remark such as "Format: ..." */
+            if (skip_letters(line) != end)
+                return refuse_line(parser, "'%s' must be followed by a plain space",
+                                   declarations[i].keyword);
+            if (declarations[i].parse == parse_property)
+                join_name(parser->work, end);
             const char *words[MOST_WORDS];
             size_t count = split_words(end, words);
             return declarations[i].parse(parser, words, count);

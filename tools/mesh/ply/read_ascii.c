@@ -32,8 +32,8 @@ struct reading {
 /* The numbers of one line that have not been stored yet. */
 struct numbers {
     const double *next, *end;
-    const char *word; /* the text of `word_number` */
-    const double *word_number;
+    const double *first;
+    const char *text;
     bool may_be_cut; /* the file ends within the line */
 };
 
@@ -66,9 +66,9 @@ static int parse(void *arg, struct chunk *chunk) {
     return 0;
 }
 
-/* Refuses in any case, but may first widen the type, for the next attempt. */
-static int refuse_value(struct reading *reading, const struct ply_property *property,
-                        enum ply_type *type, double value) {
+/* Returns NULL in any case, but may first widen the type, for the next attempt. */
+static char *refuse_value(struct reading *reading, const struct ply_property *property,
+                          enum ply_type *type, double value) {
     char text[NUMBER_ROOM + 1];
     *print_double(text, value) = '\0';
     fault_describe(&reading->work->fault, 0, "%s does not fit property '%.40s', whose type is %s",
@@ -81,54 +81,84 @@ static int refuse_value(struct reading *reading, const struct ply_property *prop
                             work_tolerate(reading->work, FLAW_NARROW_TYPE);
     if (reading->must_restart)
         *type = wider;
-    return MESH_REFUSED;
+    return NULL;
 }
 
 /* A double has too few digits for 64 bits, so this reads the word again. NULL unless the word is a
  * plain integer that fits. */
-static char *store_wide_integer(char *out, enum ply_type type, struct numbers *numbers) {
-    for (; numbers->word_number < numbers->next; numbers->word_number++)
-        numbers->word = skip_word(skip_blanks(numbers->word));
+static char *store_wide_integer(char *out, enum ply_type type, const char *word) {
     char *end;
     errno = 0;
-    uint64_t bits = type == PLY_INT64 ? (uint64_t)strtoll(numbers->word, &end, 10)
-                                      : strtoull(numbers->word, &end, 10);
-    if (errno || !is_space(*end) || (type == PLY_UINT64 && *numbers->next < 0))
+    uint64_t bits =
+        type == PLY_INT64 ? (uint64_t)strtoll(word, &end, 10) : strtoull(word, &end, 10);
+    if (errno || !is_space(*end) || (type == PLY_UINT64 && *word == '-'))
         return NULL;
     return mempcpy(out, &bits, sizeof bits);
 }
 
-static int store_property(struct reading *reading, const struct ply_element *element,
-                          struct ply_property *property, struct numbers *numbers, char **out) {
+/* This and the next two return the end of what they stored, or NULL. */
+static char *store_wide_integers(struct reading *reading, struct ply_property *property,
+                                 struct numbers numbers, size_t items, char *out) {
+    const char *word = skip_blanks(numbers.text);
+    for (const double *at = numbers.first; at < numbers.next + items; at++) {
+        if (at >= numbers.next) {
+            char *end = store_wide_integer(out, property->type, word);
+            if (!end && !ply_can_hold(property->type, *at))
+                return refuse_value(reading, property, &property->type, *at);
+            out = end ? end : ply_store(out, property->type, false, *at);
+        }
+        word = skip_blanks(skip_word(word));
+    }
+    return out;
+}
+
+static inline char *store_values(struct reading *reading, struct ply_property *property,
+                                 enum ply_type type, const double *values, size_t count,
+                                 char *out) {
+    for (size_t i = 0; i < count; i++) {
+        if (!ply_can_hold(type, values[i]))
+            return refuse_value(reading, property, &property->type, values[i]);
+        out = ply_store(out, type, false, values[i]);
+    }
+    return out;
+}
+
+static inline char *store_property(struct reading *reading, const struct ply_element *element,
+                                   struct ply_property *property, struct numbers *numbers,
+                                   char *out) {
+    const enum ply_type count_type = property->count_type, type = property->stored;
+    if (type == PLY_DOUBLE && !count_type && numbers->next < numbers->end) /* as most are */
+        return mempcpy(out, numbers->next++, sizeof(double));
     size_t items = 1;
-    if (property->count_type && numbers->next < numbers->end) {
+    if (count_type && numbers->next < numbers->end) {
         double count = *numbers->next++;
-        if (!ply_can_hold(PLY_UINT, count) || !ply_can_hold(property->count_type, count))
+        if (count < 0 || count > UINT32_MAX || !ply_can_hold(count_type, count))
             return refuse_value(reading, property, &property->count_type, count);
         items = (uint32_t)count;
-        *out = ply_store(*out, property->count_type, false, count);
-    } else if (property->count_type && property->role != PLY_CORNERS && !numbers->may_be_cut &&
+        out = ply_store(out, count_type, false, count);
+    } else if (count_type && property->role != PLY_CORNERS && !numbers->may_be_cut &&
                work_tolerate(reading->work, FLAW_ABSENT_LIST)) {
-        items = 0;
-        *out = ply_store(*out, property->count_type, false, 0);
+        return ply_store(out, count_type, false, 0);
     }
-    if (items > (size_t)(numbers->end - numbers->next))
-        return refuse(&reading->work->fault, 0,
-                      "a row of '%.40s' has too few numbers; is the file cut off?", element->name);
-    for (enum ply_type type = property->stored; items > 0; items--, numbers->next++) {
-        char *end = ply_is_wide_integer(type) ? store_wide_integer(*out, type, numbers) : NULL;
-        if (!end && !ply_can_hold(type, *numbers->next))
-            return refuse_value(reading, property, &property->type, *numbers->next);
-        *out = end ? end : ply_store(*out, type, false, *numbers->next);
+    const double *values = numbers->next;
+    if (items > (size_t)(numbers->end - values)) {
+        fault_describe(&reading->work->fault, 0,
+                       "a row of '%.40s' has too few numbers; is the file cut off?", element->name);
+        return NULL;
     }
-    return 0;
+    /* With a constant, the usual type of indices gets a loop without tests of the type. */
+    out = type == PLY_INT             ? store_values(reading, property, PLY_INT, values, items, out)
+          : ply_is_wide_integer(type) ? store_wide_integers(reading, property, *numbers, items, out)
+                                      : store_values(reading, property, type, values, items, out);
+    numbers->next += items;
+    return out;
 }
 
 /* There is room in `own_rows` for all the numbers and counts as doubles. */
 static int store_row(struct reading *reading, struct ply_element *element, struct numbers numbers) {
     char *out = element->own_rows.items + element->own_rows.count;
     for (size_t i = 0; i < element->properties.count; i++)
-        if (store_property(reading, element, &element->properties.items[i], &numbers, &out))
+        if (!(out = store_property(reading, element, &element->properties.items[i], &numbers, out)))
             return MESH_REFUSED;
     if (numbers.next < numbers.end && !work_tolerate(reading->work, FLAW_EXTRA_NUMBERS))
         return refuse(&reading->work->fault, 0,
@@ -167,7 +197,7 @@ static int merge(void *arg, struct chunk *chunk) {
         bool may_be_cut = i + 1 == self->lines.count && find_line_end(line.at) == chunk_end(chunk);
         if (store_row(
                 reading, element,
-                (struct numbers){numbers, numbers + line.count, line.at, numbers, may_be_cut}))
+                (struct numbers){numbers, numbers + line.count, numbers, line.at, may_be_cut}))
             return source_blame(reading->work, reading->source, offset);
         numbers += line.count;
     }
