@@ -1,15 +1,28 @@
-// Bobbin for C++17: a thin layer over bobbin.h, whose rules hold here too.
+// Bobbin for C++17: lambdas as bodies, typed results, exceptions, and destructors that run when a
+// coroutine is stopped. It is a thin layer over bobbin.h, whose rules hold here too.
+//
+// These hold in every header:
+// - A class named x_ref borrows a handle of the C interface, and x owns one. Destroy tasks, loops,
+//   guards and channels before their pool, which declaring them after it does.
+// - A call that fails throws bobbin::error or bobbin::cancelled. Built with -fno-exceptions, it
+//   gives a status or a result<T> instead, and an object that could not be made tests as false.
+// - In a stopped coroutine every wait throws bobbin::stopped, or gives BOBBIN_CANCELLED.
+// - No exception crosses C code: each is caught where it leaves a body, and rethrown to the caller.
 #ifndef BOBBIN_HPP
 #define BOBBIN_HPP
 
 #include <bobbin.h>
 
 #include <bobbin/channel.hpp>
+#include <bobbin/compose.hpp>
+#include <bobbin/generator.hpp>
 #include <bobbin/guard.hpp>
+#include <bobbin/loop.hpp>
 #include <bobbin/parallel.hpp>
 #include <bobbin/pipeline.hpp>
 #include <bobbin/pool.hpp>
 #include <bobbin/result.hpp>
 #include <bobbin/sort.hpp>
+#include <bobbin/task.hpp>
 
 #endif

@@ -86,7 +86,9 @@ public:
     // Waits as bobbin_lock does. Where a wait would give a status, the lock is false.
     locked<T> lock() const {
         void *data = bobbin_lock(handle());
-        if (!data)
+        if (!data && bobbin_stopping())
+            detail::unwind();
+        else if (!data)
             detail::check(handle() ? BOBBIN_DEADLOCK : BOBBIN_INVALID);
         return {handle(), data};
     }

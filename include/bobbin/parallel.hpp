@@ -36,6 +36,8 @@ public:
     }
     // Once every body has returned. `code` is what the C call gave. A stop comes before a failure.
     status check(int code) const {
+        if (code == BOBBIN_CANCELLED && bobbin_stopping())
+            return unwind();
         return detail::check(has_happened() ? code_.load() : code, thrown_);
     }
 
@@ -166,7 +168,7 @@ status join(pool_ref where, First &&first, Second &&second) {
     auto right = [&] { failure.run([&] { return detail::status_of(second); }); };
     bobbin_join(where.handle(), detail::call<decltype(left)>, &left, detail::call<decltype(right)>,
                 &right);
-    return failure.check(BOBBIN_OK);
+    return failure.check(bobbin_stopping() ? BOBBIN_CANCELLED : BOBBIN_OK);
 }
 
 // Reduces [0, count), with the same result at any worker count. Each chunk starts from a copy of

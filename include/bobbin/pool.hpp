@@ -2,12 +2,8 @@
 #ifndef BOBBIN_POOL_HPP
 #define BOBBIN_POOL_HPP
 
-#include <bobbin/common.hpp>
 #include <bobbin/inspect.h>
-
-#include <atomic>
-#include <memory>
-#include <vector>
+#include <bobbin/task.hpp>
 
 namespace bobbin {
 inline namespace BOBBIN_CXX_BUILD {
@@ -16,6 +12,16 @@ inline namespace BOBBIN_CXX_BUILD {
 class pool_ref : public detail::borrowed<bobbin_pool> {
 public:
     using borrowed::borrowed;
+
+    // Queues body() as a job, and returns its task<T>. The job owns a copy of `body`, moved if it
+    // can be, which is destroyed before the task ends.
+    template <typename Body>
+    auto submit(Body &&body, const options &how = {}) const {
+        return detail::launch(handle(), std::forward<Body>(body), how,
+                              [this](bobbin_fn run, void *argument, bobbin_options &fields) {
+                                  return bobbin_submit(handle(), run, argument, &fields);
+                              });
+    }
 
     unsigned workers() const noexcept {
         return bobbin_pool_workers(handle());
@@ -31,6 +37,10 @@ public:
     }
     status trace_stop(FILE *out) const {
         return detail::check(bobbin_trace_stop(handle(), out));
+    }
+
+    operator detail::executor() const noexcept {
+        return {handle(), nullptr};
     }
 };
 

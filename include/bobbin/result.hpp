@@ -2,6 +2,7 @@
 #ifndef BOBBIN_RESULT_HPP
 #define BOBBIN_RESULT_HPP
 
+#include <bobbin/binding.h>
 #include <bobbin/loop.h>
 
 #include <exception>
@@ -14,6 +15,20 @@
 #define BOBBIN_CXX_BUILD with_exceptions
 #else
 #define BOBBIN_CXX_BUILD without_exceptions
+#endif
+
+#if defined(__cpp_exceptions) && defined(__GXX_ABI_VERSION)
+// The Itanium C++ ABI defines it, but the <cxxabi.h> of libc++ does not declare it.
+namespace __cxxabiv1 {
+struct __cxa_eh_globals;
+extern "C" __cxa_eh_globals *__cxa_get_globals() noexcept;
+} // namespace __cxxabiv1
+
+namespace bobbin {
+inline const bool is_runtime_registered =
+    (bobbin_register_exception_state([]() -> void * { return __cxxabiv1::__cxa_get_globals(); }),
+     true);
+} // namespace bobbin
 #endif
 
 namespace bobbin {
@@ -136,11 +151,26 @@ inline status check(int code, [[maybe_unused]] const exception_holder &thrown = 
     return status(code);
 }
 
+// For a wait that gave BOBBIN_CANCELLED because of a stop. While an exception is unwinding the
+// stack the caller is a destructor, and a second exception would terminate the program.
+inline status unwind() {
+#ifdef __cpp_exceptions
+    if (std::uncaught_exceptions() == 0)
+        throw stopped();
+#endif
+    return status(BOBBIN_CANCELLED);
+}
+
 // As check, for the status of a call in which a stop can land.
 inline status check_wait(int code, const exception_holder &thrown = {}) {
     if (code == BOBBIN_OK)
         return status();
-    return check(code, thrown);
+    return code == BOBBIN_CANCELLED && bobbin_stopping() ? unwind() : check(code, thrown);
+}
+
+[[noreturn]] inline void report_and_terminate(int code, const char *caller, const char *why) {
+    bobbin_report(code, caller, why);
+    std::terminate();
 }
 
 } // namespace detail
@@ -194,7 +224,7 @@ public:
     // Moves the value out. If there is none it throws, or without exceptions terminates.
     T value() {
         if (!detail::check(code_, thrown_))
-            std::terminate();
+            detail::report_and_terminate(code_, "bobbin::result::value", bobbin_strerror(code_));
         if constexpr (!std::is_void_v<T>)
             return std::move(*value_);
     }

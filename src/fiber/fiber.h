@@ -1,8 +1,9 @@
 /* Switches between stacks on one thread. Each fiber keeps its callee-saved registers, its
- * floating-point control state and its errno. */
+ * floating-point control state, its errno and its C++ exceptions. */
 #ifndef BOBBIN_FIBER_FIBER_H
 #define BOBBIN_FIBER_FIBER_H
 
+#include "fiber/exceptions.h"
 #include "fiber/machine.h"
 #include "fiber/sanitizer.h"
 #include "fiber/stack.h"
@@ -57,6 +58,7 @@ static inline void fiber_return_stack(const struct fiber *fiber, const struct st
  * with the caller's floating-point control state, and must not move until it is discarded. */
 static inline void fiber_prepare(struct fiber *fiber, const struct stack *stack, char *top,
                                  void (*entry)(struct fiber *fiber)) {
+    exceptions_locate();
     fiber->saved_errno = 0;
     top -= (uintptr_t)top % 16;
     fiber_adopt_stack(fiber, stack);
@@ -77,6 +79,10 @@ HOT_INLINE void fiber_swap_errno(struct fiber *from, const struct fiber *to, int
  * resumes `from`. */
 HOT_INLINE void fiber_switch(struct fiber *from, struct fiber *to) {
     fiber_swap_errno(from, to, &errno);
+    if (exceptions_are_active()) {
+        exceptions_hand_over(from, to, false);
+        return;
+    }
 #ifdef SANITIZED_FIBERS
     sanitizer_swap(from, to, false);
 #else
@@ -90,6 +96,8 @@ HOT_INLINE void fiber_switch(struct fiber *from, struct fiber *to) {
 HOT_INLINE bool fiber_hand_over(struct fiber *from, struct fiber *to, int *errno_location,
                                 bool answer) {
     fiber_swap_errno(from, to, errno_location);
+    if (exceptions_are_active())
+        return exceptions_hand_over(from, to, answer);
 #ifdef SANITIZED_FIBERS
     return sanitizer_swap(from, to, answer);
 #else
@@ -101,6 +109,8 @@ HOT_INLINE bool fiber_hand_over(struct fiber *from, struct fiber *to, int *errno
 HOT_INLINE int fiber_hand_over_int(struct fiber *from, struct fiber *to, int *errno_location,
                                    bool answer) {
     fiber_swap_errno(from, to, errno_location);
+    if (exceptions_are_active())
+        return exceptions_hand_over_int(from, to, answer);
 #ifdef SANITIZED_FIBERS
     return sanitizer_swap(from, to, answer);
 #else

@@ -1,13 +1,16 @@
 #include "task/complete.h"
 
 #include "task/edge.h"
+#include "task/exception.h"
 #include "task/members.h"
 
 DEFINE_SHARED THREAD_LOCAL unsigned cancels_under_way;
 
 /* ---- Freeing a record ---- */
 
-static void task_report_failure(const struct task *task, int status) {
+static void task_report_failure(const struct task *task, bobbin_result result) {
+    const int status = result.status;
+    const bobbin_exception *exception = result_exception(result);
     static const char *const kinds[] = {
         [KIND_JOB] = "job",         [KIND_COROUTINE] = "coroutine", [KIND_PROMISE] = "promise",
         [KIND_GROUP] = "group",     [KIND_ALL] = "combination",     [KIND_ANY] = "combination",
@@ -16,15 +19,28 @@ static void task_report_failure(const struct task *task, int status) {
     report(&pool_of(task)->scheduler.reporter, status,
            "%s \"%s\" failed%s%s%s, and nobody awaited it: %s (%d)", kinds[task->kind],
            task->name ? task->name : "unnamed", first_failed ? " in \"" : "",
-           first_failed ? first_failed : "", first_failed ? "\"" : "", bobbin_strerror(status),
-           status);
+           first_failed ? first_failed : "", first_failed ? "\"" : "",
+           exception ? exception->what : bobbin_strerror(status), status);
+}
+
+static void exception_release(void *argument) {
+    bobbin_exception *exception = argument;
+    exception->release(exception);
+}
+
+static RARE void task_dispose_failure(const struct task *task, uint64_t state) {
+    const bobbin_result result = task_result(task);
+    if (!(state & STATE_FAILURE_SEEN))
+        task_report_failure(task, result);
+    if (result_exception(result))
+        callback_run(exception_release, result_exception(result));
 }
 
 void task_dispose(struct task *task, uint64_t state) {
     ASSERT(state_phase(state) == PHASE_DONE);
     const bobbin_result result = task_result(task);
-    if (status_is_failure(result.status) && !(state & STATE_FAILURE_SEEN))
-        task_report_failure(task, result.status);
+    if (status_is_failure(result.status))
+        task_dispose_failure(task, state);
     if (task->traits || task->kind != KIND_JOB || (state & STATE_WAS_LOCKED)) {
         if (task->drop_result && result.status == BOBBIN_OK && result.value.ptr &&
             !(state & STATE_TAKEN))
@@ -66,7 +82,7 @@ bool handle_take(bobbin_task handle, bobbin_result *result) {
         if (!state_is_owned(state, handle.generation))
             return false;
         ASSERT(state_phase(state) == PHASE_DONE);
-        *result = task_result(task);
+        *result = result_for_c(task_result(task));
         taken = (state - STATE_REFERENCE) | STATE_TAKEN | STATE_FAILURE_SEEN;
     } while (!compare_swap(&task->state, &state, taken));
     task_dispose_if_unused(task, taken);
@@ -157,6 +173,30 @@ static RARE void hooks_run_unless_canceller_comes(struct task *task) {
         hooks_run(task);
 }
 
+/* ---- Sharing an exception ---- */
+
+/* The lock keeps the record, and so its exception, even if the handle is only borrowed. */
+bobbin_exception *bobbin_exception_of(bobbin_task task) {
+    const uint64_t locked = task.record ? task_lock(task, IF_HELD, 0) : 0;
+    if (!locked)
+        return NULL;
+    bobbin_exception *exception = state_phase(locked) == PHASE_DONE
+                                      ? result_exception(result_shared(task_result(task_of(task))))
+                                      : NULL;
+    task_unlock(task_of(task), locked);
+    return exception;
+}
+
+/* For a task that has BOBBIN_EXCEPTION from an input. Its `previous` decides no status. */
+static RARE bobbin_exception *exception_of_inputs(const struct task *task) {
+    const struct edge *edge = task->edges;
+    if (edge && (task->traits & TRAIT_THEN))
+        edge = edge->next;
+    while (edge && edge_status(edge) != BOBBIN_EXCEPTION)
+        edge = edge->next;
+    return edge ? bobbin_exception_of(edge->input) : NULL;
+}
+
 /* ---- Ending a task ---- */
 
 static void edges_release_inputs(struct edge *edge) {
@@ -224,6 +264,8 @@ static void task_finish(struct task *task, bobbin_result result,
         task->kind <= KIND_COROUTINE &&
         UNLIKELY(task_has_cancel_flag(parent) || load_relaxed(&pool_of(task)->closing)))
         hooks_run_unless_canceller_comes(task);
+    if (UNLIKELY(result.status == BOBBIN_EXCEPTION) && !result.value.ptr)
+        result.value.ptr = exception_of_inputs(task);
     if (task->traits & TRAIT_ATTACHMENTS)
         task_drop_attachments(task);
     /* A canceller that holds a coroutine's lock may be writing to its loop. The loop can be freed

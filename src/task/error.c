@@ -17,6 +17,7 @@ const char *bobbin_strerror(int status) {
         [-BOBBIN_DEADLOCK] = "deadlock",
         [-BOBBIN_CLOSED] = "closed",
         [-BOBBIN_TIMED_OUT] = "timed out",
+        [-BOBBIN_EXCEPTION] = "a C++ exception",
     };
     if (status > 0)
         return "the program's own error";

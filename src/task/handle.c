@@ -1,5 +1,7 @@
 #include "task/handle.h"
 
+#include "task/exception.h"
+
 bobbin_result handle_peek(bobbin_task handle, uint64_t flags, bool *stale) {
     struct task *task = task_of(handle);
     *stale = false;
@@ -8,7 +10,7 @@ bobbin_result handle_peek(bobbin_task handle, uint64_t flags, bool *stale) {
     for (uint64_t state = load_acquire(&task->state); state_is_held(state, handle.generation);) {
         if (state_phase(state) != PHASE_DONE)
             return bobbin_fail(BOBBIN_PENDING);
-        const bobbin_result result = task_result(task);
+        const bobbin_result result = result_for_c(task_result(task));
         if (flags & ~state && status_is_failure(result.status)) {
             if (compare_swap(&task->state, &state, state | flags))
                 return result;

@@ -1,5 +1,6 @@
 #include "task/members.h"
 
+#include "task/exception.h"
 #include "task/handle.h"
 
 #include <stdio.h>
@@ -66,7 +67,7 @@ bool group_record_failure(struct task *parent, const struct task *member, bobbin
     uint32_t none = BOBBIN_OK;
     if (!parent || !compare_swap(&parent->status, &none, (uint32_t)result.status))
         return false;
-    store_relaxed(&parent->value, (uint64_t)result.value.i);
+    store_relaxed(&parent->value, (uint64_t)result_shared(result).value.i);
     if (member)
         group_name_first_failed(parent, member);
     return true;

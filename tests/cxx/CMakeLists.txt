@@ -1,4 +1,5 @@
-# The C++ interface.
+# The C++ interface. Most tests are built as C++17. every_build_test.cpp uses each header, and is
+# also built as C++20 and without exceptions.
 include(CheckLanguage)
 check_language(CXX)
 if(NOT CMAKE_CXX_COMPILER)
@@ -19,3 +20,13 @@ endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 add_cxx_test(cxx 17 SOURCES ${sources})
+add_cxx_test(cxx17_without_exceptions 17 SOURCES every_build_test.cpp
+    OPTIONS -fno-exceptions -fno-rtti)
+
+# These find what a compiler says, which no sanitizer or other machine changes.
+if(BOBBIN_SANITIZE OR BOBBIN_CHAOS OR BOBBIN_UCONTEXT OR CMAKE_CROSSCOMPILING)
+    return()
+endif()
+add_cxx_test(cxx20 20 SOURCES every_build_test.cpp OPTIONS -O2 -Wpedantic)
+add_cxx_test(cxx20_without_exceptions 20 SOURCES every_build_test.cpp
+    OPTIONS -fno-exceptions -fno-rtti)

@@ -1,6 +1,46 @@
 // parallel_for, join, reduce, sort and pipeline.
 #include "cxx/test.hpp"
 
+static void increment_all(std::vector<int> &items) {
+    const auto range = [&](size_t begin, size_t end) {
+        for (; begin < end; begin++)
+            items[begin]++;
+    };
+    bobbin::parallel_for(the_pool(), items.size(), [&](size_t index) { items[index]++; });
+    bobbin::parallel_for(the_pool(), items.size(), range, 100);
+    bobbin::parallel_for(the_pool(), items.size(), [&](size_t begin, size_t end, unsigned lane) {
+        if (lane <= the_pool().workers())
+            range(begin, end);
+    });
+}
+
+TEST(each_form_of_loop_body_covers_each_item_once) {
+    std::vector<int> items(10000);
+    increment_all(items);
+    the_loop().run(the_loop().start([&] { increment_all(items); }));
+    assert_true(items == std::vector<int>(10000, 6));
+}
+
+TEST(an_exception_stops_a_loop_and_reaches_its_caller) {
+    // Unless it stops, this loop outlasts the watchdog.
+    const auto endless = [] {
+        bobbin::parallel_for(the_pool(), SIZE_MAX / 2, [](size_t index) {
+            bobbin::parallel_for(the_pool(), 2, [&](size_t) { index == 99 ? throw 1 : nap(); });
+        });
+    };
+    assert_throws(endless(), "unknown");
+    assert_throws(the_loop().run(the_loop().start(endless)), "unknown");
+}
+
+TEST(a_loop_in_a_cancelled_job_throws_cancelled) {
+    auto job = the_pool().submit([] {
+        bobbin::self().cancel();
+        bobbin::parallel_for(the_pool(), 100, [](size_t) { tell("ran"); });
+    });
+    assert_throws(job.get(), "cancelled");
+    assert_story("");
+}
+
 TEST(both_halves_of_a_join_run_even_if_one_throws) {
     const auto failing = [] { throw_text("half"); };
     const auto other = [] { tell("other"); };
@@ -65,6 +105,41 @@ TEST(the_sort_is_stable_at_every_size) {
         for (size_t i = 1; i < count; i++)
             assert_true(std::pair(items[i - 1].key, items[i - 1].place) <
                         std::pair(items[i].key, items[i].place));
+    }
+}
+
+TEST(the_sort_moves_items_that_cannot_be_copied) {
+    std::vector<std::unique_ptr<unsigned>> items;
+    for (unsigned i = 0; i < 3001; i++)
+        items.push_back(std::make_unique<unsigned>(i * 7 % 3001));
+    const auto less = [](const auto &a, const auto &b) { return *a < *b; };
+    the_loop().run(
+        the_loop().start([&] { bobbin::sort(the_pool(), items.rbegin(), items.rend(), less); }));
+    for (unsigned i = 0; i < 3001; i++)
+        assert_int_equal(*items[i], 3000 - i);
+}
+
+TEST(the_sort_loses_no_item_to_an_exception_a_cancel_or_a_wrong_comparison) {
+    enum { THROW, CANCEL, LIE };
+    for (const int fault : {THROW, CANCEL, LIE}) {
+        for (const unsigned at : {0U, 5000U, 130000U, 150000U}) {
+            std::vector<keyed> items = scrambled(12000);
+            std::atomic<unsigned> calls{0};
+            const auto less = [&](keyed a, keyed b) {
+                const unsigned call = calls++;
+                if (call == at && fault == THROW)
+                    throw_text("less");
+                if (call == at && fault == CANCEL)
+                    bobbin::self().cancel();
+                return fault == LIE && call >= at ? call % 3 == 0 : a.key < b.key;
+            };
+            auto job = the_pool().submit([&] { bobbin::sort(the_pool(), items, less); });
+            const std::string thrown = thrown_by([&] { job.get(); });
+            assert_true(calls > at);
+            assert_true(fault == THROW ? thrown == "less"
+                                       : thrown == "nothing" || thrown == "cancelled");
+            assert_permutation(items);
+        }
     }
 }
 

@@ -38,6 +38,21 @@ TEST(c_code_can_share_a_guard_and_a_channel) {
     assert_int_equal(received, 6);
 }
 
+TEST(a_channel_carries_strings_in_order_until_it_is_closed) {
+    bobbin::channel<std::string> lines(the_pool(), 4);
+    const auto produce = [&] {
+        for (size_t length = 0; length < 200; length++)
+            lines.send(std::string(length, 'x'));
+        lines.close();
+    };
+    auto producer = the_pool().submit(produce);
+    size_t count = 0;
+    for (const std::string &line : lines)
+        assert_int_equal(line.size(), count++);
+    assert_int_equal(count, 200);
+    producer.get();
+}
+
 TEST(an_item_that_is_not_sent_stays_with_the_sender) {
     bobbin::channel<std::unique_ptr<int>> one(the_pool(), 1);
     assert_status(one.try_receive().code(), BOBBIN_PENDING);
@@ -54,4 +69,13 @@ TEST(an_item_that_is_not_sent_stays_with_the_sender) {
 TEST(a_channel_destroys_the_items_left_in_it) {
     bobbin::channel<witness>(the_pool(), 2).send(witness("left"));
     assert_story("left");
+}
+
+TEST(a_receive_throws_in_a_cancelled_job) {
+    bobbin::channel<int> empty(the_pool(), 1);
+    auto job = the_pool().submit([&] {
+        bobbin::self().cancel();
+        return thrown_by([&] { empty.receive(); });
+    });
+    assert_true(job.get() == "cancelled");
 }

@@ -22,6 +22,30 @@ inline bobbin::pool_ref the_pool() {
     return world.pool;
 }
 
+inline bobbin::loop_ref the_loop() {
+    return world.loop;
+}
+
+inline void wait_for_flag(const std::atomic<bool> &flag) {
+    while (!flag)
+        nap();
+}
+
+// A job that says when it has begun, and runs until it is cancelled.
+inline void run_until_cancelled(std::atomic<bool> &begun) {
+    begun = true;
+    while (!bobbin::cancellation_requested())
+        nap();
+}
+
+// Ticks until the task has ended.
+template <typename T>
+bobbin::task<T> &ticked(bobbin::task<T> &running) {
+    for (; !running.done(); nap())
+        tick();
+    return running;
+}
+
 // Tells its word when it is destroyed, unless it was moved from.
 class witness {
 public:

@@ -1,0 +1,28 @@
+/* A task that has failed with BOBBIN_EXCEPTION may hold a reference to an exception in its value,
+ * from when its result is stored until its record is freed. See bobbin/binding.h. */
+#ifndef BOBBIN_TASK_EXCEPTION_H
+#define BOBBIN_TASK_EXCEPTION_H
+
+#include "os/compiler.h"
+
+#include <bobbin/binding.h>
+
+/* NULL if the result has none. */
+HOT_INLINE bobbin_exception *result_exception(bobbin_result result) {
+    return UNLIKELY(result.status == BOBBIN_EXCEPTION) ? result.value.ptr : NULL;
+}
+
+/* Adds a reference to the result's exception, for a second holder of the result. */
+HOT_INLINE bobbin_result result_shared(bobbin_result result) {
+    bobbin_exception *exception = result_exception(result);
+    if (exception)
+        exception->retain(exception);
+    return result;
+}
+
+/* The result as the C interface gives it, which is without its exception. */
+HOT_INLINE bobbin_result result_for_c(bobbin_result result) {
+    return UNLIKELY(result.status == BOBBIN_EXCEPTION) ? bobbin_fail(BOBBIN_EXCEPTION) : result;
+}
+
+#endif
