@@ -15,4 +15,4 @@ target_compile_definitions(foreign_CMOCKA PRIVATE
 
 file(GLOB yajl_sources ${BOBBIN_TEST_SOURCES}/yajl/src/*.c)
 list(FILTER yajl_sources EXCLUDE REGEX "version.c$")
-bobbin_add_foreign_library(FOREIGN_YAJL ${BOBBIN_TEST_SOURCES}/yajl/include ${yajl_sources})
+bobbin_add_foreign_library(YAJL ${BOBBIN_TEST_SOURCES}/yajl/include ${yajl_sources})

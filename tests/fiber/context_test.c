@@ -185,6 +185,7 @@ TEST(mxcsr_is_kept_apart_whether_it_is_compared_or_reloaded) {
 }
 #endif
 
+#ifdef OS_POSIX
 static void tell_whether_blocked(void) {
     sigset_t blocked;
     pthread_sigmask(SIG_SETMASK, NULL, &blocked);
@@ -203,6 +204,7 @@ TEST(the_signal_mask_stays_with_the_thread) {
     assert_story("blocked");
     discard();
 }
+#endif
 
 static _Unwind_Reason_Code count_frame(struct _Unwind_Context *frame, void *count) {
     (void)frame;

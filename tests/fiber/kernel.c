@@ -7,10 +7,9 @@ enum { ADVICE_POPULATE_READ = 22, ADVICE_GUARD_INSTALL = 102 };
 
 struct pretended_kernel kernel;
 
+#ifndef _WIN32
 int __real_madvise(void *start, size_t size, int advice);
 int __wrap_madvise(void *start, size_t size, int advice);
-size_t __real_os_page_size(void);
-size_t __wrap_os_page_size(void);
 
 int __wrap_madvise(void *start, size_t size, int advice) {
     if (kernel.markers == MARKERS_AS_THEY_ARE ||
@@ -21,6 +20,10 @@ int __wrap_madvise(void *start, size_t size, int advice) {
     errno = EINVAL;
     return -1;
 }
+#endif
+
+size_t __real_os_page_size(void);
+size_t __wrap_os_page_size(void);
 
 size_t __wrap_os_page_size(void) {
     return kernel.page_size ? kernel.page_size : __real_os_page_size();

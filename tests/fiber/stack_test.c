@@ -4,8 +4,6 @@
 #include "os/os.h"
 #include "support/test.h"
 
-#include <sys/mman.h>
-
 enum { KIB = 1024, BURST = 6000, MOST_WARM = 1024 };
 
 static struct stack_pool pool;
@@ -22,16 +20,6 @@ static void give_and_destroy(size_t first, size_t end, size_t step) {
     stack_pool_destroy(&pool);
 }
 
-enum page_state { UNMAPPED, ABSENT, RESIDENT };
-
-static enum page_state state_of_page(char *address) {
-    const size_t page = os_page_size();
-    unsigned char resident = 0;
-    if (mincore(address - (uintptr_t)address % page, page, &resident) != 0)
-        return UNMAPPED;
-    return resident & 1 ? RESIDENT : ABSENT;
-}
-
 static size_t count_tops(size_t count, enum page_state state) {
     size_t found = 0;
     for (size_t i = 0; i < count; i++)
@@ -46,14 +34,16 @@ TEST(a_stack_has_at_least_the_size_asked_for) {
         for (size_t k = 0; k < 50; k++) {
             assert_true((size_t)(stacks[k].top - stacks[k].base) >= sizes[i]);
             assert_int_equal((uintptr_t)stacks[k].top % CACHE_LINE, 0);
-            stacks[k].base[0] = stacks[k].top[-1] = 1;
+            stack_header_of(&stacks[k])->limit[0] = stacks[k].top[-1] = 1;
         }
         give_and_destroy(0, 50, 1);
     }
 }
 
 TEST(an_absurd_size_is_refused) {
-    assert_string_equal(stack_take(&pool, SIZE_MAX, stacks), "a stack cannot be larger than 4 GiB");
+    assert_string_equal(stack_take(&pool, SIZE_MAX, stacks),
+                        sizeof(size_t) > 4 ? "a stack cannot be larger than 4 GiB"
+                                           : "a stack cannot be larger than 1 GiB");
 }
 
 TEST(slots_are_whole_pages_of_16_and_64_kib_too) {
@@ -85,7 +75,7 @@ TEST(tops_are_staggered_over_the_cache) {
     uint64_t lines = 0;
     for (size_t i = 0; i < 40; i++)
         lines |= (uint64_t)1 << (uintptr_t)stacks[i].top / CACHE_LINE % 64;
-    assert_int_equal(__builtin_popcountll(lines), 40);
+    assert_int_equal(__builtin_popcountll(lines), 2560 / CACHE_LINE);
     give_and_destroy(0, 40, 1);
 }
 
@@ -93,25 +83,25 @@ TEST(a_shallow_user_touches_one_page) {
     take(100, STACK_DEFAULT_SIZE);
     for (size_t i = 0; i < 100; i++) {
         memset(stacks[i].top - 1536, 1, 1536);
-        assert_int_equal(state_of_page(stacks[i].top - os_page_size()), ABSENT);
+        assert_int_equal(state_of_page(stacks[i].top - os_page_size()), PAGE_ABSENT);
     }
     give_and_destroy(0, 100, 1);
 }
 
 TEST(the_pages_of_a_burst_go_back_even_between_survivors) {
     take(BURST, STACK_DEFAULT_SIZE);
-    assert_int_equal(count_tops(BURST, RESIDENT), BURST);
+    assert_int_equal(count_tops(BURST, PAGE_RESIDENT), BURST);
     for (size_t i = 0; i < BURST; i++) {
         stacks[i].top[-1] = 42;
         if (i % 10 != 0)
             stack_give(&pool, stacks[i]);
     }
-    assert_in_range(count_tops(BURST, RESIDENT), BURST / 10, BURST / 10 + MOST_WARM);
+    assert_in_range(count_tops(BURST, PAGE_RESIDENT), BURST / 10, BURST / 10 + MOST_WARM);
     for (size_t i = 0; i < BURST; i += 10)
         assert_int_equal(stacks[i].top[-1], 42);
 
     give_and_destroy(0, BURST, 10);
-    assert_int_equal(count_tops(BURST, UNMAPPED), BURST);
+    assert_int_equal(count_tops(BURST, PAGE_UNMAPPED), BURST);
 }
 
 TEST(random_takes_and_gives_never_share_a_stack) {
@@ -151,7 +141,7 @@ TEST(each_failure_names_its_cause_and_the_next_take_works) {
             }
             assert_int_equal(failures, 1);
             give_and_destroy(0, 8, 1);
-            assert_int_equal(count_tops(8, UNMAPPED), 8);
+            assert_int_equal(count_tops(8, PAGE_UNMAPPED), 8);
         }
     }
 }

@@ -1,9 +1,16 @@
-bobbin_add_test_folder(dumping.c)
+if(WIN32)
+    enable_language(CXX)
+    bobbin_add_test_folder(dumping.c matches_windows.cpp)
+else()
+    bobbin_add_test_folder(dumping.c matches_posix.c)
+endif()
 target_link_options(test_inspect PRIVATE LINKER:--wrap=peek_bytes)
 
 # Traces are read back by a JSON parser that is not ours.
-pkg_check_modules(YAJL QUIET IMPORTED_TARGET yajl)
-if(YAJL_FOUND AND NOT CMAKE_CROSSCOMPILING)
+if(NOT CMAKE_CROSSCOMPILING)
+    pkg_check_modules(YAJL QUIET IMPORTED_TARGET yajl)
+endif()
+if(TARGET PkgConfig::YAJL)
     bobbin_add_test(trace SOURCES trace/reader.c trace/content_test.c trace/session_test.c
         LIBRARIES test_support PkgConfig::YAJL LABELS library TIMEOUT 600)
     target_compile_options(test_trace PRIVATE -O0)

@@ -3,9 +3,6 @@
 #include "inspect/snapshot.h"
 #include "task/complete.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 TEST(a_name_cannot_send_control_characters_through_the_dump) {
     bobbin_task task = bobbin_promise(
         world.pool, WITH(.name = "é\x1b[2J\n\"\xc2\x9b\x9b\xe2\x80\xae\xe2\x80\xac"));
@@ -14,10 +11,12 @@ TEST(a_name_cannot_send_control_characters_through_the_dump) {
 }
 
 TEST(a_name_is_read_up_to_the_end_of_its_page_and_a_long_one_is_cut) {
-    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    char *pages = mmap(NULL, 3 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    const size_t page = os_page_size();
+    char *pages = os_pages_reserve(3 * page);
+    assert_true(os_pages_commit(pages, 2 * page));
     memset(pages, 'x', 2 * page - 1);
-    assert_int_equal(mprotect(pages + 2 * page, page, PROT_NONE), 0);
+    assert_true(
+        os_pages_guard(pages + 2 * page, page, &(enum os_guard_method){OS_GUARD_BY_PROTECTION}));
     bobbin_task across = bobbin_promise(world.pool, WITH(.name = pages + page - 5));
     bobbin_task last = bobbin_promise(world.pool, WITH(.name = pages + 2 * page - 4));
     assert_dump("\"x{63}\"");
@@ -25,7 +24,7 @@ TEST(a_name_is_read_up_to_the_end_of_its_page_and_a_long_one_is_cut) {
     bobbin_release(across);
     bobbin_release(last);
     wait_for_no_tasks();
-    munmap(pages, 3 * page);
+    os_pages_release(pages, 3 * page);
 }
 
 TEST(the_dump_of_a_deep_tree_neither_recurses_nor_runs_off_the_page) {
@@ -44,28 +43,24 @@ TEST(the_dump_of_a_deep_tree_neither_recurses_nor_runs_off_the_page) {
 TEST(the_dump_needs_no_lock_and_no_heap_and_changes_nothing) {
     bobbin_task task = bobbin_promise(world.pool, WITH(.name = "locked"));
     const uint64_t locked = task_lock(task, IF_LIVE, 0);
-    pthread_mutex_t *locks[] = {(pthread_mutex_t *)&world.pool->blocking.lock,
-                                (pthread_mutex_t *)&world.pool->timers.lock,
-                                (pthread_mutex_t *)&world.pool->scheduler.threads.lock};
+    struct os_mutex *locks[] = {&world.pool->blocking.lock, &world.pool->timers.lock,
+                                &world.pool->scheduler.threads.lock};
     for (size_t index = 0; index < COUNT_OF(locks); index++)
-        pthread_mutex_lock(locks[index]);
+        os_mutex_lock(locks[index]);
     testing_fail(FAULT_ALLOCATION, 1, true);
 
     assert_dump("\"locked\"");
     assert_int_equal(testing_failures(FAULT_ALLOCATION), 0);
     assert_int_equal(load_relaxed(&task_of(task)->state), locked);
     for (size_t index = 0; index < COUNT_OF(locks); index++)
-        pthread_mutex_unlock(locks[index]);
+        os_mutex_unlock(locks[index]);
     task_unlock(task_of(task), locked);
     bobbin_release(task);
 }
 
 TEST(the_dump_says_why_it_could_not_write) {
-    FILE *full = fopen("/dev/full", "w");
+    FILE *full = open_unwritable_stream();
     assert_misuse(bobbin_dump(world.pool, full), BOBBIN_CLOSED);
-    flockfile(full);
-    assert_status(await_unaided(submit(dump_into, full)).status, BOBBIN_TIMED_OUT);
-    funlockfile(full);
     testing_fail(FAULT_MAPPING, 1, false);
     assert_misuse(bobbin_dump(world.pool, full), BOBBIN_NO_MEMORY);
     assert_misuse_on_stderr(bobbin_dump(NULL, full) == BOBBIN_INVALID);

@@ -80,11 +80,11 @@ TEST(on_the_loop_thread_the_dump_names_each_frame_and_time_wait) {
     bobbin_cancel(task);
     assert_dump(", cancelled, shielded: waits for a predicate$");
 
-    char text[1024] = "";
-    FILE *out = fmemopen(text, sizeof text - 1, "w");
+    FILE *out = tmpfile();
     assert_ok(await_unaided(submit(dump_into, out)).status);
-    fclose(out);
+    char *text = close_and_read(out);
     assert_true(matches(text, "coroutine, .*, cancelled: on another thread's loop$"));
+    free(text);
     bobbin_release(task);
 }
 

@@ -8,12 +8,6 @@ TEST(a_loop_without_memory_is_not_made_and_does_not_keep_its_pool) {
     destroy_pool();
 }
 
-TEST(a_descriptor_that_cannot_be_had_may_be_asked_for_again) {
-    testing_fail(FAULT_DESCRIPTOR, 1, false);
-    assert_misuse(bobbin_loop_fd(world.loop), BOBBIN_NO_MEMORY);
-    assert_true(bobbin_loop_fd(world.loop) >= 0);
-}
-
 static bobbin_result ask_for_timers_and_a_clean_up(void *unused) {
     (void)unused;
     forbid_allocation();

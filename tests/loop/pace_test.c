@@ -1,7 +1,5 @@
-/* When bobbin_loop_run ticks, and what rouses it or another event loop. */
+/* When bobbin_loop_run ticks, and what wakes it. */
 #include "support/test.h"
-
-#include <poll.h>
 
 static bobbin_result yield_a_frame_later(void *unused) {
     (void)unused;
@@ -55,19 +53,4 @@ TEST(what_the_budget_put_off_in_a_run_goes_on_in_the_next_frames) {
     bobbin_task last = bobbin_post(world.loop, work_for_a_frame, "c", NULL);
     assert_ok(bobbin_loop_run(world.loop, last).status);
     assert_story("a0 b1 c2");
-}
-
-static bobbin_result post_once_all_sleep(void *word) {
-    settle();
-    bobbin_release(bobbin_post(world.loop, tell_word, word, NULL));
-    return bobbin_ok();
-}
-
-TEST(a_post_that_comes_while_the_loop_thread_waits_leaves_the_descriptor_readable) {
-    struct pollfd descriptor = {.fd = bobbin_loop_fd(world.loop), .events = POLLIN};
-    assert_ends(launch(AS_THREAD, post_once_all_sleep, "posted"), BOBBIN_OK);
-    assert_int_equal(poll(&descriptor, 1, 0), 1);
-    assert_ok(bobbin_loop_poll(world.loop));
-    assert_story("posted");
-    assert_int_equal(poll(&descriptor, 1, 0), 0);
 }

@@ -1,8 +1,6 @@
-/* A loop with no engine: bobbin_loop_run, and the descriptor and time-out for another event loop.
- */
+/* A loop with no engine: bobbin_loop_run, and the time-out for another event loop. */
 #include "support/test.h"
 
-#include <poll.h>
 #include <time.h>
 
 static bobbin_result end_once_all_sleep(void *value) {
@@ -78,59 +76,6 @@ TEST(run_sleeps_through_a_long_wait_without_ticking) {
                   .status);
     assert_in_range(frame(), 1, 2);
     assert_ends(advancer, BOBBIN_OK);
-}
-
-static bool is_readable(int descriptor, int milliseconds) {
-    return poll(&(struct pollfd){.fd = descriptor, .events = POLLIN}, 1, milliseconds) == 1;
-}
-
-static void assert_a_poll_is_wanted(int descriptor) {
-    assert_true(is_readable(descriptor, -1));
-    assert_ok(bobbin_loop_poll(world.loop));
-    assert_false(is_readable(descriptor, 0));
-}
-
-TEST(the_descriptor_is_readable_exactly_when_a_poll_has_work) {
-    const int descriptor = bobbin_loop_fd(world.loop);
-    assert_true(descriptor >= 0);
-    assert_int_equal(bobbin_loop_fd(world.loop), descriptor);
-    bobbin_task event = promise(), sleeper = start(wait_for_ever, "stopped");
-    bobbin_task waiter = start(await_argument, &event);
-    assert_false(is_readable(descriptor, 0));
-
-    bobbin_release(bobbin_post(world.loop, tell_word, "posted", NULL));
-    assert_a_poll_is_wanted(descriptor);
-    assert_ok(bobbin_resolve(event, bobbin_ok_int(6)));
-    assert_a_poll_is_wanted(descriptor);
-    assert_gives(waiter, 6);
-    bobbin_cancel(sleeper);
-    assert_a_poll_is_wanted(descriptor);
-
-    assert_story("posted stopped");
-    assert_ends(sleeper, BOBBIN_CANCELLED);
-}
-
-TEST(work_that_came_before_the_descriptor_makes_it_readable) {
-    bobbin_release(bobbin_post(world.loop, tell_word, "early", NULL));
-    assert_a_poll_is_wanted(bobbin_loop_fd(world.loop));
-    assert_story("early");
-}
-
-static bobbin_result await_many_jobs(void *count) {
-    int64_t total = 0;
-    while (total < number_of(count))
-        total += bobbin_await(submit(return_number, number(1))).value.i;
-    return bobbin_ok_int(total);
-}
-
-TEST(an_event_loop_on_the_descriptor_misses_no_wake_up) {
-    const int descriptor = bobbin_loop_fd(world.loop);
-    const int64_t count = (int64_t)scaled(10000);
-    bobbin_task task = start(await_many_jobs, number(count));
-    while (!bobbin_done(task) && is_readable(descriptor, -1))
-        assert_ok(bobbin_loop_poll(world.loop));
-    assert_gives(task, count);
-    assert_int_equal(frame(), 0);
 }
 
 TEST(no_tick_is_ever_due_for_an_empty_loop_a_task_wait_or_a_paused_timer) {

@@ -11,10 +11,15 @@ target_include_directories(soak_scenarios PUBLIC
 add_executable(soak soak.c)
 target_link_libraries(soak PRIVATE soak_scenarios
     $<IF:$<BOOL:${BOBBIN_CHAOS}>,bobbin_testing,bobbin::bobbin>)
+if(WIN32)
+    target_link_libraries(soak PRIVATE pthread)
+endif()
 add_test(NAME soak COMMAND soak 2)
 set_tests_properties(soak PROPERTIES TIMEOUT 150 LABELS stress)
 
-bobbin_add_test(stress SOURCES limits_test.c wrap_test.c LIBRARIES test_support soak_scenarios
+set(sources fork_posix_test.c limits_test.c wrap_test.c)
+bobbin_keep_tests_for_this_system(sources)
+bobbin_add_test(stress SOURCES ${sources} LIBRARIES test_support soak_scenarios
     LABELS library TIMEOUT 600)
 
 # A target in every build, so that clang-tidy has their compile commands.
@@ -24,8 +29,12 @@ if(BOBBIN_CHAOS)
     target_link_libraries(test_stress PRIVATE chaos_tests)
 endif()
 
+bobbin_add_test(first_pool SOURCES first_pool_test.c LIBRARIES bobbin_testing $<$<BOOL:${WIN32}>:pthread>
+    LABELS stress)
+
+# The rest use Linux's seccomp filters, resource limits and fork.
 # An emulator passes on neither filters nor limits, and starts no thread after a fork.
-if(CMAKE_CROSSCOMPILING)
+if(CMAKE_CROSSCOMPILING OR WIN32)
     return()
 endif()
 
@@ -34,8 +43,6 @@ target_include_directories(confinement PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 
 bobbin_add_test(late_filter SOURCES late_filter_test.c LIBRARIES test_support confinement
     LABELS stress)
-
-bobbin_add_test(first_pool SOURCES first_pool_test.c LIBRARIES bobbin_testing LABELS stress)
 
 bobbin_add_test(scarcity SOURCES scarcity_test.c holdings.c tour.c tour_shared.c tour_tasks.c
     ../support/counting_allocator.c ../support/scale.c

@@ -70,9 +70,14 @@ static bobbin_result act(void *actor) {
     return bobbin_ok();
 }
 
+/* 0 without glibc; the soak then checks everything but growth. */
 static double heap_mib(void) {
+    size_t bytes = 0;
+#if defined(__GLIBC__)
     const struct mallinfo2 heap = mallinfo2();
-    return (double)(heap.uordblks + heap.hblkhd) / (1 << 20);
+    bytes = heap.uordblks + heap.hblkhd;
+#endif
+    return (double)bytes / (1 << 20);
 }
 
 static void sleep_a_second(void) {

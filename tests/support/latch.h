@@ -2,6 +2,8 @@
 #ifndef TESTS_SUPPORT_LATCH_H
 #define TESTS_SUPPORT_LATCH_H
 
+#include "support/system.h"
+
 #include <stdatomic.h>
 
 /* A count that only rises, and that threads can wait for. Zero is a fresh one. */
@@ -17,7 +19,6 @@ unsigned latch_count(struct latch *latch);
 #define WAIT_UNTIL(condition)                                                                      \
     while (!(condition))                                                                           \
     nap()
-void nap(void);
 
 /* Returns once the process's other threads are asleep in the kernel. It sets a scene, such as
  * parked workers, or gives a wrong event its chance to happen. It proves nothing: a thread may be

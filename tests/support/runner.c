@@ -1,15 +1,8 @@
 /* Runs the registered tests through cmocka, and holds the assertions that test.h adds. */
 #include "support/test.h"
 
-#include <signal.h>
-
 static struct test *first_test, **last_link = &first_test;
 static size_t test_count;
-
-/* cmocka answers a crash by jumping to the test's stack, which is wrong from any other thread or
- * stack, and hides a sanitizer's report. Each test gets the original handlers back. */
-static const int crash_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGSYS};
-static struct sigaction crash_actions[COUNT_OF(crash_signals)];
 
 void test_register(struct test *test) {
     *last_link = test;
@@ -54,8 +47,7 @@ static int set_up(void **state) {
 
 static void run(void **state) {
     const struct test *test = *state;
-    for (size_t i = 0; i < COUNT_OF(crash_signals); i++)
-        sigaction(crash_signals[i], &crash_actions[i], NULL);
+    crash_handlers_restore();
     test->run();
 }
 
@@ -77,10 +69,9 @@ static bool is_wanted(const struct test *test, char *const *texts) {
 
 int main(int argc, char **argv) {
     const bool listing = argc > 1 && strcmp(argv[1], "--list") == 0;
-    setvbuf(stdout, NULL, _IOLBF, 0);
-    setenv("CMOCKA_TEST_ABORT", "1", true);
-    for (size_t i = 0; i < COUNT_OF(crash_signals); i++)
-        sigaction(crash_signals[i], NULL, &crash_actions[i]);
+    setvbuf(stdout, NULL, _IONBF, 0);
+    set_environment("CMOCKA_TEST_ABORT", "1");
+    crash_handlers_save();
 
     struct CMUnitTest tests[test_count + 1];
     size_t count = 0;

@@ -2,7 +2,14 @@
 #ifndef TESTS_SUPPORT_STORY_H
 #define TESTS_SUPPORT_STORY_H
 
-__attribute__((format(printf, 1, 2))) void tell(const char *format, ...);
+#include "os/compiler.h"
+
+#ifdef _WIN32
+#include <io.h> /* which has a tell of its own */
+#define tell story_tell
+#endif
+
+PRINTF_LIKE(1, 2) void tell(const char *format, ...);
 /* The word, then the world's frame number: "a3". Loop thread. */
 void tell_frame(const char *word);
 /* "ok", "cancelled", "invalid" and so on, or a user's code in digits. */

@@ -4,6 +4,10 @@
  * watchdog. Assertions may run only on the test's own thread and stack: bodies record, the test
  * asserts. The first failure ends the program, since other threads may be using the test's locals.
  *
+ * Tests also run on Windows and on 32-bit machines. They may use pthreads, and support/system.h for
+ * the rest. A test that is about one kind of system goes in a file named *_posix_test.c,
+ * *_linux_test.c or *_windows_test.c, which the others leave out.
+ *
  *   test_task [--list] [TEXT...]   the tests whose name or file name contains a TEXT; else all
  *
  *   BOBBIN_TEST_WORKERS   the worker count, wherever a test needs no particular one; 2

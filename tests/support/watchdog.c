@@ -21,6 +21,12 @@ static struct {
     bobbin_pool *_Atomic pool;
 } watchdog;
 
+static void *abort_soon(void *unused) {
+    (void)unused;
+    sleep(5);
+    abort();
+}
+
 static void *watch(void *unused) {
     do {
         struct timespec deadline;
@@ -30,7 +36,9 @@ static void *watch(void *unused) {
             return unused;
     } while (errno == EINTR || atomic_exchange(&watchdog.fed, false));
     fprintf(stderr, "[   HUNG   ] %s\n", watchdog.test_name);
-    alarm(5); /* the dump may need a lock that the hang holds */
+    /* The dump may need a lock that the hang holds. */
+    pthread_t timer;
+    pthread_create(&timer, NULL, abort_soon, NULL);
     bobbin_pool *pool = atomic_load(&watchdog.pool);
     if (pool)
         bobbin_dump(pool, stderr);
@@ -43,13 +51,17 @@ void watchdog_start(const char *test_name) {
     watchdog.patience = (time_t)setting("BOBBIN_TEST_TIMEOUT", 120);
     sem_init(&watchdog.stopped, 0, 0);
 
+#ifndef _WIN32
     /* A test's signals are not for this thread. */
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
+#endif
     if (pthread_create(&watchdog.thread, NULL, watch, NULL) != 0)
         abort();
+#ifndef _WIN32
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+#endif
 }
 
 void watchdog_watch(bobbin_pool *pool) {

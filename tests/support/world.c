@@ -2,8 +2,6 @@
  * shorthands belongs to the test's own thread. */
 #include "support/test.h"
 
-#include <unistd.h>
-
 enum { MOST_THREADS = 256 };
 
 struct world world;
@@ -172,16 +170,6 @@ bobbin_task launch(enum caller caller, bobbin_fn fn, void *arg) {
     *thread = (struct plain_thread){.fn = fn, .arg = arg, .outcome = bobbin_retain(outcome)};
     assert_int_equal(pthread_create(&thread->id, NULL, run_plain_thread, thread), 0);
     return outcome;
-}
-
-size_t resident_bytes(void) {
-    char text[128] = "";
-    FILE *file = fopen("/proc/self/statm", "r");
-    assert_non_null(file);
-    assert_non_null(fgets(text, sizeof text, file));
-    fclose(file);
-    const size_t pages = strtoul(text + strcspn(text, " "), NULL, 10);
-    return pages * (size_t)sysconf(_SC_PAGESIZE);
 }
 
 void forbid_allocation(void) {

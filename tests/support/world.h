@@ -57,8 +57,6 @@ enum caller { AS_THREAD, AS_JOB, AS_BLOCKING_JOB, AS_COROUTINE, CALLER_KINDS };
 bobbin_task launch(enum caller caller, bobbin_fn fn, void *arg);
 #define FOR_EACH_CALLER(each) for (enum caller each = 0; (each) < CALLER_KINDS; (each)++)
 
-/* The process's resident memory. */
-size_t resident_bytes(void);
 /* From now on the library gets no memory; and how often it has asked since. */
 void forbid_allocation(void);
 uint64_t allocations_refused(void);

@@ -79,7 +79,7 @@ TEST(any_bytes_in_a_name_come_back_as_text) {
 }
 
 static void *run_named_thread(void *name) {
-    pthread_setname_np(pthread_self(), name);
+    name_this_thread(name);
     bobbin_await(bobbin_submit(world.pool, return_number, NULL, WITH(.name = name)));
     return NULL;
 }
@@ -128,11 +128,11 @@ TEST(a_track_that_ran_out_of_room_ends_its_slices_there_and_says_so) {
                                          {2000, TRACE_RESUME, 0, 2},
                                          {3000, TRACE_SUBMIT, 0, 3}};
     const struct trace_track track = {events, events + COUNT_OF(events), 5};
-    char text[2048] = "";
-    FILE *out = fmemopen(text, sizeof text - 1, "w");
+    FILE *out = tmpfile();
     assert_true(trace_write_json(&(struct recording){NULL, &track, 1, {1000000, 1000000}}, out));
-    fclose(out);
+    char *text = close_and_read(out);
     const struct trace trace = read_trace(text);
+    free(text);
     assert_int_equal(trace.count, 1);
     assert_true(trace.slices[0].end < 4);
     assert_int_equal(trace.arrows, 0);

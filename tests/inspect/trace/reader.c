@@ -128,11 +128,9 @@ struct trace read_trace_file(const char *path) {
 }
 
 struct trace stop_trace(void) {
-    char *text;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
+    FILE *out = tmpfile();
     assert_ok(bobbin_trace_stop(world.pool, out));
-    fclose(out);
+    char *text = close_and_read(out);
     const struct trace trace = read_trace(text);
     free(text);
     return trace;

@@ -2,9 +2,11 @@
 #include "base/trace.h"
 #include "inspect/trace/reader.h"
 
-#include <glob.h>
+#include <dirent.h>
 #include <sched.h>
 #include <unistd.h>
+
+enum { PATH_SIZE = 512 };
 
 TEST(a_trace_holds_only_what_ran_between_its_start_and_its_stop) {
     run_job("before");
@@ -109,7 +111,7 @@ TEST(a_stop_with_no_memory_writes_nothing_and_keeps_the_events_for_another_try) 
 }
 
 TEST(a_trace_call_out_of_turn_or_on_a_full_disk_is_reported) {
-    FILE *full = fopen("/dev/full", "w");
+    FILE *full = open_unwritable_stream();
     assert_misuse(bobbin_trace_stop(world.pool, full), BOBBIN_INVALID);
     assert_ok(bobbin_trace_start(world.pool));
     assert_misuse(bobbin_trace_start(world.pool), BOBBIN_INVALID);
@@ -120,10 +122,10 @@ TEST(a_trace_call_out_of_turn_or_on_a_full_disk_is_reported) {
 }
 
 TEST(the_environment_traces_each_pool_for_its_whole_life_into_a_file_of_its_own) {
-    char folder[] = "/tmp/bobbin.trace.XXXXXX";
-    char path[64];
-    snprintf(path, sizeof path, "%s/run.json", mkdtemp(folder));
-    setenv("BOBBIN_TRACE", path, 1);
+    const char *folder = make_temporary_folder();
+    char path[PATH_SIZE];
+    snprintf(path, sizeof path, "%s/run.json", folder);
+    set_environment("BOBBIN_TRACE", path);
     use_workers(1);
     run_job("first");
     use_workers(1);
@@ -142,47 +144,58 @@ TEST(the_environment_traces_each_pool_for_its_whole_life_into_a_file_of_its_own)
     assert_int_equal(rmdir(folder), 0);
 
     use_workers(1);
-    unsetenv("BOBBIN_TRACE");
+    set_environment("BOBBIN_TRACE", NULL);
     assert_report(BOBBIN_INVALID, "run.3.json: No such file");
     run_job("untraced");
 }
 
-static void trace_pools_into(char *folder_template) {
-    char path[64];
-    snprintf(path, sizeof path, "%s/run", mkdtemp(folder_template));
-    setenv("BOBBIN_TRACE", path, 1);
+static const char *trace_pools_into_a_folder(void) {
+    const char *folder = make_temporary_folder();
+    char path[PATH_SIZE];
+    snprintf(path, sizeof path, "%s/run", folder);
+    set_environment("BOBBIN_TRACE", path);
+    return folder;
 }
 
-static glob_t list_traces(const char *folder) {
-    char pattern[64];
-    snprintf(pattern, sizeof pattern, "%s/*", folder);
-    glob_t files;
-    assert_int_equal(glob(pattern, 0, NULL, &files), 0);
+struct trace_files {
+    size_t count;
+    char paths[2][PATH_SIZE];
+};
+
+static struct trace_files list_traces(const char *folder) {
+    struct trace_files files = {0};
+    DIR *listing = opendir(folder);
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        if (entry->d_name[0] == '.')
+            continue;
+        assert_true(files.count < COUNT_OF(files.paths));
+        snprintf(files.paths[files.count++], PATH_SIZE, "%s/%s", folder, entry->d_name);
+    }
+    closedir(listing);
+    qsort(files.paths, files.count, PATH_SIZE, (int (*)(const void *, const void *))strcmp);
     return files;
 }
 
-static void remove_traces(const char *folder, glob_t files) {
-    for (size_t index = 0; index < files.gl_pathc; index++)
-        assert_int_equal(unlink(files.gl_pathv[index]), 0);
-    globfree(&files);
+static void remove_traces(const char *folder, struct trace_files files) {
+    for (size_t index = 0; index < files.count; index++)
+        assert_int_equal(unlink(files.paths[index]), 0);
     assert_int_equal(rmdir(folder), 0);
 }
 
 TEST(of_two_traced_pools_the_older_may_end_first_and_each_gets_its_own_file) {
-    char folder[] = "/tmp/bobbin.trace.XXXXXX";
-    trace_pools_into(folder);
+    const char *folder = trace_pools_into_a_folder();
     use_workers(1);
     bobbin_pool *newer = make_pool((bobbin_pool_options){.workers = 1});
-    unsetenv("BOBBIN_TRACE");
+    set_environment("BOBBIN_TRACE", NULL);
     run_job("older");
     destroy_pool();
     assert_ends(bobbin_submit(newer, return_number, NULL, WITH(.name = "newer")), BOBBIN_OK);
     bobbin_pool_destroy(newer);
 
-    const glob_t files = list_traces(folder);
-    assert_int_equal(files.gl_pathc, 2);
+    const struct trace_files files = list_traces(folder);
+    assert_int_equal(files.count, 2);
     for (size_t index = 0; index < 2; index++) {
-        const struct trace trace = read_trace_file(files.gl_pathv[index]);
+        const struct trace trace = read_trace_file(files.paths[index]);
         assert_int_equal(count_slices(trace, "older"), index == 0);
         assert_int_equal(count_slices(trace, "newer"), index == 1);
     }
@@ -198,18 +211,17 @@ int __wrap_fclose(FILE *stream);
 int __wrap_fclose(FILE *stream) {
     const int outcome = __real_fclose(stream);
     if (closing_fails)
-        errno = EDQUOT;
+        errno = ENOSPC;
     return closing_fails ? EOF : outcome;
 }
 
 TEST(a_trace_file_that_fails_only_as_it_is_closed_is_reported) {
-    char folder[] = "/tmp/bobbin.trace.XXXXXX";
-    trace_pools_into(folder);
+    const char *folder = trace_pools_into_a_folder();
     use_workers(1);
-    unsetenv("BOBBIN_TRACE");
+    set_environment("BOBBIN_TRACE", NULL);
     closing_fails = true;
     destroy_pool();
     closing_fails = false;
-    assert_report(BOBBIN_CLOSED, strerror(EDQUOT));
+    assert_report(BOBBIN_CLOSED, strerror(ENOSPC));
     remove_traces(folder, list_traces(folder));
 }

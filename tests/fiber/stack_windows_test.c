@@ -1,0 +1,126 @@
+/* Windows grows a stack on demand, and dispatches exceptions by the thread block's record of it. */
+#include "fiber/stack.h"
+#include "os/windows_api.h"
+#include "support/test.h"
+
+enum { SIZE = 256 * 1024, DEEP = 200 * 1024 };
+
+static char *recorded_limit(void) {
+    return ((NT_TIB *)NtCurrentTeb())->StackLimit;
+}
+
+static char *committed_limit(void) {
+    ULONG_PTR low, high;
+    GetCurrentThreadStackLimits(&low, &high);
+    return os_stack_find_limit((char *)low);
+}
+
+static size_t committed_bytes(void) {
+    return (size_t)((char *)((NT_TIB *)NtCurrentTeb())->StackBase - committed_limit());
+}
+
+/* The compiler probes each page of a frame this large. */
+static OUT_OF_LINE int go_deep(void) {
+    volatile char frame[DEEP];
+    frame[0] = 1;
+    return frame[0];
+}
+
+static bobbin_result tell_growth(void *unused) {
+    (void)unused;
+    tell(committed_bytes() <= 32768 ? "small" : "large");
+    go_deep();
+    tell(committed_bytes() >= DEEP && committed_bytes() < SIZE ? "grown" : "wrong");
+    return bobbin_ok();
+}
+
+TEST(a_stack_commits_its_pages_as_it_grows) {
+    assert_ends(bobbin_start(world.loop, tell_growth, NULL, WITH(.stack_size = SIZE)), BOBBIN_OK);
+    assert_story("small grown");
+}
+
+static bobbin_result give_whether_limit_is_right(void *unused) {
+    (void)unused;
+    return bobbin_ok_int(committed_bytes() >= DEEP && recorded_limit() == committed_limit());
+}
+
+static bobbin_result go_deep_then_wait(void *unused) {
+    go_deep();
+    return wait_for_ever(unused);
+}
+
+static bobbin_result go_deep_then_wait_in_a_generator(void *generator) {
+    go_deep();
+    return bobbin_ok_int(bobbin_generator_next(generator, NULL));
+}
+
+TEST(a_stack_that_is_used_again_has_the_limit_that_it_grew_to) {
+    bobbin_generator *generator = bobbin_generator_create(go_deep_then_wait, NULL, SIZE);
+    const bobbin_task task = start(go_deep_then_wait_in_a_generator, generator);
+    bobbin_cancel(task);
+    assert_status(finish(task).status, BOBBIN_CANCELLED);
+    bobbin_generator_destroy(generator);
+
+    for (int use = 0; use < 2; use++) {
+        assert_gives(start(give_whether_limit_is_right, NULL), true);
+        generator = bobbin_generator_create(give_whether_limit_is_right, NULL, SIZE);
+        assert_false(bobbin_generator_next(generator, NULL));
+        assert_value(bobbin_generator_result(generator), true);
+        bobbin_generator_destroy(generator);
+    }
+}
+
+static struct crash {
+    struct latch happened;
+    DWORD code;
+    const char *first_frame, *address;
+} crash;
+
+/* The thread cannot go on, and stays here until the program ends. */
+static LONG WINAPI report_crash(EXCEPTION_POINTERS *exception) {
+    crash.code = exception->ExceptionRecord->ExceptionCode;
+    crash.address = (const char *)exception->ContextRecord->Rsp;
+    atomic_store(&crash.happened.count, 1);
+    Sleep(INFINITE);
+    return EXCEPTION_CONTINUE_SEARCH;
+}
+
+static DWORD WINAPI run_in_a_generator(void *body) {
+    bobbin_generator_next(bobbin_generator_create(*(bobbin_fn *)body, NULL, SIZE), NULL);
+    return 0;
+}
+
+static void crash_in_a_generator(bobbin_fn body) {
+    crash = (struct crash){0};
+    SetUnhandledExceptionFilter(report_crash);
+    CloseHandle(CreateThread(NULL, 0, run_in_a_generator, &body, 0, NULL));
+    WAIT_UNTIL(latch_count(&crash.happened));
+}
+
+static bobbin_result raise_an_exception(void *unused) {
+    (void)unused;
+    RaiseException(0xE0001234, 0, 0, NULL);
+    return bobbin_ok();
+}
+
+TEST(an_unhandled_exception_reaches_the_programs_crash_reporter) {
+    crash_in_a_generator(raise_an_exception);
+    assert_int_equal(crash.code, 0xE0001234);
+}
+
+static OUT_OF_LINE int64_t descend(int64_t depth) {
+    volatile char frame[1000];
+    frame[0] = 1;
+    return depth == INT64_MAX ? 0 : descend(depth + 1) + frame[0];
+}
+
+static bobbin_result overflow(void *unused) {
+    crash.first_frame = (const char *)&unused;
+    return bobbin_ok_int(descend(0));
+}
+
+TEST(an_overflow_is_raised_once_the_whole_stack_is_used_and_within_the_guard) {
+    crash_in_a_generator(overflow);
+    assert_int_equal(crash.code, (DWORD)EXCEPTION_STACK_OVERFLOW);
+    assert_in_range(crash.first_frame - crash.address, SIZE, SIZE + OS_STACK_GUARD_BYTES / 2);
+}

@@ -1,0 +1,68 @@
+/* system.h on Linux, with either back end. */
+#include "support/test.h"
+
+#include <signal.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+void nap(void) {
+    nanosleep(&(struct timespec){.tv_nsec = 20000}, NULL);
+}
+
+bool another_thread_is_running(void) {
+    return several_threads_are_running("self");
+}
+
+void name_this_thread(const char *name) {
+    pthread_setname_np(pthread_self(), name);
+}
+
+size_t resident_bytes(void) {
+    char text[128] = "";
+    FILE *file = fopen("/proc/self/statm", "r");
+    assert_non_null(file);
+    assert_non_null(fgets(text, sizeof text, file));
+    fclose(file);
+    const size_t pages = strtoul(text + strcspn(text, " "), NULL, 10);
+    return pages * (size_t)getpagesize();
+}
+
+enum page_state state_of_page(const char *address) {
+    const size_t page = (size_t)getpagesize();
+    unsigned char resident = 0;
+    if (mincore((char *)address - (uintptr_t)address % page, page, &resident) != 0)
+        return PAGE_UNMAPPED;
+    return resident & 1 ? PAGE_RESIDENT : PAGE_ABSENT;
+}
+
+void set_environment(const char *name, const char *value) {
+    if (value)
+        setenv(name, value, true);
+    else
+        unsetenv(name);
+}
+
+const char *make_temporary_folder(void) {
+    static char path[32];
+    snprintf(path, sizeof path, "/tmp/bobbin.test.XXXXXX");
+    assert_non_null(mkdtemp(path));
+    return path;
+}
+
+FILE *open_unwritable_stream(void) {
+    return fopen("/dev/full", "w");
+}
+
+static const int crash_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGSYS};
+static struct sigaction crash_actions[COUNT_OF(crash_signals)];
+
+void crash_handlers_save(void) {
+    for (size_t i = 0; i < COUNT_OF(crash_signals); i++)
+        sigaction(crash_signals[i], NULL, &crash_actions[i]);
+}
+
+void crash_handlers_restore(void) {
+    for (size_t i = 0; i < COUNT_OF(crash_signals); i++)
+        sigaction(crash_signals[i], &crash_actions[i], NULL);
+}

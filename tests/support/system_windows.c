@@ -1,0 +1,79 @@
+/* system.h on Windows, and under Wine. */
+#include "os/windows_api.h"
+#include "support/test.h"
+
+#include <psapi.h>
+#include <signal.h>
+
+/* From ntdll. Unlike Sleep, it takes less than a millisecond: a negative count of 100 ns. */
+LONG NTAPI NtDelayExecution(BOOLEAN is_alertable, const LARGE_INTEGER *delay);
+
+void nap(void) {
+    NtDelayExecution(FALSE, &(LARGE_INTEGER){.QuadPart = -200});
+}
+
+/* Wine does not report threads' states, but Linux does. cmake/toolchains/wine says which process
+ * this is. On Windows itself, the others get a tick of time instead. */
+bool another_thread_is_running(void) {
+    const char *process = getenv("BOBBIN_TEST_LINUX_PID");
+    if (process)
+        return several_threads_are_running(process);
+    Sleep(16);
+    return false;
+}
+
+static const wchar_t *widen(const char *text, wchar_t wide[MAX_PATH]) {
+    MultiByteToWideChar(CP_UTF8, 0, text, -1, wide, MAX_PATH);
+    return wide;
+}
+
+void name_this_thread(const char *name) {
+    typedef HRESULT(WINAPI * set_function)(HANDLE thread, const wchar_t *description);
+    const set_function set = (set_function)windows_optional_function("SetThreadDescription");
+    set(GetCurrentThread(), widen(name, (wchar_t[MAX_PATH]){0}));
+}
+
+size_t resident_bytes(void) {
+    PROCESS_MEMORY_COUNTERS counters;
+    assert_true(GetProcessMemoryInfo(GetCurrentProcess(), &counters, sizeof counters));
+    return counters.WorkingSetSize;
+}
+
+enum page_state state_of_page(const char *address) {
+    MEMORY_BASIC_INFORMATION region;
+    if (!VirtualQuery(address, &region, sizeof region) || region.State == MEM_FREE)
+        return PAGE_UNMAPPED;
+    PSAPI_WORKING_SET_EX_INFORMATION page = {.VirtualAddress = (void *)address};
+    QueryWorkingSetEx(GetCurrentProcess(), &page, sizeof page);
+    return page.VirtualAttributes.Valid ? PAGE_RESIDENT : PAGE_ABSENT;
+}
+
+void set_environment(const char *name, const char *value) {
+    _wputenv_s(widen(name, (wchar_t[MAX_PATH]){0}),
+               widen(value ? value : "", (wchar_t[MAX_PATH]){0}));
+}
+
+const char *make_temporary_folder(void) {
+    static char path[MAX_PATH];
+    static unsigned count;
+    const DWORD length = GetTempPathA(sizeof path, path);
+    do
+        snprintf(path + length, sizeof path - length, "bobbin.test.%u", count++);
+    while (!CreateDirectoryA(path, NULL) && GetLastError() == ERROR_ALREADY_EXISTS);
+    return path;
+}
+
+FILE *open_unwritable_stream(void) {
+    return fopen("NUL", "r");
+}
+
+static LPTOP_LEVEL_EXCEPTION_FILTER crash_filter;
+
+void crash_handlers_save(void) {
+    crash_filter = SetUnhandledExceptionFilter(NULL);
+    SetUnhandledExceptionFilter(crash_filter);
+}
+
+void crash_handlers_restore(void) {
+    SetUnhandledExceptionFilter(crash_filter);
+}
