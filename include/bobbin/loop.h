@@ -23,8 +23,8 @@ typedef struct {
     /* The most time that one frame can add to game time, before scaling. The default is 1/3. */
     double max_delta;
     /* The real time that coroutines may use in one frame. Once it is spent, the update resumes no
-     * more coroutines, and those that were still due go first in the next frame. The default is no
-     * limit. */
+     * more coroutines, except those of priority BOBBIN_HIGH, and those that were still due go first
+     * in the next frame. Unwinding stopped coroutines counts too. The default is no limit. */
     double frame_budget;
     /* Frames per second, for bobbin_loop_run and bobbin_loop_timeout. The default is 60. */
     double frame_rate;
@@ -34,8 +34,16 @@ typedef struct {
     size_t stack_size;
     /* Called on the loop thread, outside any coroutine. bobbin_loop_tick gives the order. */
     bobbin_callback on_fixed_update, on_update, on_late_update;
-    void *user;           /* passed to the three callbacks above */
-    uint64_t reserved[4]; /* room for later fields; leave it zero */
+    void *user; /* passed to the three callbacks above, and to on_wake */
+    union {
+        /* For another event loop that cannot watch bobbin_loop_fd. It is called when
+         * bobbin_loop_poll comes to have work, at most once between two polls or updates, and never
+         * after bobbin_loop_destroy has returned. Any thread may call it, with Bobbin's locks held.
+         * So it must only wake the loop thread, and must not call Bobbin. */
+        bobbin_callback on_wake;
+        uint64_t on_wake_storage; /* private: gives `on_wake` the same size on every platform */
+    };
+    uint64_t reserved[3]; /* room for later fields; leave it zero */
 } bobbin_loop_options;
 
 /* A loop's clocks. They advance only when a frame begins, so all of the fixed steps in one frame
@@ -68,7 +76,8 @@ void bobbin_loop_destroy(bobbin_loop *loop);
  *      to wait. Start the posted coroutines.
  *   3. Call on_late_update, and then resume the coroutines in bobbin_wait_end_of_frame.
  * A tick never blocks and never runs a job, unless one of your callbacks waits. Returns
- * BOBBIN_INVALID if `delta` is negative or not finite. */
+ * BOBBIN_INVALID if `delta` is negative or not finite. A frame has at most a million fixed steps;
+ * any more are reported and dropped. */
 int bobbin_loop_tick(bobbin_loop *loop, double delta);
 
 /* An engine that has its own phases calls this function and the next three instead of
@@ -183,6 +192,11 @@ int bobbin_wait_seconds(double seconds);
 /* Like bobbin_wait_seconds, but in the loop's real time, which the time scale and max_delta do not
  * affect. */
 int bobbin_wait_real_seconds(double seconds);
+
+/* Waits until the first update at which the loop's game time has reached `time`. If it has already,
+ * this acts as bobbin_yield_if_over_budget. So bobbin_wait_until_time(next += period) repeats
+ * without drift. NaN is BOBBIN_INVALID. */
+int bobbin_wait_until_time(double time);
 
 /* Waits until just after the next fixed update. */
 int bobbin_wait_fixed_update(void);

@@ -2,6 +2,8 @@
 
 #include "base/spin.h"
 
+#include <float.h>
+
 /* The tolerance, as a share of the frame's length. It covers the error that a frame length rounded
  * to a float builds up over hours. */
 #define TOLERANCE_SHARE 1e-3
@@ -17,6 +19,7 @@ static double bits_double(uint64_t bits) {
 
 void clocks_init(struct loop_clocks *clocks, const bobbin_loop_options *options) {
     clocks->max_delta = options->max_delta;
+    clocks->is_watched = options->on_wake != NULL;
     clocks->frame_period = 1 / options->frame_rate;
     clocks->paced_at = clocks->ticked_at = clock_now();
     clocks_set_scale(clocks, 1);
@@ -66,9 +69,10 @@ void clocks_advance(struct loop_clocks *clocks, double delta) {
     clocks->paced_at = clocks->ticked_at = clock_now();
     now->frame++;
     now->real_delta = delta;
-    now->real_time += delta;
-    now->delta = lesser_of(delta, clocks->max_delta) * clocks_scale(clocks);
-    now->time += now->delta;
+    /* The clocks stay finite, so that a wait for an infinite time never ends. */
+    now->real_time = lesser_of(now->real_time + delta, DBL_MAX);
+    now->delta = lesser_of(lesser_of(delta, clocks->max_delta) * clocks_scale(clocks), DBL_MAX);
+    now->time = lesser_of(now->time + now->delta, DBL_MAX);
     clocks_publish(clocks);
 }
 
@@ -89,6 +93,10 @@ double clocks_reached(const struct loop_clocks *clocks, enum loop_clock clock) {
     if (clock == LOOP_CLOCK_GAME && !(clocks->now.delta > 0))
         return -NEVER;
     return clocks_value(clocks, clock) + clocks_tolerance(clocks, clock);
+}
+
+bool clocks_game_time_has_reached(const struct loop_clocks *clocks, double time) {
+    return time <= clocks->now.time + clocks_tolerance(clocks, LOOP_CLOCK_GAME);
 }
 
 /* A loop that sleeps while nothing is due has clocks that lag behind, and its next tick adds the

@@ -36,6 +36,7 @@ INTERNAL double clocks_value(const struct loop_clocks *clocks, enum loop_clock c
 INTERNAL double clocks_tolerance(const struct loop_clocks *clocks, enum loop_clock clock);
 /* Returns the latest deadline that is due in this frame. */
 INTERNAL double clocks_reached(const struct loop_clocks *clocks, enum loop_clock clock);
+INTERNAL bool clocks_game_time_has_reached(const struct loop_clocks *clocks, double time);
 /* Returns the deadline of a wait that begins now and lasts for `span`. */
 INTERNAL double clocks_deadline(const struct loop_clocks *clocks, enum loop_clock clock,
                                 double span);

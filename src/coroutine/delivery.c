@@ -1,10 +1,20 @@
 #include "coroutine/delivery.h"
 
+#include "coroutine/requeue.h"
 #include "task/complete.h"
 #include "task/handle.h"
 
 static bobbin_loop *loop_of(const struct task *task) {
     return CONTAINER_OF(task->coroutine.host, bobbin_loop, host);
+}
+
+static struct run_queue *loop_queue_of(bobbin_loop *loop, const struct task *task) {
+    return &loop->queues[loop_priority_of(loop, task)];
+}
+
+static struct mailbox *loop_mailbox_of(bobbin_loop *loop, const struct task *task) {
+    const bool is_urgent = loop_priority_of(loop, task) == PRIORITY_HIGH;
+    return &loop->mailboxes[is_urgent ? MAILBOX_URGENT : MAILBOX_ORDINARY];
 }
 
 static void delivery_queue_stop(struct coroutine *coroutine) {
@@ -17,8 +27,12 @@ static void delivery_queue_stop(struct coroutine *coroutine) {
 void delivery_request_stop(struct coroutine *coroutine) {
     ASSERT(loop_is_mine(coroutine->loop));
     coroutine->stop_wanted = true;
-    if (coroutine->stage == STAGE_ALIVE)
-        delivery_queue_stop(coroutine);
+    if (coroutine->stage != STAGE_ALIVE)
+        return;
+    /* The budget may postpone the stop. Until then the coroutine must not take up a turn. */
+    if (coroutine->turn.next && !coroutine_is_shielded(coroutine))
+        list_remove(&coroutine->turn);
+    delivery_queue_stop(coroutine);
 }
 
 void delivery_skip(bobbin_loop *loop, struct task *task) {
@@ -50,48 +64,107 @@ static void receive_start(bobbin_loop *loop, struct task *task, struct batch *ba
         list_append(&batch->posts, &task->coroutine.in_posts);
 }
 
-/* The mail holds a reference to the task. If the task has not reached the loop yet, receive_start
- * will see that it is cancelled. */
-static void receive_stop(bobbin_loop *loop, struct task *task) {
+/* If the task has not reached the loop yet, receive_start will see the change. */
+static void delivery_apply_notice(bobbin_loop *loop, struct task *task) {
     const enum phase phase = state_phase(load_acquire(&task->state));
     if (phase == PHASE_RUNNING && task->coroutine.running) {
-        delivery_request_stop(task->coroutine.running);
+        coroutine_requeue(task->coroutine.running, loop_queue_of(loop, task));
+        if (task_is_cancelled(task))
+            delivery_request_stop(task->coroutine.running);
     } else if (phase == PHASE_WAITING && task->coroutine.in_posts.previous) {
-        list_remove(&task->coroutine.in_posts);
-        delivery_skip(loop, task);
+        if (task_is_cancelled(task) || loop->status.closing) {
+            list_remove(&task->coroutine.in_posts);
+            delivery_skip(loop, task);
+        } else if (budget_is_set(&loop->budget)) {
+            list_remove(&task->coroutine.in_posts);
+            list_append(&loop_queue_of(loop, task)->ready.posts, &task->coroutine.in_posts);
+        }
     }
+}
+
+/* Step 3. */
+static void receive_notice(bobbin_loop *loop, struct task *task) {
+    exchange(&task->coroutine.notice_is_sent, 0);
+    delivery_apply_notice(loop, task);
     handle_release(handle_of(task));
 }
 
-void delivery_receive(bobbin_loop *loop, void *list) {
-    ASSERT(loop_is_mine(loop));
-    enum mail_kind kind;
-    for (struct mail *mail; (mail = mail_next(&list, &kind));) {
-        if (kind == MAIL_WAKE)
-            receive_wake(coroutine_of(CONTAINER_OF(mail, struct wait_state, mail)->context),
-                         &loop->queue.ready);
-        else if (kind == MAIL_START)
-            receive_start(loop, CONTAINER_OF(mail, struct task, coroutine.start_mail),
-                          &loop->queue.ready);
-        else if (kind == MAIL_STOP)
-            receive_stop(loop, CONTAINER_OF(mail, struct task, coroutine.stop_mail));
-        else
-            exchange(&loop->scale_mail_is_sent, 0);
+static void receive_mail(bobbin_loop *loop, struct mail *mail, enum mail_kind kind) {
+    if (kind == MAIL_WAKE) {
+        struct coroutine *coroutine =
+            coroutine_of(CONTAINER_OF(mail, struct wait_state, mail)->context);
+        receive_wake(coroutine, &coroutine->queue->ready);
+    } else if (kind == MAIL_START) {
+        struct task *task = CONTAINER_OF(mail, struct task, coroutine.start_mail);
+        receive_start(loop, task, &loop_queue_of(loop, task)->ready);
+    } else if (kind == MAIL_NOTICE) {
+        receive_notice(loop, CONTAINER_OF(mail, struct task, coroutine.notice_mail));
+    } else {
+        struct loop_message *message = CONTAINER_OF(mail, struct loop_message, mail);
+        message->receive(message);
     }
 }
 
-void delivery_signal_if_work(const bobbin_loop *loop) {
-    const os_wakeup wakeup = mailbox_wakeup(&loop->mailbox);
-    if (UNLIKELY(wakeup) && !loop->status.is_driven && !loop->status.left_work &&
-        (!batch_is_empty(&loop->queue.ready) || load_relaxed(&loop->stops.is_pending)))
-        os_wakeup_signal(wakeup);
+/* Returns true if the backlog is empty afterwards. */
+static bool receive_backlog(bobbin_loop *loop, struct mailbox *mailbox, size_t steps) {
+    ASSERT(loop_is_mine(loop));
+    enum mail_kind kind;
+    for (struct mail *mail; (mail = mailbox_next(mailbox, &kind, &steps));)
+        receive_mail(loop, mail, kind);
+    return !mailbox_has_backlog(mailbox);
+}
+
+static bool receive_from(bobbin_loop *loop, struct mailbox *mailbox, size_t steps) {
+    if (mailbox_has_backlog(mailbox) && !receive_backlog(loop, mailbox, steps))
+        return false;
+    if (!mailbox_has_mail(mailbox))
+        return true;
+    mailbox_take(mailbox, false);
+    return receive_backlog(loop, mailbox, steps);
+}
+
+void delivery_collect_all(bobbin_loop *loop) {
+    receive_from(loop, &loop->mailboxes[MAILBOX_URGENT], SIZE_MAX);
+    receive_from(loop, &loop->mailboxes[MAILBOX_ORDINARY], SIZE_MAX);
+}
+
+bool delivery_collect_some(bobbin_loop *loop) {
+    if (!budget_is_set(&loop->budget)) {
+        delivery_collect(loop);
+        return true;
+    }
+    receive_from(loop, &loop->mailboxes[MAILBOX_URGENT], SIZE_MAX);
+    return receive_from(loop, &loop->mailboxes[MAILBOX_ORDINARY], (size_t)2 * INTAKE_SLICE);
+}
+
+static void delivery_take_from_both(bobbin_loop *loop, bool close) {
+    for (struct mailbox *mailbox = loop->mailboxes; mailbox < loop->mailboxes + LOOP_MAILBOXES;
+         mailbox++) {
+        receive_backlog(loop, mailbox, SIZE_MAX);
+        mailbox_take(mailbox, close);
+        receive_backlog(loop, mailbox, SIZE_MAX);
+    }
+}
+
+void delivery_arm(bobbin_loop *loop) {
+    delivery_take_from_both(loop, false);
+}
+
+void delivery_close(bobbin_loop *loop) {
+    delivery_take_from_both(loop, true);
+}
+
+void delivery_signal_if_work(bobbin_loop *loop) {
+    if (!loop->status.is_driven && wake_signal_is_watched(&loop->signal) &&
+        !loop->status.left_work &&
+        (loop_has_ready(loop) || load_relaxed(&loop->stops.is_pending) || loop_has_mail(loop)))
+        wake_signal_raise(&loop->signal);
 }
 
 /* The batch for what the loop thread itself makes ready. What the end of a coroutine makes ready
  * runs in the same phase. */
-static struct batch *delivery_batch(bobbin_loop *loop) {
-    return loop->status.endings && loop->status.is_driven ? &loop->queue.same_phase
-                                                          : &loop->queue.ready;
+static struct batch *delivery_batch(const bobbin_loop *loop, struct run_queue *queue) {
+    return loop->status.endings && loop->status.is_driven ? &queue->same_phase : &queue->ready;
 }
 
 static RARE void delivery_trace_wake(const struct coroutine *coroutine) {
@@ -110,7 +183,7 @@ void deliver_wake(struct waiter *waiter, bobbin_result result,
     if (scheduler_is_tracing(&loop->pool->scheduler))
         delivery_trace_wake(coroutine);
     if (!loop_is_mine(loop)) {
-        mailbox_send(&loop->mailbox, &wait->mail, MAIL_WAKE);
+        mailbox_send(loop_mailbox_of(loop, coroutine_task(coroutine)), &wait->mail, MAIL_WAKE);
         return;
     }
     /* A wake from a guard or a channel has no completion list. It resumes the coroutine in the same
@@ -120,7 +193,8 @@ void deliver_wake(struct waiter *waiter, bobbin_result result,
         !completions && loop->status.is_driven && coroutine->same_phase_frame != frame;
     if (in_same_phase)
         coroutine->same_phase_frame = frame;
-    receive_wake(coroutine, in_same_phase ? &loop->queue.same_phase : delivery_batch(loop));
+    receive_wake(coroutine, in_same_phase ? &coroutine->queue->same_phase
+                                          : delivery_batch(loop, coroutine->queue));
     delivery_signal_if_work(loop);
 }
 
@@ -135,6 +209,12 @@ static void deliver_nothing(bobbin_loop *loop, struct task *task, int status,
     completions_add(completions, task, bobbin_fail(status));
 }
 
+/* What other threads have posted must start before a post of the loop thread. If the budget does
+ * not allow receiving all of it now, this returns false, and that post goes behind it as mail. */
+static bool delivery_catch_up(bobbin_loop *loop) {
+    return !mailbox_has_backlog(&loop->mailboxes[MAILBOX_ORDINARY]) && delivery_collect_some(loop);
+}
+
 void deliver_start(struct task *task, int input_status, struct completion_list *completions) {
     bobbin_loop *loop = loop_of(task);
     const bool is_mine = loop_is_mine(loop);
@@ -143,22 +223,30 @@ void deliver_start(struct task *task, int input_status, struct completion_list *
         loop->status.starting->input_status = input_status;
     } else if (input_status) {
         deliver_nothing(loop, task, input_status, completions);
-    } else if (is_mine && !loop->status.closing) {
-        /* What other threads posted earlier starts first. */
-        delivery_collect(loop);
-        receive_start(loop, task, delivery_batch(loop));
+    } else if (is_mine && !loop->status.closing && delivery_catch_up(loop)) {
+        receive_start(loop, task, delivery_batch(loop, loop_queue_of(loop, task)));
         delivery_signal_if_work(loop);
-    } else if (!mailbox_send(&loop->mailbox, &task->coroutine.start_mail, MAIL_START)) {
+    } else if (!mailbox_send(loop_mailbox_of(loop, task), &task->coroutine.start_mail,
+                             MAIL_START)) {
         deliver_nothing(loop, task, BOBBIN_CANCELLED, completions);
     }
 }
 
-bool deliver_stop(struct task *task) {
+/* Steps 1 and 2. The task cannot end while it is locked, so the loop stays valid throughout. */
+bool deliver_notice(struct task *task) {
     ASSERT(task_is_locked(task));
     bobbin_loop *loop = loop_of(task);
-    if (!mailbox_send(&loop->mailbox, &task->coroutine.stop_mail, MAIL_STOP))
+    if (loop_is_mine(loop)) {
+        delivery_apply_notice(loop, task);
+        delivery_signal_if_work(loop);
         return false;
-    /* The task cannot end while it is locked, so the loop still exists. */
-    exchange(&loop->stops.is_pending, 1);
-    return true;
+    }
+    const bool is_stop = task_has_cancel_flag(task);
+    struct mailbox *mailbox =
+        is_stop ? &loop->mailboxes[MAILBOX_ORDINARY] : loop_mailbox_of(loop, task);
+    const bool is_sent = !exchange(&task->coroutine.notice_is_sent, 1) &&
+                         mailbox_send(mailbox, &task->coroutine.notice_mail, MAIL_NOTICE);
+    if (is_stop)
+        exchange(&loop->stops.is_pending, 1);
+    return is_sent;
 }

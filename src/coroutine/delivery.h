@@ -1,5 +1,13 @@
-/* Brings wakes, starts and stops to the loop thread, and puts them in the loop's queues. It runs no
- * user code, except to drop the result of a task that ended while its stop was in the mailbox. */
+/* Brings wakes, starts and notices to the loop thread, and puts them in the loop's queues. It runs
+ * no user code, except on_wake, and to drop the result of a task that has ended since its notice
+ * was sent.
+ *
+ * A notice tells the loop that a task has been cancelled or has a new priority:
+ *   1. A thread makes that change under the task's lock, and exchanges 1 into `notice_is_sent`.
+ *   2. If that was 0, it sends `notice_mail`, which holds a reference to the task.
+ *   3. The loop thread exchanges 0 into `notice_is_sent`, and then reads the task's state and
+ *      priority. So it sees every change whose exchange found 1.
+ * The loop thread acts on its own changes at once, with no mail. */
 #ifndef BOBBIN_COROUTINE_DELIVERY_H
 #define BOBBIN_COROUTINE_DELIVERY_H
 
@@ -17,20 +25,32 @@ INTERNAL void deliver_wake(struct waiter *waiter, bobbin_result result,
                            struct completion_list *completions);
 INTERNAL void deliver_start(struct task *task, int input_status,
                             struct completion_list *completions);
-INTERNAL bool deliver_stop(struct task *task);
+INTERNAL bool deliver_notice(struct task *task);
 
-/* Only the loop thread calls the rest. `list` is from mailbox_take. */
-INTERNAL void delivery_receive(bobbin_loop *loop, void *list);
-/* Signals the loop's wakeup if a poll has work that did not come by mail. */
-INTERNAL void delivery_signal_if_work(const bobbin_loop *loop);
+/* Only the loop thread calls the rest. This receives all the mail that has been sent. */
+INTERNAL void delivery_collect_all(bobbin_loop *loop);
+/* Under a budget, receives the urgent mail and a bounded amount of the rest. Without one, receives
+ * all. Returns true if that was all the mail that was sent before the call. */
+INTERNAL bool delivery_collect_some(bobbin_loop *loop);
+/* Call this once the loop's wake signal is watched, so that new mail raises it. */
+INTERNAL void delivery_arm(bobbin_loop *loop);
+/* Closes the mailboxes, and receives what they hold. */
+INTERNAL void delivery_close(bobbin_loop *loop);
+/* Raises the loop's wake signal if a poll has work that no new mail announces. */
+INTERNAL void delivery_signal_if_work(bobbin_loop *loop);
 /* The coroutine will stop once it is suspended with its shield off. */
 INTERNAL void delivery_request_stop(struct coroutine *coroutine);
 /* Queues a task that is in no list, to end as cancelled without starting. */
 INTERNAL void delivery_skip(bobbin_loop *loop, struct task *task);
 
-static inline void delivery_collect(bobbin_loop *loop) {
-    if (!mailbox_looks_empty(&loop->mailbox))
-        delivery_receive(loop, mailbox_take(&loop->mailbox, false));
+HOT_INLINE bool loop_has_mail(const bobbin_loop *loop) {
+    return mailbox_has_mail(&loop->mailboxes[MAILBOX_ORDINARY]) ||
+           mailbox_has_mail(&loop->mailboxes[MAILBOX_URGENT]);
+}
+
+HOT_INLINE void delivery_collect(bobbin_loop *loop) {
+    if (loop_has_mail(loop))
+        delivery_collect_all(loop);
 }
 
 #endif

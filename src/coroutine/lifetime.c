@@ -1,14 +1,14 @@
 #include "coroutine/lifetime.h"
 
 #include "coroutine/delivery.h"
+#include "coroutine/requeue.h"
 #include "coroutine/suspend.h"
 #include "job/create.h"
 #include "task/complete.h"
 
 static RARE int coroutine_wait_out_delay(struct coroutine *coroutine) {
     const struct loop_clocks *clocks = &coroutine->loop->clocks;
-    if (clocks->in_frame &&
-        coroutine->begins_at <= clocks->now.time + clocks_tolerance(clocks, LOOP_CLOCK_GAME))
+    if (clocks->in_frame && clocks_game_time_has_reached(clocks, coroutine->begins_at))
         return BOBBIN_OK;
     return suspend_until_deadline(coroutine, LOOP_CLOCK_GAME, coroutine->begins_at,
                                   "a coroutine's delay");
@@ -30,9 +30,14 @@ HOT_INLINE void loop_set_live_count(bobbin_loop *loop, uint64_t count) {
 }
 
 void coroutine_end_task(bobbin_loop *loop, struct task *task, bobbin_result result) {
-    /* A stop that is still in the mailbox holds a reference, which must not outlast the user's. */
-    if (UNLIKELY(task_has_cancel_flag(task)))
-        delivery_collect(loop);
+    /* A notice that is still in the mailbox holds a reference. If that outlasted the user's, it
+     * would delay the drop of the result or the report of a failure. A plain stop has neither. */
+    if (UNLIKELY(load_relaxed(&task->coroutine.notice_is_sent))) {
+        if (result.status == BOBBIN_CANCELLED && !(load_relaxed(&task->state) & STATE_TIMED_OUT))
+            delivery_collect_some(loop);
+        else
+            delivery_collect(loop);
+    }
     loop->status.endings++;
     task_end(task, result);
     loop->status.endings--;
@@ -52,7 +57,8 @@ HOT_INLINE struct coroutine *coroutine_place(bobbin_loop *loop, struct task *tas
     coroutine->stage = STAGE_ALIVE;
     coroutine->stop_is_returning = coroutine->stop_wanted = coroutine->woken = false;
     coroutine->stop_returns = task->traits & TRAIT_STOP_RETURNS;
-    coroutine->wait_is_uninterruptible = false;
+    coroutine_set_queue(coroutine, &loop->queues[loop_priority_of(loop, task)]);
+    coroutine->wait_is_uninterruptible = coroutine->waits_for_phase = false;
     coroutine->stops_returned = coroutine->waits_after_stop = 0;
     coroutine->until = NULL;
     coroutine->wait = NULL;

@@ -1,24 +1,18 @@
 #include "coroutine/mailbox.h"
 
+#include "base/assert.h"
 #include "base/spin.h"
 
-/* A link is a mail's address, with its kind in the low bits. No mail has these two addresses. */
+/* No mail has these two addresses. */
 #define MAILBOX_ARMED ((void *)1)
 #define MAILBOX_CLOSED ((void *)2)
-enum { MAIL_KIND_MASK = 3 };
-
-static bool link_is_mail(const void *link) {
-    return (uintptr_t)link > MAIL_KIND_MASK;
-}
 
 static struct mail *link_mail(void *link) {
     return (struct mail *)((uintptr_t)link & ~(uintptr_t)MAIL_KIND_MASK);
 }
 
 static void mailbox_alert(struct mailbox *mailbox) {
-    const os_wakeup wakeup = mailbox_wakeup(mailbox);
-    if (wakeup)
-        os_wakeup_signal(wakeup);
+    wake_signal_raise(mailbox->signal);
     struct sleeper *sleeper = (struct sleeper *)load_acquire(&mailbox->sleeper);
     const bool is_asleep = sleeper && sleeper_mark(sleeper, SLEEPER_INTERRUPTED);
     fetch_add(&mailbox->alerts_given, 1);
@@ -38,10 +32,6 @@ bool mailbox_send(struct mailbox *mailbox, struct mail *mail, enum mail_kind kin
     return true;
 }
 
-bool mailbox_looks_empty(const struct mailbox *mailbox) {
-    return !link_is_mail(load_relaxed(&mailbox->newest));
-}
-
 /* Step 4. `newest` is the value that the loop thread has just read. */
 static void mailbox_count_alert(struct mailbox *mailbox, const void *newest) {
     if (mailbox->is_armed && link_is_mail(newest))
@@ -49,26 +39,27 @@ static void mailbox_count_alert(struct mailbox *mailbox, const void *newest) {
     mailbox->is_armed = false;
 }
 
-void *mailbox_take(struct mailbox *mailbox, bool close) {
-    const bool arms = !close && mailbox_wakeup(mailbox);
+void mailbox_take(struct mailbox *mailbox, bool close) {
+    ASSERT(!mailbox_has_backlog(mailbox));
+    const bool arms = !close && wake_signal_is_watched(mailbox->signal);
     void *newest = exchange(&mailbox->newest, close ? MAILBOX_CLOSED : arms ? MAILBOX_ARMED : NULL);
     mailbox_count_alert(mailbox, newest);
     mailbox->is_armed = arms;
-    void *oldest = NULL;
-    while (link_is_mail(newest)) {
-        void *older = link_mail(newest)->next;
-        link_mail(newest)->next = oldest;
-        oldest = newest;
-        newest = older;
-    }
-    return oldest;
+    mailbox->newest_first = link_is_mail(newest) ? newest : NULL;
 }
 
-struct mail *mail_next(void **list, enum mail_kind *kind) {
-    struct mail *mail = link_mail(*list);
+struct mail *mailbox_next(struct mailbox *mailbox, enum mail_kind *kind, size_t *steps) {
+    for (; mailbox->newest_first && *steps; --*steps) {
+        void *link = mailbox->newest_first;
+        mailbox->newest_first = link_mail(link)->next;
+        link_mail(link)->next = mailbox->oldest_first;
+        mailbox->oldest_first = link;
+    }
+    struct mail *mail = *steps ? link_mail(mailbox->oldest_first) : NULL;
     if (mail) {
-        *kind = (enum mail_kind)((uintptr_t)*list & MAIL_KIND_MASK);
-        *list = mail->next;
+        --*steps;
+        *kind = (enum mail_kind)((uintptr_t)mailbox->oldest_first & MAIL_KIND_MASK);
+        mailbox->oldest_first = mail->next;
     }
     return mail;
 }
@@ -84,7 +75,7 @@ static bool mailbox_set_armed(struct mailbox *mailbox, bool armed) {
 
 bool mailbox_watch(struct mailbox *mailbox, struct sleeper *sleeper) {
     store_release(&mailbox->sleeper, sleeper);
-    return mailbox_set_armed(mailbox, true);
+    return mailbox_set_armed(mailbox, true) && !mailbox_has_backlog(mailbox);
 }
 
 void mailbox_wait_for_alerts(struct mailbox *mailbox) {
@@ -98,11 +89,6 @@ void mailbox_unwatch(struct mailbox *mailbox) {
     store_relaxed(&mailbox->sleeper, NULL);
     mailbox_set_armed(mailbox, false);
     mailbox_wait_for_alerts(mailbox);
-    const os_wakeup wakeup = mailbox_wakeup(mailbox);
-    if (wakeup && !mailbox_set_armed(mailbox, true))
-        os_wakeup_signal(wakeup);
-}
-
-void mailbox_set_wakeup(struct mailbox *mailbox, os_wakeup wakeup) {
-    store_relaxed(&mailbox->wakeup, wakeup);
+    if (wake_signal_is_watched(mailbox->signal) && !mailbox_set_armed(mailbox, true))
+        wake_signal_raise(mailbox->signal);
 }

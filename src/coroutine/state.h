@@ -33,11 +33,14 @@ struct coroutine {
     struct list turn; /* see coroutine/run_queue.h */
     uint64_t order;   /* the loop's `waits_begun` when its wait began */
     bobbin_loop *loop;
-    bool stop_returns; /* the option, until the body has ignored too many stops */
+    bool yields_inline; /* bobbin_yield may take its fast path */
     struct fiber fiber;
     struct parent_context context;
 
+    struct run_queue *queue;
     enum stage stage;
+    bool stop_returns;      /* the option, until the body has ignored too many stops */
+    bool waits_for_phase;   /* `turn` is in one of the `phase_waits` */
     bool stop_is_returning; /* it is being resumed so that its wait returns BOBBIN_CANCELLED */
     bool stop_wanted;       /* it is cancelled, though a shield may be postponing the stop */
     bool wait_is_queued;    /* `wait` has been put in the queue of a task, a guard or a channel */
@@ -48,6 +51,7 @@ struct coroutine {
     bool (*until)(void *arg); /* a predicate, polled until it returns `until_value` */
     void *until_arg;
     struct wait_state *wait;
+    enum loop_clock alarm_clock;
     struct heap *alarm_heap;
     struct heap_node alarm;
     bobbin_generator *generator; /* the innermost one that it is suspended in */
@@ -63,7 +67,7 @@ struct coroutine {
 
 /* What a coroutine needs in order to switch away. */
 struct switcher {
-    uint64_t waits_begun;
+    uint64_t waits_begun, waits_before_frame;
     struct list *successors; /* the coroutines that it may switch to directly */
     struct fiber *resumer;   /* where it switches to if there are none */
     int *errno_location;
@@ -75,6 +79,7 @@ struct switcher {
 struct stop_queue {
     atomic_u32 is_pending;  /* set by any thread: there may be stops here or in the mailbox */
     struct list coroutines; /* those whose stop can advance */
+    struct list postponed;  /* those of them that the budget has postponed */
     struct list unstarted;  /* tasks that are to end without running */
 };
 
@@ -82,22 +87,36 @@ struct stop_queue {
 struct phase_waits {
     struct list fixed_update, end_of_frame;
     double fixed_time_owed; /* the game time that fixed steps have not covered yet */
+    uint32_t fixed_steps;   /* taken in this frame */
 };
 
 /* What the loop thread is in the middle of. */
 struct loop_status {
     struct start_at_once *starting; /* the innermost bobbin_start */
     unsigned endings;               /* how many coroutines' tasks it is ending, nested */
+    unsigned frames_without_low;    /* in a row, in which low coroutines were due and none ran */
     bool is_driven;                 /* it is in a tick, a phase, a poll or the destroy */
     bool closing;                   /* it is in the destroy */
     bool left_work;                 /* the budget cut the last update or poll short */
 };
 
+/* Mail that calls a function on the loop thread. */
+struct loop_message {
+    struct mail mail;
+    void (*receive)(struct loop_message *message);
+};
+
+/* Under a budget, the mail of high coroutines has a mailbox of its own, so that it never waits
+ * behind a backlog. */
+enum { MAILBOX_ORDINARY, MAILBOX_URGENT, LOOP_MAILBOXES };
+
 struct bobbin_loop {
     struct switcher switcher;
     struct prefetcher prefetcher;
     struct stop_queue stops;
-    struct run_queue queue;
+    size_t queue_count; /* 1 without a budget: every priority then shares the normal queue */
+    struct run_queue queues[PRIORITIES];
+    struct heap game_timeouts;
     struct phase_waits phase_waits;
     struct budget budget;
     struct loop_status status;
@@ -120,8 +139,10 @@ struct bobbin_loop {
      * not started here yet. */
     OWN_CACHE_LINE atomic_u64 references;
     atomic_u32 scale_mail_is_sent;
-    struct mail scale_mail; /* the time scale has changed, and with it when the next tick is due */
-    struct mailbox mailbox;
+    /* The time scale has changed, and with it when the next tick is due. */
+    struct loop_message scale_mail;
+    struct wake_signal signal;
+    struct mailbox mailboxes[LOOP_MAILBOXES];
 };
 
 /* The loops that this thread owns. The variable's address identifies the thread. */
@@ -132,6 +153,29 @@ INTERNAL void loop_release(bobbin_loop *loop);
 
 HOT_INLINE bool loop_is_mine(const bobbin_loop *loop) {
     return loop->thread == &thread_loops;
+}
+
+/* Returns false if the loop has been destroyed. */
+static inline bool loop_send_message(bobbin_loop *loop, struct loop_message *message) {
+    return mailbox_send(&loop->mailboxes[MAILBOX_ORDINARY], &message->mail, MAIL_MESSAGE);
+}
+
+/* Any thread may call this, for a task that has not ended. */
+HOT_INLINE enum priority loop_priority_of(const bobbin_loop *loop, const struct task *task) {
+    return UNLIKELY(loop->options.frame_budget > 0) ? task_priority(task) : PRIORITY_NORMAL;
+}
+
+/* Whether a poll has a coroutine to resume or a post to start. */
+static inline bool loop_has_ready(const bobbin_loop *loop) {
+    for (size_t index = 0; index < loop->queue_count; index++)
+        if (!batch_is_empty(&loop->queues[index].ready))
+            return true;
+    return false;
+}
+
+static inline bool stop_queue_is_empty(const struct stop_queue *stops) {
+    return list_is_empty(&stops->coroutines) && list_is_empty(&stops->postponed) &&
+           list_is_empty(&stops->unstarted);
 }
 
 /* Whether the task is a coroutine of one of this thread's loops. The caller holds its lock. */

@@ -85,22 +85,49 @@ static void stopping_end_unstarted(bobbin_loop *loop, struct task *task) {
     coroutine_end_task(loop, task, bobbin_fail(BOBBIN_CANCELLED));
 }
 
-void stopping_unwind(bobbin_loop *loop) {
+/* Advances one stop, from the first of these lists that has one. Returns false if there is none. */
+static bool stopping_step(bobbin_loop *loop, struct list *first, struct list *second) {
+    struct list *coroutines = list_is_empty(first) ? second : first;
+    if (!list_is_empty(coroutines))
+        stopping_advance(CONTAINER_OF(list_pop_front(coroutines), struct coroutine, in_stops));
+    else if (!list_is_empty(&loop->stops.unstarted))
+        stopping_end_unstarted(loop, CONTAINER_OF(list_pop_front(&loop->stops.unstarted),
+                                                  struct task, coroutine.in_posts));
+    else
+        return false;
+    return true;
+}
+
+/* A sender sets the flag after it has pushed its mail. So clearing the flag before taking the mail
+ * loses no stop. */
+static void stopping_clear_pending(bobbin_loop *loop) {
     ASSERT(loop_is_mine(loop) && current_context->kind != CONTEXT_COROUTINE);
+    if (load_relaxed(&loop->stops.is_pending))
+        exchange(&loop->stops.is_pending, 0);
+}
+
+void stopping_unwind(bobbin_loop *loop, bobbin_task awaited) {
     struct stop_queue *stops = &loop->stops;
-    for (;;) {
-        /* A sender sets the flag after it has pushed its mail. So clearing the flag before taking
-         * the mail loses no stop. */
-        if (load_relaxed(&stops->is_pending))
-            exchange(&stops->is_pending, 0);
+    const bool may_end_early = budget_is_set(&loop->budget) && awaited.record;
+    do {
+        if (may_end_early && !handle_is_live(awaited))
+            break;
+        stopping_clear_pending(loop);
         delivery_collect(loop);
-        if (!list_is_empty(&stops->coroutines))
-            stopping_advance(
-                CONTAINER_OF(list_pop_front(&stops->coroutines), struct coroutine, in_stops));
-        else if (!list_is_empty(&stops->unstarted))
-            stopping_end_unstarted(loop, CONTAINER_OF(list_pop_front(&stops->unstarted),
-                                                      struct task, coroutine.in_posts));
-        else
-            return;
+    } while (stopping_step(loop, &stops->coroutines, &stops->postponed));
+    if (may_end_early && !stop_queue_is_empty(stops))
+        store_relaxed(&stops->is_pending, 1);
+}
+
+bool stopping_unwind_within(bobbin_loop *loop, double share, bool takes_one_step) {
+    struct stop_queue *stops = &loop->stops;
+    for (; takes_one_step || !budget_share_is_spent(&loop->budget, share); takes_one_step = false) {
+        stopping_clear_pending(loop);
+        const bool has_all_mail = delivery_collect_some(loop);
+        if (!stopping_step(loop, &stops->postponed, &stops->coroutines) && has_all_mail)
+            return true;
     }
+    list_splice(&stops->postponed, &stops->coroutines);
+    store_relaxed(&stops->is_pending, 1);
+    return false;
 }

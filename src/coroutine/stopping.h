@@ -16,7 +16,14 @@
 
 #include "coroutine/state.h"
 
-/* Takes the mail, and advances every stop as far as it can go. No coroutine may be running. */
-INTERNAL void stopping_unwind(bobbin_loop *loop);
+/* No coroutine may be running during either of these.
+ *
+ * Takes the mail, and advances every stop as far as it can go. But under a budget it returns once
+ * `awaited` has ended, unless that is a handle of none. It begins with the stops that the budget
+ * has not postponed, because the caller has usually just requested those that it waits for. */
+INTERNAL void stopping_unwind(bobbin_loop *loop, bobbin_task awaited);
+/* Advances stops, oldest first, until this share of the budget is spent. Returns false if some may
+ * be left, and then `stops.is_pending` is set. */
+INTERNAL bool stopping_unwind_within(bobbin_loop *loop, double share, bool takes_one_step);
 
 #endif

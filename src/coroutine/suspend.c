@@ -26,7 +26,7 @@ int suspend_in_list(struct coroutine *coroutine, struct list *list) {
 }
 
 int suspend_until_next_frame(struct coroutine *coroutine) {
-    coroutine_queue_for_next_frame(coroutine);
+    coroutine_queue_for_next_frame(coroutine, coroutine->queue);
     return coroutine_suspend(coroutine);
 }
 
@@ -66,7 +66,8 @@ void suspend_uninterruptibly(struct coroutine *coroutine) {
 
 static bool coroutine_set_alarm(struct coroutine *coroutine, enum loop_clock clock,
                                 double deadline) {
-    coroutine->alarm_heap = &coroutine->loop->queue.alarms[clock];
+    coroutine->alarm_clock = clock;
+    coroutine->alarm_heap = &coroutine->queue->alarms[clock];
     coroutine->order = ++coroutine->loop->switcher.waits_begun;
     return heap_add(coroutine->alarm_heap, &coroutine->alarm, deadline);
 }

@@ -42,8 +42,9 @@ HOT_INLINE void coroutine_queue(struct coroutine *coroutine, struct list *list) 
     list_append(list, &coroutine->turn);
 }
 
-HOT_INLINE void coroutine_queue_for_next_frame(struct coroutine *coroutine) {
-    coroutine_queue(coroutine, &coroutine->loop->queue.next_frame);
+HOT_INLINE void coroutine_queue_for_next_frame(struct coroutine *coroutine,
+                                               struct run_queue *queue) {
+    coroutine_queue(coroutine, &queue->next_frame);
     prefetcher_record(&coroutine->loop->prefetcher, coroutine, CALLER_STACK_POINTER());
 }
 

@@ -37,15 +37,6 @@ static bool combination_pin(struct task *task) {
     return unmet != 0;
 }
 
-static void cancel_tells_host(struct task *task) {
-    struct task_host *host = task->coroutine.host;
-    if (!host)
-        return;
-    fetch_add(&task->state, STATE_REFERENCE);
-    if (!host->stop(task))
-        fetch_sub(&task->state, STATE_REFERENCE);
-}
-
 /* Step 2. *children gets the hidden group of a coroutine that has one. */
 static enum next_step cancel_by_kind(struct task *task, uint64_t state, bobbin_task *children) {
     ASSERT(task_is_locked(task));
@@ -56,9 +47,9 @@ static enum next_step cancel_by_kind(struct task *task, uint64_t state, bobbin_t
         return state_phase(state) == PHASE_WAITING && cancel_withdraws_job(task) ? NEXT_END
                                                                                  : NEXT_NONE;
     case KIND_COROUTINE:
-        if (task->coroutine.scope)
+        if (state_phase(state) == PHASE_RUNNING && task->coroutine.scope)
             *children = handle_of(task->coroutine.scope);
-        cancel_tells_host(task);
+        task_notify_host(task);
         return NEXT_NONE;
     case KIND_GROUP:
         return group_pin(task, MEMBERS_CLOSED) ? NEXT_CHILDREN : NEXT_NONE;

@@ -21,9 +21,20 @@
 struct task_host {
     /* The task's inputs have ended. Unless `input_status` is success, it must end with that. */
     void (*start)(struct task *task, int input_status, struct completion_list *completions);
-    /* Called under the task's lock, with a new reference. True if the host keeps that reference. */
-    bool (*stop)(struct task *task);
+    /* The task has been cancelled, or has a new priority. Called under its lock, with a new
+     * reference. True if the host keeps that reference. */
+    bool (*notify)(struct task *task);
 };
+
+/* For a coroutine that is locked and has not ended. */
+static inline void task_notify_host(struct task *task) {
+    struct task_host *host = task->coroutine.host;
+    if (!host)
+        return;
+    fetch_add(&task->state, STATE_REFERENCE);
+    if (!host->notify(task))
+        fetch_sub(&task->state, STATE_REFERENCE);
+}
 
 /* Does nothing if the task has ended, so the caller needs no reference. `flags` is 0 or
  * STATE_TIMED_OUT. True if this call was the one that cancelled it. */

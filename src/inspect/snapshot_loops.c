@@ -1,17 +1,17 @@
 /* Adds to a snapshot what only a loop's own thread may read: the wait that each coroutine is in.
- * A debugger may have stopped this thread halfway through changing a ring, so each walk is bounded.
+ * A debugger may have stopped this thread halfway through changing a list, so each walk is bounded.
  */
 #include "coroutine/state.h"
 #include "inspect/snapshot.h"
 
-static void loops_label_ring(const struct snapshot *snapshot, const struct list *list,
+static void loops_label_list(const struct snapshot *snapshot, const struct list *list,
                              const char *doing) {
     size_t steps = snapshot->count;
     for (const struct list *at = list->next; at && at != list && steps--; at = at->next) {
-        struct snapshot_entry *entry =
-            snapshot_find(snapshot, coroutine_task(CONTAINER_OF(at, const struct coroutine, turn)));
+        const struct coroutine *coroutine = CONTAINER_OF(at, const struct coroutine, turn);
+        struct snapshot_entry *entry = snapshot_find(snapshot, coroutine_task(coroutine));
         if (entry)
-            entry->doing = doing;
+            entry->doing = coroutine->until ? "waits for a predicate" : doing;
     }
 }
 
@@ -21,7 +21,7 @@ static void loops_label_alarm(struct snapshot_entry *entry, const struct corouti
                                                    [LOOP_CLOCK_FRAMES] = "frames"};
     const bobbin_loop *loop = coroutine->loop;
     const struct heap *heap = coroutine->alarm_heap;
-    const enum loop_clock clock = (enum loop_clock)(heap - loop->queue.alarms);
+    const enum loop_clock clock = coroutine->alarm_clock;
     entry->left =
         heap->entries[coroutine->alarm.place - 1].deadline - clocks_value(&loop->clocks, clock);
     entry->unit = clock == LOOP_CLOCK_FRAMES && entry->left == 1 ? "frame" : units[clock];
@@ -52,10 +52,12 @@ void snapshot_add_own_loops(struct snapshot *snapshot) {
             if (entry)
                 loops_label(entry, coroutine);
         }
-        loops_label_ring(snapshot, &loop->queue.next_frame, "waits for the next frame");
-        loops_label_ring(snapshot, &loop->queue.polled, "waits for a predicate");
-        loops_label_ring(snapshot, &loop->phase_waits.fixed_update, "waits for a fixed update");
-        loops_label_ring(snapshot, &loop->phase_waits.end_of_frame,
+        for (size_t index = 0; index < loop->queue_count; index++) {
+            loops_label_list(snapshot, &loop->queues[index].next_frame, "waits for the next frame");
+            loops_label_list(snapshot, &loop->queues[index].polled, "waits for the next frame");
+        }
+        loops_label_list(snapshot, &loop->phase_waits.fixed_update, "waits for a fixed update");
+        loops_label_list(snapshot, &loop->phase_waits.end_of_frame,
                          "waits for the end of the frame");
     }
 }

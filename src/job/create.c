@@ -53,6 +53,8 @@ static int request_check(const struct task_request *request, const bobbin_option
         error = options_error(request, options);
     if (error)
         return fail_call(request->pool, BOBBIN_INVALID, request->caller, error);
+    if (request->lacks_memory)
+        return fail_no_memory(request->pool, request->caller);
     if (handle_is_stale(request->previous))
         return fail_stale(request->previous, request->caller);
     for (size_t index = 0; index < options->after_count; index++)
@@ -190,8 +192,7 @@ static RARE struct task *request_failed(const struct task_request *request,
 static uint16_t options_traits(const bobbin_options *options) {
     return (uint16_t)((options->blocking ? TRAIT_BLOCKING : 0) |
                       (options->stop_returns ? TRAIT_STOP_RETURNS : 0) |
-                      (options->cancel_previous ? TRAIT_CANCEL_PREVIOUS : 0) |
-                      (options->game_timeout ? TRAIT_GAME_TIMEOUT : 0));
+                      (options->cancel_previous ? TRAIT_CANCEL_PREVIOUS : 0));
 }
 
 struct task *task_create(const struct task_request *request, bobbin_task *failure) {

@@ -15,6 +15,7 @@ struct task_request {
     void *arg;
     const bobbin_options *options;
     const char *error; /* why the caller's own arguments are invalid, or NULL */
+    bool lacks_memory; /* the caller could not allocate something that the task needs */
 };
 
 /* Returns a record that no other thread can see yet, for task_launch. On failure it reports, drops

@@ -1,5 +1,6 @@
 #include "job/priority.h"
 
+#include "group/cancel.h"
 #include "job/create.h"
 #include "task/permit.h"
 
@@ -35,6 +36,8 @@ static int task_change_priority(struct task_thread *thread, struct task *task,
     store_relaxed(&extras->priority, priority);
     if (extras->permit)
         permit_requeue(extras->permit);
+    if (task->kind == KIND_COROUTINE)
+        task_notify_host(task);
     *needs_entry = task->kind == KIND_JOB && job_flag_priority_changed(task);
     return BOBBIN_OK;
 }

@@ -2,15 +2,25 @@
 
 #include "coroutine/delivery.h"
 #include "loop/dispatch.h"
+#include "loop/game_timeout.h"
 #include "loop/loop.h"
+
+/* A tiny fixed step or a huge delta would otherwise make a tick endless. */
+enum { MOST_FIXED_STEPS = 1000000 };
 
 static void drive_begin(bobbin_loop *loop) {
     loop->status.is_driven = true;
 }
 
+/* What was to run in a phase that is over waits for the next update or poll. */
+HOT_INLINE void frame_close_phase(bobbin_loop *loop) {
+    for (struct run_queue *queue = loop->queues; queue < loop->queues + loop->queue_count; queue++)
+        batch_splice(&queue->ready, &queue->same_phase);
+}
+
 static void drive_end(bobbin_loop *loop) {
     loop->status.is_driven = false;
-    batch_splice(&loop->queue.ready, &loop->queue.same_phase);
+    frame_close_phase(loop);
     delivery_signal_if_work(loop);
 }
 
@@ -25,35 +35,58 @@ static RARE void frame_trace(bobbin_loop *loop, enum trace_kind kind) {
         thread_state_trace(thread, kind, loop->clocks.now.frame, NULL);
 }
 
-/* Mail that comes after this signals the wakeup again. */
-static void frame_take_mail(bobbin_loop *loop) {
-    const os_wakeup wakeup = mailbox_wakeup(&loop->mailbox);
-    if (UNLIKELY(wakeup))
-        os_wakeup_clear(wakeup);
-    delivery_collect(loop);
-    batch_splice(&loop->queue.ready, &loop->queue.same_phase);
+/* Returns false if the budget has postponed some. */
+HOT_INLINE bool frame_collect_mail(bobbin_loop *loop) {
+    while (loop_has_mail(loop) && !delivery_collect_some(loop))
+        if (budget_share_is_spent(&loop->budget, BUDGET_HALF))
+            return false;
+    return true;
 }
 
-static void frame_collect_alarms(bobbin_loop *loop, enum loop_clock clock) {
-    struct run_queue *queue = &loop->queue;
+/* Mail that comes after this raises the wake signal again. */
+static bool frame_take_mail(bobbin_loop *loop) {
+    wake_signal_clear(&loop->signal);
+    const bool has_all_mail = frame_collect_mail(loop);
+    frame_close_phase(loop);
+    return has_all_mail;
+}
+
+/* The alarms that the budget leaves in the heap are still due in the next frame. */
+static void frame_collect_alarms(bobbin_loop *loop, struct run_queue *queue,
+                                 enum loop_clock clock) {
     const double reached = clocks_reached(&loop->clocks, clock);
-    for (struct heap_node *node; (node = heap_take_due(&queue->alarms[clock], reached));)
+    const bool is_high = queue == &loop->queues[PRIORITY_HIGH];
+    struct heap_node *node;
+    for (size_t count = 1; (node = heap_take_due(&queue->alarms[clock], reached)); count++) {
         list_append(&queue->due.unsorted, &CONTAINER_OF(node, struct coroutine, alarm)->turn);
+        if (!is_high && budget_ends_intake(&loop->budget, count))
+            return;
+    }
+}
+
+static void frame_make_due(bobbin_loop *loop, struct run_queue *queue) {
+    list_splice(&queue->due.in_order, &queue->next_frame);
+    list_splice(&queue->due.unsorted, &queue->polled);
+    for (enum loop_clock clock = 0; clock < LOOP_CLOCKS; clock++)
+        if (queue->alarms[clock].count)
+            frame_collect_alarms(loop, queue, clock);
 }
 
 static void frame_begin(bobbin_loop *loop, double delta) {
-    /* A post's delay counts from the game time at which it was sent, which is the last frame's. */
-    delivery_collect(loop);
     budget_renew(&loop->budget);
+    budget_enter(&loop->budget);
+    /* A post's delay counts from the game time at which it was sent, which is the last frame's. */
+    frame_collect_mail(loop);
     prefetcher_begin_frame(&loop->prefetcher);
-    list_splice(&loop->queue.due.in_order, &loop->queue.next_frame);
-    list_splice(&loop->queue.due.unsorted, &loop->queue.polled);
+    loop->switcher.waits_before_frame = loop->switcher.waits_begun;
     clocks_advance(&loop->clocks, delta);
     /* Fixed steps that the host did not take in earlier frames are dropped, except for one. */
     double *owed = &loop->phase_waits.fixed_time_owed;
     *owed = lesser_of(*owed, loop->options.fixed_step) + loop->clocks.now.delta;
-    for (enum loop_clock clock = 0; clock < LOOP_CLOCKS; clock++)
-        frame_collect_alarms(loop, clock);
+    loop->phase_waits.fixed_steps = 0;
+    for (size_t index = 0; index < loop->queue_count; index++)
+        frame_make_due(loop, &loop->queues[index]);
+    budget_leave(&loop->budget);
     if (scheduler_is_tracing(&loop->pool->scheduler))
         frame_trace(loop, TRACE_FRAME_BEGIN);
 }
@@ -61,15 +94,17 @@ static void frame_begin(bobbin_loop *loop, double delta) {
 static void frame_run_waits(bobbin_loop *loop, struct list *waits) {
     if (list_is_empty(waits) && !load_relaxed(&loop->stops.is_pending))
         return;
-    batch_splice(&loop->queue.ready, &loop->queue.same_phase);
-    struct batch batch;
-    batch_init(&batch);
-    list_splice(&batch.in_order, waits);
-    const size_t hints_read = loop->prefetcher.read;
+    frame_close_phase(loop);
     budget_enter(&loop->budget);
-    dispatch(loop, &batch, BUDGET_IGNORED);
+    dispatch_phase(loop, waits);
     budget_leave(&loop->budget);
-    loop->prefetcher.read = hints_read;
+}
+
+static RARE void frame_drop_fixed_steps(bobbin_loop *loop) {
+    loop->phase_waits.fixed_time_owed = 0;
+    fail_call(loop->pool, BOBBIN_INVALID, "a frame",
+              "it has had a million fixed steps, so the rest are dropped; check fixed_step, "
+              "max_delta and the time scale");
 }
 
 static bool frame_fixed_step(bobbin_loop *loop, bobbin_callback step, void *arg) {
@@ -78,6 +113,10 @@ static bool frame_fixed_step(bobbin_loop *loop, bobbin_callback step, void *arg)
     if (!(loop->clocks.now.delta > 0) ||
         loop->phase_waits.fixed_time_owed + (tolerance < length / 2 ? tolerance : 0) < length)
         return false;
+    if (UNLIKELY(loop->phase_waits.fixed_steps++ == MOST_FIXED_STEPS)) {
+        frame_drop_fixed_steps(loop);
+        return false;
+    }
     loop->phase_waits.fixed_time_owed -= length;
     if (step)
         step(arg);
@@ -87,18 +126,13 @@ static bool frame_fixed_step(bobbin_loop *loop, bobbin_callback step, void *arg)
 
 static void frame_update(bobbin_loop *loop) {
     frame_call(loop, loop->options.on_update);
-    frame_take_mail(loop);
     budget_enter(&loop->budget);
-    const bool has_overdue = !batch_is_empty(&loop->queue.updating);
-    loop->status.left_work =
-        has_overdue && !dispatch(loop, &loop->queue.updating, BUDGET_AFTER_ONE);
-    if (!loop->status.left_work) {
-        batch_splice(&loop->queue.updating, &loop->queue.due);
-        batch_splice(&loop->queue.updating, &loop->queue.ready);
-        loop->status.left_work =
-            !dispatch(loop, &loop->queue.updating, has_overdue ? BUDGET_KEPT : BUDGET_AFTER_ONE);
-    }
-    batch_splice(&loop->queue.ready, &loop->queue.same_phase);
+    bool is_done = frame_take_mail(loop);
+    if (loop->game_timeouts.count)
+        is_done &= game_timeouts_expire(loop);
+    is_done &= dispatch_update(loop);
+    loop->status.left_work = !is_done;
+    frame_close_phase(loop);
     budget_leave(&loop->budget);
 }
 
@@ -123,17 +157,12 @@ void frame_tick(bobbin_loop *loop, double delta) {
 /* Outside a frame, each poll has a budget of its own. */
 void frame_poll(bobbin_loop *loop) {
     drive_begin(loop);
-    frame_take_mail(loop);
     if (!loop->clocks.in_frame)
         budget_renew(&loop->budget);
-    struct batch batch;
-    batch_init(&batch);
-    batch_splice(&batch, &loop->queue.ready);
     budget_enter(&loop->budget);
-    loop->status.left_work = !dispatch(loop, &batch, BUDGET_AFTER_ONE);
+    const bool has_all_mail = frame_take_mail(loop);
+    loop->status.left_work = !dispatch_poll(loop) || !has_all_mail;
     budget_leave(&loop->budget);
-    batch_splice(&batch, &loop->queue.ready);
-    batch_splice(&loop->queue.ready, &batch);
     drive_end(loop);
 }
 

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "coroutine/stopping.h"
 #include "job/create.h"
+#include "loop/game_timeout.h"
 #include "wait/wait.h"
 
 #include <errno.h>
@@ -38,16 +39,24 @@ static void loop_init(bobbin_loop *loop) {
     prefetcher_init(&loop->prefetcher, loop->allocator);
     list_init(&loop->stops.coroutines);
     list_init(&loop->stops.unstarted);
-    run_queue_init(&loop->queue, loop->allocator);
+    list_init(&loop->stops.postponed);
+    loop->queue_count = loop->options.frame_budget > 0 ? PRIORITIES : 1;
+    for (size_t index = 0; index < PRIORITIES; index++)
+        run_queue_init(&loop->queues[index], loop->allocator);
+    loop->game_timeouts.allocator = loop->allocator;
     list_init(&loop->phase_waits.fixed_update);
     list_init(&loop->phase_waits.end_of_frame);
     loop->budget.limit = loop->options.frame_budget;
     budget_renew(&loop->budget);
     list_init(&loop->live);
-    loop->host = (struct task_host){deliver_start, deliver_stop};
+    loop->host = (struct task_host){deliver_start, deliver_notice};
     loop->made_in = context_unshielded(current_context);
     clocks_init(&loop->clocks, &loop->options);
     store_relaxed(&loop->references, 1);
+    loop->signal.on_wake = loop->options.on_wake;
+    loop->signal.user = loop->options.user;
+    for (size_t index = 0; index < LOOP_MAILBOXES; index++)
+        loop->mailboxes[index].signal = &loop->signal;
 }
 
 bobbin_loop *bobbin_loop_create(bobbin_pool *pool, const bobbin_loop_options *options) {
@@ -65,13 +74,16 @@ bobbin_loop *bobbin_loop_create(bobbin_pool *pool, const bobbin_loop_options *op
     loop_init(loop);
     fetch_add(&pool->loops, 1);
     own_loops_add(loop);
+    delivery_arm(loop);
     return loop;
 }
 
 static void loop_stop_everything(bobbin_loop *loop) {
     loop->status.closing = true;
-    list_splice(&loop->stops.unstarted, &loop->queue.updating.posts);
-    list_splice(&loop->stops.unstarted, &loop->queue.ready.posts);
+    for (size_t index = 0; index < loop->queue_count; index++) {
+        list_splice(&loop->stops.unstarted, &loop->queues[index].updating.posts);
+        list_splice(&loop->stops.unstarted, &loop->queues[index].ready.posts);
+    }
     /* The list is rotated, not walked: a callback that a cancel runs can make a coroutine end. */
     for (uint64_t left = load_relaxed(&loop->live_count); left && !list_is_empty(&loop->live);
          left--) {
@@ -86,9 +98,10 @@ static void loop_stop_everything(bobbin_loop *loop) {
     struct sleeper sleeper = {{0}};
     for (own_loops_unwind_stopped(); !list_is_empty(&loop->live); own_loops_unwind_stopped())
         wait_for_mail(loop, &sleeper, NEVER);
-    delivery_receive(loop, mailbox_take(&loop->mailbox, true));
-    stopping_unwind(loop);
-    mailbox_wait_for_alerts(&loop->mailbox);
+    delivery_close(loop);
+    stopping_unwind(loop, handle_ended(BOBBIN_OK));
+    for (size_t index = 0; index < LOOP_MAILBOXES; index++)
+        mailbox_wait_for_alerts(&loop->mailboxes[index]);
 }
 
 void bobbin_loop_destroy(bobbin_loop *loop) {
@@ -97,9 +110,11 @@ void bobbin_loop_destroy(bobbin_loop *loop) {
     loop->status.is_driven = true;
     loop_stop_everything(loop);
     own_loops_remove(loop);
-    if (mailbox_wakeup(&loop->mailbox))
-        os_wakeup_close(mailbox_wakeup(&loop->mailbox));
-    run_queue_destroy(&loop->queue);
+    if (load_relaxed(&loop->signal.wakeup))
+        os_wakeup_close(load_relaxed(&loop->signal.wakeup));
+    for (size_t index = 0; index < PRIORITIES; index++)
+        run_queue_destroy(&loop->queues[index]);
+    game_timeouts_destroy(loop);
     prefetcher_destroy(&loop->prefetcher);
     stack_pool_destroy(&loop->stacks);
     fetch_sub(&loop->pool->loops, 1U);

@@ -1,4 +1,5 @@
 /* Drives a loop for a program with no frames of its own, or lets another event loop do it. */
+#include "coroutine/stopping.h"
 #include "group/group.h"
 #include "loop/frame.h"
 #include "loop/loop.h"
@@ -12,13 +13,20 @@
 
 static bool loop_wants_every_frame(const bobbin_loop *loop) {
     const bobbin_loop_options *options = &loop->options;
-    const struct run_queue *queue = &loop->queue;
+    for (size_t index = 0; index < loop->queue_count; index++)
+        if (run_queue_needs_frame(&loop->queues[index]))
+            return true;
     return options->on_update || options->on_late_update || options->on_fixed_update ||
            !list_is_empty(&loop->phase_waits.fixed_update) ||
-           !list_is_empty(&loop->phase_waits.end_of_frame) || !list_is_empty(&queue->next_frame) ||
-           !list_is_empty(&queue->polled) || queue->alarms[LOOP_CLOCK_FRAMES].count ||
-           !batch_is_empty(&queue->due) || !batch_is_empty(&queue->updating) ||
-           (loop->status.left_work && !batch_is_empty(&queue->ready));
+           !list_is_empty(&loop->phase_waits.end_of_frame) || loop->status.left_work;
+}
+
+/* Returns the time on that clock until its next alarm, or NEVER. */
+static double loop_next_alarm(const bobbin_loop *loop, enum loop_clock clock) {
+    double soonest = clock == LOOP_CLOCK_GAME ? heap_soonest(&loop->game_timeouts) : NEVER;
+    for (size_t index = 0; index < loop->queue_count; index++)
+        soonest = lesser_of(soonest, heap_soonest(&loop->queues[index].alarms[clock]));
+    return soonest - clocks_value(&loop->clocks, clock);
 }
 
 /* Returns when the next tick is due, on clock_now(), or NEVER. */
@@ -27,8 +35,8 @@ static double loop_next_tick(const bobbin_loop *loop) {
     const double next_frame = clocks->paced_at + clocks->frame_period;
     if (loop_wants_every_frame(loop))
         return next_frame;
-    double span = heap_soonest(&loop->queue.alarms[LOOP_CLOCK_REAL]) - clocks->now.real_time;
-    const double game_span = heap_soonest(&loop->queue.alarms[LOOP_CLOCK_GAME]) - clocks->now.time;
+    double span = loop_next_alarm(loop, LOOP_CLOCK_REAL);
+    const double game_span = loop_next_alarm(loop, LOOP_CLOCK_GAME);
     const double scale = clocks_scale(clocks);
     if (game_span != NEVER && scale > 0)
         span = lesser_of(lesser_of(span, game_span / scale),
@@ -47,7 +55,13 @@ static void run_tick(bobbin_loop *loop, double now) {
 
 static bool loop_has_work_now(const bobbin_loop *loop) {
     return load_relaxed(&loop->stops.is_pending) ||
-           (!loop->status.left_work && !batch_is_empty(&loop->queue.ready));
+           (!loop->status.left_work && loop_has_ready(loop));
+}
+
+/* The thread's other loops get no frames meanwhile, but the task may depend on their stops. */
+static void run_unwind_other(bobbin_loop *other) {
+    stopping_unwind(other, handle_ended(BOBBIN_OK));
+    delivery_signal_if_work(other);
 }
 
 static void run_until_signalled(bobbin_loop *loop, struct sleeper *sleeper) {
@@ -61,10 +75,11 @@ static void run_until_signalled(bobbin_loop *loop, struct sleeper *sleeper) {
             run_tick(loop, now);
         else if (!loop->status.left_work || load_relaxed(&loop->stops.is_pending))
             frame_poll(loop);
-        if (loop->next_on_thread || thread_loops != loop)
-            own_loops_unwind_stopped();
+        for (bobbin_loop *other = thread_loops; other; other = other->next_on_thread)
+            if (other != loop)
+                run_unwind_other(other);
         if (loop->status.left_work)
-            delivery_collect(loop);
+            delivery_collect_some(loop);
         if (!loop_has_work_now(loop))
             wait_for_mail(loop, sleeper, loop_next_tick(loop));
     }
@@ -94,17 +109,18 @@ int bobbin_loop_fd(bobbin_loop *loop) {
     const int status = loop_check_thread(loop, caller);
     if (status)
         return status;
-    if (!mailbox_wakeup(&loop->mailbox)) {
+    if (!load_relaxed(&loop->signal.wakeup)) {
         os_wakeup wakeup;
         const int error = os_wakeup_open(&wakeup);
         if (error)
             return fail_call(loop->pool, BOBBIN_NO_MEMORY, caller, strerror(error));
         loop->clocks.is_watched = true;
-        mailbox_set_wakeup(&loop->mailbox, wakeup);
-        delivery_receive(loop, mailbox_take(&loop->mailbox, false));
+        store_relaxed(&loop->signal.wakeup, wakeup);
+        wake_signal_clear(&loop->signal);
+        delivery_arm(loop);
         delivery_signal_if_work(loop);
     }
-    return os_wakeup_descriptor(mailbox_wakeup(&loop->mailbox));
+    return os_wakeup_descriptor(load_relaxed(&loop->signal.wakeup));
 }
 
 double bobbin_loop_timeout(const bobbin_loop *loop) {

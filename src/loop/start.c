@@ -3,6 +3,7 @@
 #include "coroutine/lifetime.h"
 #include "group/group.h"
 #include "job/launch.h"
+#include "loop/game_timeout.h"
 
 static uint8_t stack_log2_for(size_t size) {
     if (!size)
@@ -42,8 +43,7 @@ static bobbin_task coroutine_launch_at_once(bobbin_loop *loop, struct task *task
     return handle;
 }
 
-static OUT_OF_LINE bobbin_task coroutine_make(bobbin_loop *loop, struct task_request *request,
-                                              bool at_once) {
+static bobbin_task coroutine_launch(bobbin_loop *loop, struct task_request *request, bool at_once) {
     request->kind = KIND_COROUTINE;
     request->pool = loop ? loop->pool : NULL;
     request->error = loop ? NULL : "the loop is NULL";
@@ -65,6 +65,29 @@ static OUT_OF_LINE bobbin_task coroutine_make(bobbin_loop *loop, struct task_req
         return coroutine_launch_at_once(loop, task, options);
     fetch_add(&loop->references, 1);
     return task_launch(task, options);
+}
+
+/* The task is made without the timeout, which would otherwise count real time. */
+static RARE bobbin_task coroutine_launch_with_game_timeout(bobbin_loop *loop,
+                                                           struct task_request request,
+                                                           bool at_once) {
+    bobbin_options options = *request.options;
+    struct game_timeout *timeout = game_timeout_create(loop, options.timeout);
+    options.timeout = 0;
+    request.options = &options;
+    request.lacks_memory = !timeout;
+    const bobbin_task task = coroutine_launch(loop, &request, at_once);
+    if (timeout)
+        game_timeout_start(timeout, task);
+    return task;
+}
+
+static OUT_OF_LINE bobbin_task coroutine_make(bobbin_loop *loop, struct task_request *request,
+                                              bool at_once) {
+    const bobbin_options *options = request->options;
+    if (UNLIKELY(options && options->game_timeout) && options->timeout > 0 && loop)
+        return coroutine_launch_with_game_timeout(loop, *request, at_once);
+    return coroutine_launch(loop, request, at_once);
 }
 
 bobbin_task bobbin_start(bobbin_loop *loop, bobbin_fn fn, void *arg,

@@ -20,11 +20,11 @@ static OUT_OF_LINE int yield_in_full(void) {
 int bobbin_yield(void) {
     struct exec_context *context = current_context;
     if (UNLIKELY(context->kind != CONTEXT_COROUTINE || running_generator ||
-                 coroutine_of(context)->stop_returns))
+                 !coroutine_of(context)->yields_inline))
         return yield_in_full();
     struct coroutine *coroutine = coroutine_of(context);
     bobbin_loop *loop = coroutine->loop;
-    coroutine_queue_for_next_frame(coroutine);
+    coroutine_queue_for_next_frame(coroutine, &loop->queues[PRIORITY_NORMAL]);
     /* Every switch into a coroutine passes false, which this returns as BOBBIN_OK. */
     return fiber_hand_over_int(&coroutine->fiber, coroutine_successor(loop),
                                loop->switcher.errno_location, false);
@@ -54,21 +54,40 @@ int bobbin_wait_real_seconds(double seconds) {
     return wait_on_clock(LOOP_CLOCK_REAL, seconds, "bobbin_wait_real_seconds");
 }
 
+int bobbin_wait_until_time(double time) {
+    static const char caller[] = "bobbin_wait_until_time";
+    struct coroutine *coroutine = coroutine_that_waits(caller);
+    if (!coroutine)
+        return BOBBIN_WRONG_THREAD;
+    if (isnan(time))
+        return fail_call(coroutine->loop->pool, BOBBIN_INVALID, caller, "the time is not a number");
+    return clocks_game_time_has_reached(&coroutine->loop->clocks, time)
+               ? suspend_checkpoint(NULL)
+               : suspend_until_deadline(coroutine, LOOP_CLOCK_GAME, time, caller);
+}
+
 int bobbin_yield_if_over_budget(void) {
     if (!coroutine_that_waits("bobbin_yield_if_over_budget"))
         return BOBBIN_WRONG_THREAD;
     return suspend_checkpoint(NULL);
 }
 
+static int wait_for_phase(struct coroutine *coroutine, struct list *waits) {
+    coroutine->waits_for_phase = true;
+    const int status = suspend_in_list(coroutine, waits);
+    coroutine->waits_for_phase = false;
+    return status;
+}
+
 int bobbin_wait_fixed_update(void) {
     struct coroutine *coroutine = coroutine_that_waits("bobbin_wait_fixed_update");
-    return coroutine ? suspend_in_list(coroutine, &coroutine->loop->phase_waits.fixed_update)
+    return coroutine ? wait_for_phase(coroutine, &coroutine->loop->phase_waits.fixed_update)
                      : BOBBIN_WRONG_THREAD;
 }
 
 int bobbin_wait_end_of_frame(void) {
     struct coroutine *coroutine = coroutine_that_waits("bobbin_wait_end_of_frame");
-    return coroutine ? suspend_in_list(coroutine, &coroutine->loop->phase_waits.end_of_frame)
+    return coroutine ? wait_for_phase(coroutine, &coroutine->loop->phase_waits.end_of_frame)
                      : BOBBIN_WRONG_THREAD;
 }
 
@@ -85,7 +104,7 @@ static int wait_for_predicate(bool (*predicate)(void *arg), void *arg, bool valu
     coroutine->until_arg = arg;
     coroutine->until_value = value;
     if (!predicate_poll(coroutine))
-        return suspend_in_list(coroutine, &coroutine->loop->queue.polled);
+        return suspend_in_list(coroutine, &coroutine->queue->polled);
     return suspend_checkpoint(NULL);
 }
 

@@ -59,9 +59,8 @@ enum trait {
     TRAIT_COPY_IN_CELL = 1 << 5,
     TRAIT_COPY_IN_BLOCK = 1 << 6,
     TRAIT_COPY_ON_HEAP = 1 << 7, /* its size is in the cache line before it */
-    TRAIT_STOP_RETURNS = 1 << 8, /* these three are the options of the same names */
+    TRAIT_STOP_RETURNS = 1 << 8, /* these two are the options of the same names */
     TRAIT_CANCEL_PREVIOUS = 1 << 9,
-    TRAIT_GAME_TIMEOUT = 1 << 10,
     TRAIT_LIMITED = 1 << 11, /* its extras have a permit */
 };
 
@@ -131,16 +130,21 @@ struct task {
             void (*on_last_release)(bobbin_task promise); /* called if it is still unresolved */
         } promise;
         struct {
-            struct task_host *host; /* these two are under the lock */
-            struct task *scope;
-            struct mail stop_mail;
+            struct task_host *host;  /* under the lock */
+            struct mail notice_mail; /* these two: see coroutine/delivery.h */
+            atomic_u32 notice_is_sent;
             union {
-                struct mail start_mail;
-                struct list in_posts;
-            };
-            union {
-                double delay;              /* until it runs */
-                struct coroutine *running; /* the loop thread's alone */
+                struct { /* while it is WAITING */
+                    union {
+                        struct mail start_mail;
+                        struct list in_posts;
+                    };
+                    double delay;
+                };
+                struct {                       /* while it is RUNNING */
+                    struct coroutine *running; /* the loop thread's alone */
+                    struct task *scope;        /* its children's hidden group; under the lock */
+                };
             };
         } coroutine;
     };

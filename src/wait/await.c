@@ -10,6 +10,14 @@
 #include "wait/wait.h"
 
 #define FIRST_RECHECK_SECONDS 0.01
+#define LONGEST_RECHECK_SECONDS 1.0
+
+/* A loop thread checks for a deadlock again and again while it waits: a job that the task depends
+ * on may begin to await one of its coroutines. The times are on clock_now(), and 0 before the first
+ * check. */
+struct rechecks {
+    double began, next;
+};
 
 struct task_wait {
     struct wait_state wait;
@@ -43,16 +51,28 @@ static int fail_awaiting_self(const struct task *task, const char *caller) {
                                               : "a task cannot await itself");
 }
 
+/* Returns how long the wait has lasted if a recheck is due, and otherwise 0. */
+static double rechecks_advance(struct rechecks *rechecks) {
+    const double now = clock_now();
+    if (now < rechecks->next)
+        return 0;
+    if (rechecks->next == 0)
+        rechecks->began = now;
+    const double waited = now - rechecks->began;
+    rechecks->next = now + lesser_of(FIRST_RECHECK_SECONDS + waited, LONGEST_RECHECK_SECONDS);
+    return waited;
+}
+
 /* The checks that are too expensive to make unless the thread is about to sleep. */
 static int await_check_deadlock(bobbin_task handle, const struct piece_await *in_piece,
-                                const char *caller) {
+                                double waited, const char *caller) {
     const struct task *task = task_of(handle);
     for (const struct exec_context *outer = current_context->outer;
          outer && outer->kind == CONTEXT_JOB; outer = outer->outer)
         if (current_context->kind == CONTEXT_JOB && context_is_part_of(outer, task))
             return fail_awaiting_self(task, caller);
     if (wait_services_loops(current_context) && own_loops_have_coroutines() &&
-        deadlock_needs_own_coroutine(handle))
+        deadlock_needs_own_coroutine(handle, waited))
         return fail_call(
             pool_of(task), BOBBIN_DEADLOCK, caller,
             "the task needs a coroutine of this thread to run on; use bobbin_loop_run");
@@ -72,22 +92,22 @@ static int await_end(struct task_wait *waiting, const char *caller) {
     const struct exec_context *context = current_context;
     struct wait_terms terms = {pool_of(task), NEVER, task,
                                context->kind <= CONTEXT_JOB ? &waiting->help : NULL};
-    double recheck_after = FIRST_RECHECK_SECONDS;
+    struct rechecks rechecks = {0, 0};
     struct piece_await in_piece;
     piece_await_begin(&in_piece, handle);
     while (!status && handle_is_live(handle)) {
         if (wait_services_loops(context))
-            own_loops_unwind_stopped();
+            own_loops_unwind_for(handle);
         if (terms.help)
             help_with(terms.help);
-        if (!handle_is_live(handle) || (status = await_check_deadlock(handle, &in_piece, caller)))
+        if (!handle_is_live(handle))
             break;
-        /* Check for a deadlock again later: a job that the task depends on may begin to await one
-         * of this thread's coroutines. */
-        terms.seconds =
-            in_piece.list || (wait_services_loops(context) && own_loops_have_coroutines())
-                ? recheck_after
-                : NEVER;
+        const bool must_recheck =
+            in_piece.list || (wait_services_loops(context) && own_loops_have_coroutines());
+        const double waited = must_recheck ? rechecks_advance(&rechecks) : 0;
+        if ((status = await_check_deadlock(handle, &in_piece, waited, caller)))
+            break;
+        terms.seconds = must_recheck ? rechecks.next - clock_now() : NEVER;
         if (!task_subscribe(handle, &waiting->wait.waiter, 0))
             break;
         jobs_note_awaited(context, task, true);
@@ -95,8 +115,6 @@ static int await_end(struct task_wait *waiting, const char *caller) {
         jobs_note_awaited(context, task, false);
         if (outcome == BOBBIN_CANCELLED)
             status = outcome;
-        if (outcome == BOBBIN_TIMED_OUT && recheck_after < 1)
-            recheck_after *= 2;
     }
     piece_await_end(&in_piece);
     return status;
@@ -210,7 +228,7 @@ bool bobbin_wait_for(bobbin_task task, double seconds) {
     wait_begin(&waiting.wait, task_wait_withdraws, NULL);
     const bool has_loops = wait_services_loops(current_context);
     if (has_loops && handle_is_live(task))
-        own_loops_unwind_stopped();
+        own_loops_unwind_for(task);
     if (seconds <= 0 || !handle_is_live(task) || wait_check_allowed(pool, caller))
         return wait_checkpoint(NULL) == BOBBIN_OK && !handle_is_live(task);
     const double deadline = clock_now() + seconds;
@@ -218,7 +236,7 @@ bool bobbin_wait_for(bobbin_task task, double seconds) {
     int status = BOBBIN_OK;
     while (task_subscribe(task, &waiting.wait.waiter, 0) &&
            (status = wait_block(&waiting.wait, &terms)) == BOBBIN_PENDING) {
-        own_loops_unwind_stopped();
+        own_loops_unwind_for(task);
         terms.seconds = deadline - clock_now();
     }
     if (status == BOBBIN_NO_MEMORY)

@@ -5,7 +5,15 @@
 #include "group/ancestors.h"
 #include "group/group.h"
 
-enum { MOST_VISITS = 256 };
+enum { MOST_VISITS = 256, FREE_WALK_STEPS = 128 };
+/* About fifty times what a step costs. */
+#define WAIT_FOR_EACH_WALK_STEP 2e-6
+
+/* What one search may still do. */
+struct search {
+    unsigned visits;   /* of the tasks that the awaited one depends on */
+    size_t walk_steps; /* through the thread's coroutines, looking for a group's members */
+};
 
 /* Whether the task is below `group` and no cancel is going to stop it. */
 static bool task_survives_in(const struct task *task, bool shielded, const struct task *group) {
@@ -17,29 +25,46 @@ static bool task_survives_in(const struct task *task, bool shielded, const struc
     return ancestors.at && (shielded || !(is_stopped || task_has_cancel_flag(group)));
 }
 
-static bool posts_survive_in(const struct batch *batch, const struct task *group) {
-    for (const struct list *at = batch->posts.next; at != &batch->posts; at = at->next)
+static bool search_may_walk_on(struct search *search) {
+    return search->walk_steps && search->walk_steps--;
+}
+
+static bool posts_survive_in(struct search *search, const struct batch *batch,
+                             const struct task *group) {
+    for (const struct list *at = batch->posts.previous;
+         at != &batch->posts && search_may_walk_on(search); at = at->previous)
         if (task_survives_in(CONTAINER_OF(at, const struct task, coroutine.in_posts), false, group))
             return true;
     return false;
 }
 
-/* With `will_be_cancelled`, the group counts as cancelled even if its flag is not set yet. */
-static bool group_needs_thread(const struct task *group, bool will_be_cancelled) {
-    for (const bobbin_loop *loop = thread_loops; loop; loop = loop->next_on_thread) {
-        for (const struct list *at = loop->live.next; at != &loop->live; at = at->next) {
-            const struct coroutine *coroutine = CONTAINER_OF(at, const struct coroutine, in_live);
-            if (coroutine->stage == STAGE_ALIVE &&
-                (coroutine->context.exec.shielded || !will_be_cancelled) &&
-                task_survives_in(coroutine_task(coroutine), coroutine->context.exec.shielded,
-                                 group))
-                return true;
-        }
-        if (!will_be_cancelled && (posts_survive_in(&loop->queue.ready, group) ||
-                                   posts_survive_in(&loop->queue.same_phase, group) ||
-                                   posts_survive_in(&loop->queue.updating, group)))
+/* The newest coroutines are the likeliest, so the walks go backwards. */
+static bool loop_is_needed_by_group(struct search *search, const bobbin_loop *loop,
+                                    const struct task *group, bool will_be_cancelled) {
+    for (const struct list *at = loop->live.previous;
+         at != &loop->live && search_may_walk_on(search); at = at->previous) {
+        const struct coroutine *coroutine = CONTAINER_OF(at, const struct coroutine, in_live);
+        const bool shielded = coroutine->context.exec.shielded;
+        if (coroutine->stage == STAGE_ALIVE && (shielded || !will_be_cancelled) &&
+            task_survives_in(coroutine_task(coroutine), shielded, group))
             return true;
     }
+    for (size_t index = 0; !will_be_cancelled && index < loop->queue_count; index++) {
+        const struct run_queue *queue = &loop->queues[index];
+        if (posts_survive_in(search, &queue->ready, group) ||
+            posts_survive_in(search, &queue->same_phase, group) ||
+            posts_survive_in(search, &queue->updating, group))
+            return true;
+    }
+    return false;
+}
+
+/* With `will_be_cancelled`, the group counts as cancelled even if its flag is not set yet. */
+static bool group_needs_thread(struct search *search, const struct task *group,
+                               bool will_be_cancelled) {
+    for (const bobbin_loop *loop = thread_loops; loop; loop = loop->next_on_thread)
+        if (loop_is_needed_by_group(search, loop, group, will_be_cancelled))
+            return true;
     return false;
 }
 
@@ -58,10 +83,10 @@ static bool coroutine_needs_thread(const struct task *task, uint64_t state,
     return false;
 }
 
-static bool children_need_thread(const struct coroutine *stopped) {
+static bool children_need_thread(struct search *search, const struct coroutine *stopped) {
     for (size_t which = 0; which < CHILD_GROUPS; which++)
         if (stopped->context.children[which].record &&
-            group_needs_thread(task_of(stopped->context.children[which]), true))
+            group_needs_thread(search, task_of(stopped->context.children[which]), true))
             return true;
     return false;
 }
@@ -89,17 +114,17 @@ static enum inputs_needed task_inputs_needed(const struct task *task, uint64_t s
     return task->kind == KIND_ALL ? NEEDS_ALL : NEEDS_ONE;
 }
 
-static bool task_needs_thread(bobbin_task handle, unsigned *visits);
+static bool task_needs_thread(bobbin_task handle, struct search *search);
 
 /* One step of the search. If the step leads into another pool, `kept` is a reference to that pool.
  */
-static bool next_needs_thread(bobbin_task next, bobbin_pool *kept, unsigned *visits) {
-    const bool needs = *visits && --*visits && task_needs_thread(next, visits);
+static bool next_needs_thread(bobbin_task next, bobbin_pool *kept, struct search *search) {
+    const bool needs = search->visits && --search->visits && task_needs_thread(next, search);
     pool_release(kept);
     return needs;
 }
 
-static bool task_needs_thread(bobbin_task handle, unsigned *visits) {
+static bool task_needs_thread(bobbin_task handle, struct search *search) {
     struct task *task = task_of(handle);
     const uint64_t locked = task_lock(handle, IF_LIVE, 0);
     if (!locked)
@@ -115,31 +140,32 @@ static bool task_needs_thread(bobbin_task handle, unsigned *visits) {
     bobbin_pool *kept = awaited.record ? pool_retain_if_foreign(task, awaited.record) : NULL;
     task_unlock(task, locked);
     if (awaited.record)
-        return next_needs_thread(awaited, kept, visits);
+        return next_needs_thread(awaited, kept, search);
     if (is_pinned_group) {
-        needs = group_needs_thread(task, false);
+        needs = group_needs_thread(search, task, false);
         group_leave(task, 1);
     } else if (stopped) {
-        needs = children_need_thread(stopped) ||
+        needs = children_need_thread(search, stopped) ||
                 (stopped->wait_is_uninterruptible &&
-                 next_needs_thread(handle_of(load_relaxed(&task->waits_for)), NULL, visits));
+                 next_needs_thread(handle_of(load_relaxed(&task->waits_for)), NULL, search));
     }
     if (needs || needed == NEEDS_NONE)
         return needs;
 
     const struct edge *cursor = NULL;
     for (bobbin_task input; (input = edges_next_input(handle, &cursor, &kept)).record;) {
-        needs = next_needs_thread(input, kept, visits);
-        if (needs != (needed == NEEDS_ONE) || !*visits)
+        needs = next_needs_thread(input, kept, search);
+        if (needs != (needed == NEEDS_ONE) || !search->visits)
             return needs;
     }
     /* The loop skips inputs that have ended. One of those decides the task, now or very soon. */
     return needs && edges_all_pending(handle);
 }
 
-bool deadlock_needs_own_coroutine(bobbin_task task) {
-    unsigned visits = MOST_VISITS;
-    return task_needs_thread(task, &visits);
+bool deadlock_needs_own_coroutine(bobbin_task task, double waited) {
+    const double steps = lesser_of(waited / WAIT_FOR_EACH_WALK_STEP, UINT32_MAX / 2);
+    struct search search = {MOST_VISITS, FREE_WALK_STEPS + (size_t)steps};
+    return task_needs_thread(task, &search);
 }
 
 bool deadlock_is_own_coroutine(bobbin_task handle) {

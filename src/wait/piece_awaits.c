@@ -40,7 +40,7 @@ void piece_awaits_serve(struct piece_awaits *list) {
     const bool has_any = list->first != NULL;
     for (struct hlist_node *link = list->first; link; link = link->next) {
         struct piece_await *await = CONTAINER_OF(link, struct piece_await, link);
-        if (deadlock_needs_own_coroutine(await->target))
+        if (deadlock_needs_own_coroutine(await->target, NEVER))
             store_relaxed(&await->is_refused, 1);
     }
     piece_awaits_unlock(list);

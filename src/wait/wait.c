@@ -57,7 +57,7 @@ static void wait_unwatches_mail(struct thread_wait *thread_wait) {
 /* The mailbox is not armed while the thread spins, so the thread looks at it instead. */
 static bool wait_looks_for_mail(struct thread_wait *thread_wait) {
     const bobbin_loop *loop = CONTAINER_OF(thread_wait, struct mail_wait, thread_wait)->loop;
-    if (!mailbox_looks_empty(&loop->mailbox))
+    if (loop_has_mail(loop))
         sleeper_mark(thread_wait->sleeper, SLEEPER_INTERRUPTED);
     return false;
 }

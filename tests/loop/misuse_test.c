@@ -125,7 +125,7 @@ TEST(bad_loop_options_are_invalid) {
     static const bobbin_loop_options bad[] = {
         {.fixed_step = -1}, {.fixed_step = NAN},  {.max_delta = -1},
         {.max_delta = NAN}, {.frame_budget = -1}, {.frame_budget = NAN},
-        {.frame_rate = -1}, {.frame_rate = NAN},  {.reserved[3] = 1}};
+        {.frame_rate = -1}, {.frame_rate = NAN},  {.reserved[2] = 1}};
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
         errno = 0;
         assert_misuse_gives(bobbin_loop_create(world.pool, &bad[i]), NULL, BOBBIN_INVALID);

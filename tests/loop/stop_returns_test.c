@@ -30,12 +30,12 @@ static void free_obstacles(void) {
     bobbin_channel_destroy(obstacles.full);
 }
 
-static int do_nothing_in_range(void *unused, size_t begin, size_t end, unsigned lane) {
+static int run_range_until_cancelled(void *unused, size_t begin, size_t end, unsigned lane) {
     (void)unused, (void)begin, (void)end, (void)lane;
-    return BOBBIN_OK;
+    return run_until_cancelled(NULL).status;
 }
 
-enum { WAIT_KINDS = 10 };
+enum { WAIT_KINDS = 15 };
 
 static int wait_of_kind(int64_t kind) {
     switch (kind) {
@@ -66,7 +66,7 @@ static int wait_of_kind(int64_t kind) {
     case 12:
         return bobbin_send(obstacles.full, "y");
     case 13:
-        return bobbin_for(world.pool, 1000, 1, do_nothing_in_range, NULL);
+        return bobbin_for(world.pool, 1000, 1, run_range_until_cancelled, NULL);
     default:
         bobbin_yield();
         return bobbin_yield_if_over_budget();
@@ -120,6 +120,34 @@ static bobbin_result borrow_until_cancelled(void *started) {
     const bobbin_result result = run_until_cancelled(started);
     tell("job");
     return result;
+}
+
+static bobbin_result try_the_guard(void *guard) {
+    const bool is_free = bobbin_try_lock(guard) != NULL;
+    return bobbin_ok_int(is_free && bobbin_unlock(guard) == BOBBIN_OK);
+}
+
+static struct latch job_started;
+
+static bobbin_result hold_guard_and_children(void *guard) {
+    bobbin_defer(tell_word_callback, "deferred");
+    bobbin_release(submit(borrow_until_cancelled, &job_started));
+    bobbin_lock(guard);
+    const int status = bobbin_wait_seconds(100);
+    tell("returned");
+    tell("free%d", (int)try_the_guard(guard).value.i);
+    tell_status(bobbin_unlock(guard));
+    return bobbin_fail(status);
+}
+
+TEST(guards_are_unlocked_and_descendants_have_ended_before_the_wait_returns) {
+    bobbin_guard *guard = bobbin_guard_create(world.pool, NULL, 1);
+    const bobbin_task task = start_returning(hold_guard_and_children, guard);
+    latch_wait(&job_started, 1);
+    bobbin_cancel(task);
+    assert_ends(task, BOBBIN_CANCELLED);
+    assert_story("job returned free1 ok deferred");
+    bobbin_guard_destroy(guard);
 }
 
 static bobbin_result return_status_of_yields(void *unused) {

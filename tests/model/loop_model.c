@@ -1,4 +1,5 @@
 /* A whole loop: wakes, stops and posts reach its mailbox while it runs, sleeps and is destroyed. */
+#include "base/spin.h"
 #include "model/stage.h"
 
 struct scene {
@@ -87,4 +88,54 @@ MODEL(the_time_is_all_of_one_frame, 2000) {
     thread_join(reader);
     bobbin_loop_destroy(loop);
     bobbin_pool_destroy(pool);
+}
+
+static bobbin_result await_job_and_yield(void *argument) {
+    struct scene *scene = argument;
+    int status = bobbin_await(bobbin_submit(scene->pool, count_up, &scene->count, NULL)).status;
+    /* After a stop too, the job has ended by now. */
+    require(scene->count <= 1);
+    if (!status)
+        status = bobbin_wait_seconds(1e9);
+    scene->cleanups++;
+    return bobbin_fail(status);
+}
+
+static void *raise_and_cancel_coroutine(void *argument) {
+    const struct scene *scene = argument;
+    require(bobbin_set_priority(scene->coroutine, one_in(2) ? BOBBIN_HIGH : BOBBIN_LOW) ==
+            BOBBIN_OK);
+    return cancel_coroutine(argument);
+}
+
+/* The two changes share one notice, and the job's wake may use either mailbox. */
+MODEL(a_stop_that_follows_a_new_priority_returns_once, 3000) {
+    struct scene scene = {.pool = stage_pool(1)};
+    scene.loop = bobbin_loop_create(scene.pool, &(bobbin_loop_options){.frame_budget = 1});
+    scene.coroutine = bobbin_retain(bobbin_start(scene.loop, await_job_and_yield, &scene,
+                                                 &(bobbin_options){.stop_returns = true}));
+    const pthread_t canceller = thread_start(raise_and_cancel_coroutine, &scene);
+    require(bobbin_loop_run(scene.loop, scene.coroutine).status == BOBBIN_CANCELLED);
+    bobbin_loop_destroy(scene.loop);
+    require(scene.cleanups == 1);
+    thread_join(canceller);
+    bobbin_pool_destroy(scene.pool);
+}
+
+static bobbin_result post_with_game_timeout(void *argument) {
+    struct scene *scene = argument;
+    const bobbin_options options = {.timeout = 1, .game_timeout = true};
+    return bobbin_await(bobbin_post(scene->loop, count_up, &scene->count, &options));
+}
+
+/* The loop may be destroyed as soon as the post has run, before its timeout has been sent. */
+MODEL(a_game_timeout_is_freed_once, 2000) {
+    struct scene scene = {.pool = stage_pool(1)};
+    scene.loop = bobbin_loop_create(scene.pool, NULL);
+    const bobbin_task job = bobbin_submit(scene.pool, post_with_game_timeout, &scene, NULL);
+    for (unsigned turns = 0; !scene.count; spin_wait(&turns))
+        bobbin_loop_poll(scene.loop);
+    bobbin_loop_destroy(scene.loop);
+    require(bobbin_await(job).value.i == 1);
+    bobbin_pool_destroy(scene.pool);
 }

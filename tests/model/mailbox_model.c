@@ -29,9 +29,10 @@ static void *send_all(void *argument) {
 
 static unsigned read_mail(struct mailbox *mailbox, unsigned next[SENDERS]) {
     unsigned count = 0;
-    void *list = mailbox_take(mailbox, false);
+    mailbox_take(mailbox, false);
     enum mail_kind kind;
-    for (struct mail *mail; (mail = mail_next(&list, &kind)); count++) {
+    size_t steps = SIZE_MAX;
+    for (struct mail *mail; (mail = mailbox_next(mailbox, &kind, &steps)); count++) {
         const struct letter *letter = CONTAINER_OF(mail, struct letter, mail);
         require(kind == MAIL_START && letter->number == next[letter->sender]);
         next[letter->sender]++;
@@ -49,6 +50,8 @@ static void sleep_until_mail(struct mailbox *mailbox) {
 
 MODEL(mail_wakes_its_loop, 20000) {
     struct mailbox *mailbox = memory_alloc_lines(NULL, sizeof *mailbox);
+    struct wake_signal *signal = memory_alloc_lines(NULL, sizeof *signal);
+    mailbox->signal = signal;
     struct sender senders[SENDERS];
     pthread_t threads[SENDERS];
     for (unsigned index = 0; index < SENDERS; index++) {
@@ -63,16 +66,19 @@ MODEL(mail_wakes_its_loop, 20000) {
             sleep_until_mail(mailbox);
         if (wakeup && (!sleeps || one_in(2))) {
             kernel_poll(os_wakeup_descriptor(wakeup));
-            os_wakeup_clear(wakeup);
+            wake_signal_clear(signal);
         } else if (!wakeup && one_in(3)) {
             require(os_wakeup_open(&wakeup) == 0);
-            mailbox_set_wakeup(mailbox, wakeup);
+            store_relaxed(&signal->wakeup, wakeup);
+            wake_signal_clear(signal);
         }
     }
-    require(!mailbox_take(mailbox, true));
+    mailbox_take(mailbox, true);
+    require(!mailbox_has_mail(mailbox));
     mailbox_wait_for_alerts(mailbox);
     if (wakeup)
         os_wakeup_close(wakeup);
+    memory_free_lines(NULL, signal, sizeof *signal);
     memory_free_lines(NULL, mailbox, sizeof *mailbox);
     for (unsigned index = 0; index < SENDERS; index++)
         thread_join(threads[index]);
