@@ -1,6 +1,7 @@
 /* Soak scenarios for guards, channels, blocking jobs and data parallelism. */
 #include "stress/soak.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static bobbin_result add_under_guard(void *guard) {
@@ -51,6 +52,63 @@ static void channels(struct scene *scene) {
         CHECK(item == expected++);
     CHECK(expected == sent);
     bobbin_channel_destroy(channel);
+}
+
+enum { SELECTED_CHANNELS = 10 };
+
+struct selector {
+    bobbin_channel **channels;
+    size_t channel_count;
+    double seconds;
+    size_t received;
+};
+
+static bobbin_result select_until_cancelled(void *argument) {
+    struct selector *selector = argument;
+    bobbin_case cases[SELECTED_CHANNELS];
+    for (size_t i = 0; i < selector->channel_count; i++)
+        cases[i] = (bobbin_case){.kind = BOBBIN_CASE_RECEIVE, .channel = selector->channels[i]};
+    for (int index; (index = bobbin_select(cases, selector->channel_count, selector->seconds)) !=
+                    BOBBIN_CANCELLED;) {
+        CHECK(index == BOBBIN_TIMED_OUT || (index >= 0 && cases[index].status == BOBBIN_OK));
+        selector->received += index >= 0;
+    }
+    return bobbin_ok();
+}
+
+/* Selectors are cancelled and replaced while items flow, and no item may go missing. */
+static void selects(struct scene *scene) {
+    bobbin_channel *channels[SELECTED_CHANNELS];
+    const size_t count = 1 + roll(scene, SELECTED_CHANNELS);
+    for (size_t i = 0; i < count; i++)
+        CHECK(channels[i] = bobbin_channel_create(scene->pool, 0, 1));
+    struct selector selectors[3];
+    bobbin_task tasks[3] = {0};
+    size_t missing = 0;
+    for (size_t i = 0; i < 3; i++)
+        selectors[i] = (struct selector){channels, count, roll(scene, 2) ? 1e-4 : INFINITY, 0};
+    for (size_t round = 0; round < 6; round++) {
+        bobbin_task *task = &tasks[round % 3];
+        CHECK(bobbin_cancel_and_wait(*task) == BOBBIN_OK);
+        bobbin_release(*task);
+        *task = roll(scene, 2)
+                    ? bobbin_submit(scene->pool, select_until_cancelled, &selectors[round % 3],
+                                    &(bobbin_options){.blocking = true})
+                    : bobbin_post(scene->loop, select_until_cancelled, &selectors[round % 3],
+                                  &(bobbin_options){.stop_returns = roll(scene, 2)});
+        for (size_t left = roll(scene, 10); left; left--, missing++)
+            CHECK(bobbin_send(channels[roll(scene, count)], NULL) == BOBBIN_OK);
+    }
+    for (size_t i = 0; i < 3; i++) {
+        bobbin_cancel(tasks[i]);
+        bobbin_await(tasks[i]);
+        missing -= selectors[i].received;
+    }
+    for (size_t i = 0; i < count; i++) {
+        missing -= bobbin_try_receive(channels[i], NULL) == BOBBIN_OK;
+        bobbin_channel_destroy(channels[i]);
+    }
+    CHECK(missing == 0);
 }
 
 enum { ROW = 64 };
@@ -155,7 +213,7 @@ static void pipelines(struct scene *scene) {
 }
 
 const struct scenario shared_scenarios[] = {
-    {"guards", guards}, {"channels", channels},   {"loops", loops},
-    {"joins", joins},   {"pipelines", pipelines},
+    {"guards", guards}, {"selects", selects}, {"channels", channels},
+    {"loops", loops},   {"joins", joins},     {"pipelines", pipelines},
 };
 const size_t shared_scenario_count = sizeof shared_scenarios / sizeof *shared_scenarios;

@@ -55,6 +55,22 @@ static void channel(const struct tour *tour) {
     bobbin_channel_destroy(numbers);
 }
 
+/* A wait for this many cases allocates. */
+static void selection(const struct tour *tour) {
+    enum { CASES = 12 };
+    bobbin_channel *silent = bobbin_channel_create(tour->pool, 0, 1);
+    if (!MADE(silent))
+        return;
+    bobbin_case cases[CASES];
+    for (size_t i = 1; i < CASES; i++)
+        cases[i] = (bobbin_case){.kind = BOBBIN_CASE_RECEIVE, .channel = silent};
+    const bobbin_task timer = bobbin_promise(tour->pool, &(bobbin_options){.timeout = 1e-3});
+    cases[0] = (bobbin_case){.kind = BOBBIN_CASE_TASK, .task = timer};
+    CHECK(!GRANTED(bobbin_select(cases, CASES, 1e6)) || bobbin_done(timer));
+    bobbin_await(timer);
+    bobbin_channel_destroy(silent);
+}
+
 static bobbin_result yield_for_ever(void *cleanup) {
     ((struct ticket *)cleanup)->runs += GRANTED(bobbin_defer(ticket_drop, cleanup));
     bobbin_value value = {.i = 0};
@@ -183,6 +199,7 @@ static void pipeline(const struct tour *tour) {
 void tour_shared(struct tour *tour) {
     guard(tour);
     channel(tour);
+    selection(tour);
     generator(tour);
     loops(tour);
     reduction(tour);
