@@ -3,8 +3,6 @@
 #define BOBBIN_BASE_FUTEX_H
 
 #include "base/atomic.h"
-#include "base/barrier.h"
-#include "base/spin.h"
 #include "os/os.h"
 
 /* Sleeps while `word` holds `expected`, for at most `seconds`, which may be infinite. It may return

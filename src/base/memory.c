@@ -14,6 +14,7 @@
 
 struct allocator {
     bobbin_allocator functions;
+    struct trimmer *trimmer;
     /* The total of its blocks, plus one until allocator_release. It is also the reference count. */
     atomic_u64 heap_bytes;
     atomic_u64 mapped_bytes;
@@ -90,6 +91,14 @@ uint64_t allocator_heap_bytes(const struct allocator *allocator) {
 
 uint64_t allocator_mapped_bytes(const struct allocator *allocator) {
     return load_relaxed(&allocator->mapped_bytes);
+}
+
+struct trimmer *allocator_trimmer(const struct allocator *allocator) {
+    return allocator ? allocator->trimmer : NULL;
+}
+
+void allocator_set_trimmer(struct allocator *allocator, struct trimmer *trimmer) {
+    allocator->trimmer = trimmer;
 }
 
 void allocator_count_mapped(struct allocator *allocator, int64_t bytes) {

@@ -13,9 +13,9 @@
 #include "os/compiler.h"
 
 #include <bobbin/pool.h>
-#include <stdlib.h>
 
 struct allocator;
+struct trimmer;
 
 /* `functions` is copied. NULL means the C library's heap. */
 INTERNAL struct allocator *allocator_create(const bobbin_allocator *functions);
@@ -25,6 +25,10 @@ INTERNAL uint64_t allocator_heap_bytes(const struct allocator *allocator);
 INTERNAL uint64_t allocator_mapped_bytes(const struct allocator *allocator);
 /* Adds `bytes`, which may be negative, to what the allocator counts as mapped. */
 INTERNAL void allocator_count_mapped(struct allocator *allocator, int64_t bytes);
+/* The pool's trimmer (base/trimmer.h), so that a cache needs only the allocator. It is valid for as
+ * long as the pool is. NULL if there is none. */
+INTERNAL struct trimmer *allocator_trimmer(const struct allocator *allocator);
+INTERNAL void allocator_set_trimmer(struct allocator *allocator, struct trimmer *trimmer);
 
 /* Not zeroed, and aligned for any standard type. */
 INTERNAL void *memory_alloc(struct allocator *allocator, size_t size);
@@ -55,13 +59,5 @@ static inline void memory_free_lines(struct allocator *allocator, void *block, s
  */
 INTERNAL char *memory_reserve(struct allocator *allocator, size_t size);
 INTERNAL void memory_release(struct allocator *allocator, char *start, size_t size);
-
-/* Old forms, freed with free(). */
-INTERNAL void *memory_allocate(size_t size);
-INTERNAL void *memory_allocate_aligned(size_t size, size_t alignment);
-INTERNAL void *memory_allocate_lines(size_t size);
-enum { HUGE_PAGE = 2 * 1024 * 1024 };
-INTERNAL void *memory_allocate_huge_page(void);
-INTERNAL void *memory_resize(void *block, size_t count, size_t item_size);
 
 #endif

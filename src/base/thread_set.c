@@ -74,6 +74,21 @@ static void pool_thread_main(struct os_thread_start *start) {
     pool_thread_exit(thread);
 }
 
+static int thread_set_create(struct thread_set *threads, struct os_thread *thread,
+                             struct os_thread_start *start) {
+    ASSERT(os_mutex_is_held(&threads->lock));
+    return THREADS_NEED_STARTER ? thread_starter_create(&threads->starter, thread, start)
+                                : os_thread_create(thread, start);
+}
+
+int thread_set_create_unlisted(struct thread_set *threads, struct os_thread *thread,
+                               struct os_thread_start *start) {
+    os_mutex_lock(&threads->lock);
+    const int error = thread_set_create(threads, thread, start);
+    os_mutex_unlock(&threads->lock);
+    return error;
+}
+
 int thread_set_start(struct thread_set *threads, const char *role, unsigned number,
                      void (*body)(void *subject), void *subject) {
     struct pool_thread *thread = memory_alloc(threads->allocator, sizeof *thread);
@@ -90,9 +105,7 @@ int thread_set_start(struct thread_set *threads, const char *role, unsigned numb
     snprintf(thread->start.name, OS_THREAD_NAME_SIZE, "%.*s", OS_THREAD_NAME_SIZE - 1, name);
 
     os_mutex_lock(&threads->lock);
-    const int error = THREADS_NEED_STARTER ? thread_starter_create(&threads->starter,
-                                                                   &thread->handle, &thread->start)
-                                           : os_thread_create(&thread->handle, &thread->start);
+    const int error = thread_set_create(threads, &thread->handle, &thread->start);
     if (!error) {
         store_relaxed(&threads->starting, load_relaxed(&threads->starting) + 1);
         store_relaxed(&threads->alive, load_relaxed(&threads->alive) + 1);

@@ -32,6 +32,10 @@ INTERNAL void thread_set_init(struct thread_set *threads);
  * thread inherits its attributes from the thread that made the first call. */
 INTERNAL int thread_set_start(struct thread_set *threads, const char *role, unsigned number,
                               void (*body)(void *subject), void *subject);
+/* As os_thread_create, with the attributes of the set's threads. The thread is not one of the set:
+ * it runs no hook, is not counted, and is the caller's to join. */
+INTERNAL int thread_set_create_unlisted(struct thread_set *threads, struct os_thread *thread,
+                                        struct os_thread_start *start);
 /* Returns once every thread has returned from on_start. */
 INTERNAL void thread_set_wait_started(struct thread_set *threads);
 INTERNAL unsigned thread_set_size(struct thread_set *threads);

@@ -16,7 +16,6 @@ struct cleanup_list {
 /* False if there is no memory. */
 INTERNAL bool cleanup_add(struct cleanup_list *list, struct allocator *allocator,
                           bobbin_callback fn, void *arg);
-#define cleanup_push(list, fn, arg) cleanup_add(list, NULL, fn, arg)
 /* Removes the newest, and with `run` calls it. False if the list is empty. */
 INTERNAL bool cleanup_pop(struct cleanup_list *list, bool run);
 INTERNAL void cleanup_drain(struct cleanup_list *list);

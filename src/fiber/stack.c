@@ -1,14 +1,14 @@
 /* Cuts stacks out of large mappings, and gives their pages back after a burst.
- * Invariant: a slot is taken, warm (in its class's list) or vacant (it holds no pages), and none is
- * handed out before its guard is in place.
+ * Invariant: a slot is taken, unused (in its class's `warm` or `idle`) or vacant (it holds no
+ * pages), and none is handed out before its guard is in place.
  *
  * A slot, from its lowest address:  guard | the size asked for | one page: stagger, header */
 #include "fiber/stack.h"
 
+#include "base/assert.h"
 #include "fiber/machine.h"
 #include "os/os.h"
 
-#include <errno.h>
 #include <stdint.h>
 
 #if __has_include(<valgrind/memcheck.h>)
@@ -25,8 +25,12 @@ enum {
     STACK_STAGGER_LINES = 2560 / CACHE_LINE,
     STACK_CHUNK_SLOTS = 64, /* the bits of a mask */
     STACK_CHUNK_BYTES = 32 * 1024 * 1024,
-    STACK_WARM_COUNT = 1024,
-    STACK_WARM_BYTES = 256 * 1024 * 1024,
+    /* What the owner keeps of each class, where no trim can reach it. */
+    STACK_WARM_COUNT = 64,
+    STACK_WARM_BYTES = 8 * 1024 * 1024,
+    /* How much of each class may be idle in a pool that has no trimmer. */
+    STACK_IDLE_COUNT = 960,
+    STACK_IDLE_BYTES = 256 * 1024 * 1024,
 };
 
 _Static_assert(sizeof(struct stack_header) <= CACHE_LINE, "a header takes one line");
@@ -34,10 +38,12 @@ _Static_assert(sizeof(struct stack_header) <= CACHE_LINE, "a header takes one li
 /* One mapping. */
 struct stack_chunk {
     struct stack_chunk *next, **link; /* in its class's open list, while any slot is vacant */
-    struct stack_chunk *next_shed;
     char *start;
     size_t slot_size;
-    uint64_t vacant, shed; /* a bit for each slot; `shed` ones are about to become vacant */
+    uint64_t vacant; /* a bit for each slot */
+    /* These two belong to stack_free_batches: the slots that it is about to make vacant. */
+    uint64_t shed;
+    struct stack_chunk *next_shed;
     unsigned slots;
     unsigned guarded; /* slots are first used in order, and those below this have their guards */
     unsigned first_stagger;
@@ -46,6 +52,15 @@ struct stack_chunk {
 
 static size_t stack_clamp(size_t value, size_t most) {
     return value < 1 ? 1 : value > most ? most : value;
+}
+
+static size_t stack_limit(size_t size, size_t most_bytes, size_t most_count) {
+    return most_bytes / size < most_count ? most_bytes / size : most_count;
+}
+
+static size_t stack_class_size(const struct stack_pool *pool,
+                               const struct stack_class *size_class) {
+    return (size_t)1 << (STACK_SMALLEST_LOG2 + (size_class - pool->classes));
 }
 
 static uint64_t stack_chunk_mask(const struct stack_chunk *chunk) {
@@ -91,20 +106,24 @@ static const char *stack_chunk_add(struct stack_pool *pool, struct stack_class *
     chunk->vacant = stack_chunk_mask(chunk);
     stack_chunk_open(size_class, chunk);
     size_class->slots += slots;
-    size_class->warm_limit = (unsigned)stack_clamp(STACK_WARM_BYTES / size, STACK_WARM_COUNT);
+    size_class->warm_limit = (unsigned)stack_limit(size, STACK_WARM_BYTES, STACK_WARM_COUNT);
     return NULL;
 }
 
-static void stack_chunk_remove(struct stack_pool *pool, struct stack_class *size_class,
-                               struct stack_chunk *chunk) {
-    stack_chunk_close(chunk);
+static void stack_chunk_unlist(struct stack_class *size_class, struct stack_chunk *chunk) {
+    if (chunk->vacant)
+        stack_chunk_close(chunk);
     size_class->slots -= chunk->slots;
+}
+
+static void stack_chunk_free(const struct stack_pool *pool, struct stack_chunk *chunk) {
     memory_release(pool->allocator, chunk->start, chunk->slots * chunk->slot_size);
     memory_free(pool->allocator, chunk, sizeof *chunk);
 }
 
 static const char *stack_occupy(struct stack_pool *pool, struct stack_class *size_class,
                                 struct stack *stack) {
+    ASSERT(os_mutex_is_held(&pool->lock));
     struct stack_chunk *chunk = size_class->open;
     const unsigned slot = count_trailing_zeros(chunk->vacant);
     char *start = chunk->start + slot * chunk->slot_size;
@@ -114,8 +133,10 @@ static const char *stack_occupy(struct stack_pool *pool, struct stack_class *siz
     char *limit =
         is_guarded ? os_stack_commit(start + OS_STACK_GUARD_BYTES, start + chunk->slot_size) : NULL;
     if (!limit) {
-        if (chunk->vacant == stack_chunk_mask(chunk))
-            stack_chunk_remove(pool, size_class, chunk);
+        if (chunk->vacant == stack_chunk_mask(chunk)) {
+            stack_chunk_unlist(size_class, chunk);
+            stack_chunk_free(pool, chunk);
+        }
         return is_guarded ? "cannot commit a stack: out of memory"
                           : "cannot guard a stack: out of mappings (raise vm.max_map_count; from "
                             "Linux 6.13 a guard takes none)";
@@ -136,18 +157,41 @@ static const char *stack_occupy(struct stack_pool *pool, struct stack_class *siz
     return NULL;
 }
 
+/* Takes one stack from the youngest idle batch, and makes the rest of that batch the warm list. */
+static bool stack_reuse_batch(struct stack_class *size_class, struct stack *stack) {
+    for (size_t age = 0; age < TRIM_GENERATIONS; age++) {
+        struct stack_header *batch = size_class->idle[age];
+        if (!batch)
+            continue;
+        size_class->idle[age] = batch->next_batch;
+        size_class->idle_count -= batch->batch_size;
+        size_class->warm = batch->next_warm;
+        size_class->warm_count = batch->batch_size - 1;
+        *stack = (struct stack){batch->base, (char *)batch};
+        return true;
+    }
+    return false;
+}
+
 OUT_OF_LINE const char *stack_take_cold(struct stack_pool *pool, unsigned class_index,
                                         struct stack *stack) {
     if (machine_has_shadow_stack())
         return "cannot switch stacks in a program that runs with a hardware shadow stack";
-    const int saved_errno = errno;
     struct stack_class *size_class = &pool->classes[class_index];
-    const size_t size = (size_t)1 << (STACK_SMALLEST_LOG2 + class_index);
-    pool->under_valgrind = RUNNING_ON_VALGRIND != 0;
-    const char *failure = size_class->open ? NULL : stack_chunk_add(pool, size_class, size);
-    if (!failure)
-        failure = stack_occupy(pool, size_class, stack);
-    errno = saved_errno;
+    if (!pool->has_lock) {
+        os_mutex_init(&pool->lock);
+        pool->has_lock = true;
+        pool->under_valgrind = RUNNING_ON_VALGRIND != 0;
+    }
+    const char *failure = NULL;
+    os_mutex_lock(&pool->lock);
+    if (!stack_reuse_batch(size_class, stack)) {
+        if (!size_class->open)
+            failure = stack_chunk_add(pool, size_class, stack_class_size(pool, size_class));
+        if (!failure)
+            failure = stack_occupy(pool, size_class, stack);
+    }
+    os_mutex_unlock(&pool->lock);
     return failure;
 }
 
@@ -163,40 +207,105 @@ static void stack_chunk_purge(const struct stack_chunk *chunk) {
     }
 }
 
+/* Purges the slots in `shed`, or unmaps the chunk if no other slot is in use. */
 static void stack_chunk_vacate(struct stack_pool *pool, struct stack_class *size_class,
                                struct stack_chunk *chunk) {
+    os_mutex_lock(&pool->lock);
+    const bool is_unused = (chunk->vacant | chunk->shed) == stack_chunk_mask(chunk);
+    if (is_unused)
+        stack_chunk_unlist(size_class, chunk);
+    os_mutex_unlock(&pool->lock);
+    if (is_unused) {
+        stack_chunk_free(pool, chunk);
+        return;
+    }
+    stack_chunk_purge(chunk);
+    os_mutex_lock(&pool->lock);
     if (!chunk->vacant)
         stack_chunk_open(size_class, chunk);
     chunk->vacant |= chunk->shed;
-    if (chunk->vacant == stack_chunk_mask(chunk)) {
-        stack_chunk_remove(pool, size_class, chunk);
-    } else {
-        stack_chunk_purge(chunk);
-        chunk->shed = 0;
-    }
+    chunk->shed = 0;
+    os_mutex_unlock(&pool->lock);
 }
 
-OUT_OF_LINE void stack_shed(struct stack_pool *pool, struct stack_class *size_class,
-                            unsigned keep) {
-    const int saved_errno = errno;
+/* Gives their pages back to the system. One thread at a time calls it, without the lock. */
+static void stack_free_batches(struct stack_pool *pool, struct stack_class *size_class,
+                               const struct stack_header *batch) {
     struct stack_chunk *touched = NULL;
-    for (; size_class->warm_count > keep; size_class->warm_count--) {
-        const struct stack_header *header = size_class->warm;
-        struct stack_chunk *chunk = header->chunk;
-        size_class->warm = header->next_warm;
-        VALGRIND_STACK_DEREGISTER(header->valgrind_id);
-        if (!chunk->shed) {
-            chunk->next_shed = touched;
-            touched = chunk;
+    for (; batch; batch = batch->next_batch) {
+        for (const struct stack_header *header = batch; header; header = header->next_warm) {
+            struct stack_chunk *chunk = header->chunk;
+            VALGRIND_STACK_DEREGISTER(header->valgrind_id);
+            if (!chunk->shed) {
+                chunk->next_shed = touched;
+                touched = chunk;
+            }
+            chunk->shed |= (uint64_t)1 << (size_t)(header->base - chunk->start) / chunk->slot_size;
         }
-        chunk->shed |= (uint64_t)1 << (size_t)(header->base - chunk->start) / chunk->slot_size;
     }
     while (touched) {
         struct stack_chunk *chunk = touched;
         touched = chunk->next_shed;
         stack_chunk_vacate(pool, size_class, chunk);
     }
-    errno = saved_errno;
+}
+
+static bool stack_class_trim(struct stack_pool *pool, struct stack_class *size_class) {
+    struct stack_header *batches = NULL;
+    bool has_more = false;
+    os_mutex_lock(&pool->lock);
+    for (size_t age = 0; age < TRIM_GENERATIONS; age++) {
+        struct stack_header *older = size_class->idle[age];
+        size_class->idle[age] = batches;
+        has_more |= batches != NULL;
+        batches = older;
+    }
+    os_mutex_unlock(&pool->lock);
+    stack_free_batches(pool, size_class, batches);
+    return has_more;
+}
+
+static bool stack_pool_trim(struct trimmed_cache *trimmed) {
+    struct stack_pool *pool = CONTAINER_OF(trimmed, struct stack_pool, trimmed);
+    bool has_more = false;
+    for (unsigned index = 0; index < STACK_CLASSES; index++)
+        has_more |= stack_class_trim(pool, &pool->classes[index]);
+    return has_more;
+}
+
+/* Cuts a batch of `size` stacks off the front of the warm list. */
+static struct stack_header *stack_cut_batch(struct stack_class *size_class, unsigned size) {
+    ASSERT(size > 0 && size <= size_class->warm_count);
+    struct stack_header *batch = size_class->warm;
+    struct stack_header *last = batch;
+    for (unsigned count = 1; count < size; count++)
+        last = last->next_warm;
+    size_class->warm = last->next_warm;
+    size_class->warm_count -= size;
+    last->next_warm = NULL;
+    batch->next_batch = NULL;
+    batch->batch_size = size;
+    return batch;
+}
+
+OUT_OF_LINE void stack_spill(struct stack_pool *pool, struct stack_class *size_class) {
+    struct stack_header *batch = stack_cut_batch(size_class, size_class->warm_limit / 2 + 1);
+    struct trimmer *trimmer = allocator_trimmer(pool->allocator);
+    if (!trimmer &&
+        size_class->idle_count + batch->batch_size >
+            stack_limit(stack_class_size(pool, size_class), STACK_IDLE_BYTES, STACK_IDLE_COUNT)) {
+        stack_free_batches(pool, size_class, batch);
+        return;
+    }
+    os_mutex_lock(&pool->lock);
+    batch->next_batch = size_class->idle[0];
+    size_class->idle[0] = batch;
+    size_class->idle_count += batch->batch_size;
+    os_mutex_unlock(&pool->lock);
+    if (trimmer) {
+        trimmer_add(trimmer, &pool->trimmed, stack_pool_trim);
+        trimmer_request(trimmer);
+    }
 }
 
 /* Memcheck forbids what lies below a stack's last frame, where the next user may put its data. */
@@ -205,6 +314,22 @@ RARE void stack_forget_contents(struct stack stack) {
 }
 
 void stack_pool_destroy(struct stack_pool *pool) {
-    for (unsigned index = 0; index < STACK_CLASSES; index++)
-        stack_shed(pool, &pool->classes[index], 0);
+    if (!pool->has_lock)
+        return;
+    trimmer_remove(allocator_trimmer(pool->allocator), &pool->trimmed);
+    bool has_stacks = false;
+    for (unsigned index = 0; index < STACK_CLASSES; index++) {
+        struct stack_class *size_class = &pool->classes[index];
+        while (stack_class_trim(pool, size_class)) {
+        }
+        if (size_class->warm)
+            stack_free_batches(pool, size_class,
+                               stack_cut_batch(size_class, size_class->warm_count));
+        size_class->idle_count = 0;
+        has_stacks |= size_class->slots != 0;
+    }
+    /* A stack that is still taken may yet be given back. */
+    pool->has_lock = has_stacks;
+    if (!has_stacks)
+        os_mutex_destroy(&pool->lock);
 }

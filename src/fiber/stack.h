@@ -1,8 +1,11 @@
-/* Pooled stacks, touched on demand, each above a guard page. A pool belongs to one thread. */
+/* Pooled stacks, touched on demand, each above a guard page. One thread at a time takes and gives
+ * the stacks of a pool. It keeps a few warm for itself, and passes the rest on in batches to lists
+ * that a trim (base/trimmer.h) can reach. */
 #ifndef BOBBIN_FIBER_STACK_H
 #define BOBBIN_FIBER_STACK_H
 
 #include "base/memory.h"
+#include "base/trimmer.h"
 
 #include <stdbool.h>
 
@@ -20,6 +23,8 @@ struct stack {
 /* The pool's record of a stack. It lies at `top`, in the page that every user touches anyway. */
 struct stack_header {
     struct stack_header *next_warm;
+    struct stack_header *next_batch; /* these two are set in the first stack of an idle batch */
+    unsigned batch_size;
     struct stack_class *size_class;
     struct stack_chunk *chunk;
     char *base;
@@ -33,22 +38,29 @@ static inline struct stack_header *stack_header_of(const struct stack *stack) {
 
 /* The stacks of one size. */
 struct stack_class {
+    /* The owner's alone. */
     struct stack_header *warm; /* given back with their pages in place, newest first */
     unsigned warm_count, warm_limit;
-    struct stack_chunk *open; /* the mappings that have a vacant slot */
-    size_t slots;             /* in all of its mappings */
+
+    /* Under the pool's lock. */
+    struct stack_header *idle[TRIM_GENERATIONS]; /* stacks of batches, youngest first */
+    struct stack_chunk *open;                    /* the mappings that have a vacant slot */
+    size_t slots;                                /* in all of its mappings */
+    size_t idle_count;                           /* meaningful only in a pool that has no trimmer */
 };
 
 /* All zero is an empty pool. It must not move while it has stacks. */
 struct stack_pool {
     struct allocator *allocator; /* set by the owner before the first use */
+    bool under_valgrind, has_lock;
     struct stack_class classes[STACK_CLASSES];
-    bool under_valgrind;
+    struct os_mutex lock; /* a trim holds it only for a few steps, and never across a system call */
+    struct trimmed_cache trimmed;
 };
 
 INTERNAL const char *stack_take_cold(struct stack_pool *pool, unsigned class_index,
                                      struct stack *stack);
-INTERNAL void stack_shed(struct stack_pool *pool, struct stack_class *size_class, unsigned keep);
+INTERNAL void stack_spill(struct stack_pool *pool, struct stack_class *size_class);
 INTERNAL void stack_forget_contents(struct stack stack);
 
 /* A stack with at least `size` bytes. NULL on success; else a constant string that names the cause.
@@ -71,8 +83,7 @@ static inline const char *stack_take(struct stack_pool *pool, size_t size, struc
     return NULL;
 }
 
-/* Nothing may be running on it, and what lay on it is gone at once. The pages of a burst go back to
- * the system. Leaves errno alone. */
+/* Nothing may be running on it, and what lay on it is gone at once. Leaves errno alone. */
 static inline void stack_give(struct stack_pool *pool, struct stack stack) {
     if (UNLIKELY(pool->under_valgrind))
         stack_forget_contents(stack);
@@ -81,7 +92,7 @@ static inline void stack_give(struct stack_pool *pool, struct stack stack) {
     header->next_warm = size_class->warm;
     size_class->warm = header;
     if (UNLIKELY(++size_class->warm_count > size_class->warm_limit))
-        stack_shed(pool, size_class, size_class->warm_limit - size_class->warm_limit / 8);
+        stack_spill(pool, size_class);
 }
 
 /* Frees all but the stacks that are still taken. Once all have been given back, nothing is left. */

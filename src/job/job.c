@@ -114,6 +114,10 @@ static void job_rest(struct thread_state *thread) {
         slab_flush(&resting->caches[which]);
 }
 
+static bool job_trim(struct scheduler *scheduler) {
+    return trimmer_poll(allocator_trimmer(scheduler->allocator));
+}
+
 DEFINE_SHARED const struct scheduler_client job_client = {
     .thread_state_size = sizeof(struct task_thread),
     .prepare = store_prepare,
@@ -122,4 +126,5 @@ DEFINE_SHARED const struct scheduler_client job_client = {
     .run_fork = job_run_fork,
     .run_intrusive_job = job_run_intrusive_job,
     .rest = job_rest,
+    .trim = job_trim,
 };

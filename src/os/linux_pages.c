@@ -66,8 +66,8 @@ void os_pages_purge(char *start, size_t size) {
     (void)linux_advise(start, size, MADV_DONTNEED);
 }
 
-void os_pages_prefer_huge(char *start, size_t size, bool prefers) {
-    (void)linux_advise(start, size, prefers ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+bool os_pages_prefer_huge(char *start, size_t size, bool prefers) {
+    return linux_advise(start, size, prefers ? MADV_HUGEPAGE : MADV_NOHUGEPAGE) == 0;
 }
 
 #endif

@@ -117,10 +117,11 @@ void os_pages_purge(char *start, size_t size) {
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): Linux changes the pages. */
-void os_pages_prefer_huge(char *start, size_t size, bool prefers) {
+bool os_pages_prefer_huge(char *start, size_t size, bool prefers) {
     (void)start;
     (void)size;
     (void)prefers;
+    return false;
 }
 
 /* ---- Pipes ---- */

@@ -55,10 +55,11 @@ void os_pages_purge(char *start, size_t size) {
 }
 
 /* Large pages need a privilege, and cannot be paged out. */
-void os_pages_prefer_huge(char *start, size_t size, bool prefers) {
+bool os_pages_prefer_huge(char *start, size_t size, bool prefers) {
     (void)start;
     (void)size;
     (void)prefers;
+    return false;
 }
 
 void os_pages_release(char *start, size_t size) {

@@ -5,6 +5,7 @@
 #include "inspect/tracing.h"
 #include "job/job.h"
 #include "sched/registry.h"
+#include "sched/trim.h"
 #include "task/complete.h"
 
 #include <bobbin/version.h>
@@ -46,6 +47,7 @@ static void pool_dispose(bobbin_pool *pool) {
     timers_dispose(&pool->timers);
     blocking_dispose(&pool->blocking);
     scheduler_dispose(&pool->scheduler);
+    trimmer_destroy(&pool->trimmer);
     memory_free_lines(pool->scheduler.allocator, pool, sizeof *pool);
 }
 
@@ -57,7 +59,9 @@ static void pool_dispose_with_records(bobbin_pool *pool) {
 static void pool_shut_down(bobbin_pool *pool) {
     timers_shut_down(&pool->timers);
     blocking_stop(&pool->blocking);
+    trimmer_stop_scheduling(&pool->trimmer);
     scheduler_stop(&pool->scheduler);
+    trimmer_join(&pool->trimmer);
     /* A task of another pool that holds a reference still needs the result, and no record says
      * whose its references are. */
     if (fetch_add(&pool->foreign_owners, 0))
@@ -72,6 +76,10 @@ static void pool_report(void *pool, int status, const char *message) {
     callback_begin(&callback);
     report(&((const bobbin_pool *)pool)->users_reporter, status, "%s", message);
     context_end(&callback);
+}
+
+static void pool_schedule_trim(void *scheduler) {
+    scheduler_request_trim(scheduler);
 }
 
 static void pool_configure(bobbin_pool *pool, const bobbin_pool_options *options) {
@@ -94,6 +102,8 @@ static void pool_configure(bobbin_pool *pool, const bobbin_pool_options *options
         .user = options->user};
     store_relaxed(&pool->references, 1);
     pool->dispose = pool_dispose;
+    trimmer_init(&pool->trimmer, &scheduler->threads, pool_schedule_trim, scheduler);
+    allocator_set_trimmer(scheduler->allocator, &pool->trimmer);
     timers_init(&pool->timers, &scheduler->threads);
     blocking_init(&pool->blocking, scheduler,
                   options->blocking_threads ? options->blocking_threads : DEFAULT_BLOCKING_THREADS);

@@ -16,6 +16,7 @@ struct bobbin_pool {
     void (*dispose)(bobbin_pool *pool); /* called when `references` reaches zero */
     struct reporter users_reporter;     /* scheduler.reporter calls this, outside any task */
     struct timers timers;
+    struct trimmer trimmer;
     struct blocking_pool blocking;
 };
 

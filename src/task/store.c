@@ -5,10 +5,13 @@
 
 void store_prepare(struct thread_state *thread) {
     struct slab_cache *caches = ((struct task_thread *)thread)->caches;
-    slab_cache_init(&caches[STORE_RECORD], RECORD_SIZE, counter_origin() * STATE_GENERATION,
-                    thread->scheduler);
-    slab_cache_init(&caches[STORE_CELL], CELL_SIZE, 0, thread->scheduler);
-    slab_cache_init(&caches[STORE_BLOCK], BLOCK_SIZE_IN_SLAB, 0, thread->scheduler);
+    struct scheduler *scheduler = thread->scheduler;
+    /* Generations start above 0, which is what a purged record reads as. */
+    const uint64_t generation = counter_origin() ? counter_origin() : 1;
+    slab_cache_init(&caches[STORE_RECORD], scheduler->allocator, RECORD_SIZE,
+                    generation * STATE_GENERATION, scheduler);
+    slab_cache_init(&caches[STORE_CELL], scheduler->allocator, CELL_SIZE, 0, scheduler);
+    slab_cache_init(&caches[STORE_BLOCK], scheduler->allocator, BLOCK_SIZE_IN_SLAB, 0, scheduler);
 }
 
 void store_dispose(struct thread_state *thread) {

@@ -1,5 +1,5 @@
 /* A thread that takes signals so often that no sleep of its own ever runs out. */
-#include "base/futex.h"
+#include "base/spin.h"
 #include "model/stage.h"
 
 #include <limits.h>

@@ -2,7 +2,7 @@
 #include "base/slab.h"
 #include "model/model.h"
 
-enum { OBJECT_SIZE = SLAB_SIZE / 4, MOST_OBJECTS = 8, FIRST_WORD = 7 };
+enum { OBJECT_SIZE = SLAB_SEGMENT / 2, MOST_OBJECTS = 8, FIRST_WORD = 7 };
 
 struct object {
     struct slab_object head;
@@ -65,8 +65,8 @@ static struct object *allocate(struct scene *scene) {
 
 MODEL(objects_freed_elsewhere_come_home, 5000) {
     struct scene scene = {.objects = 2 + engine_random(MOST_OBJECTS - 1)};
-    slab_cache_init(&scene.home, OBJECT_SIZE, FIRST_WORD, NULL);
-    slab_cache_init(&scene.batches, OBJECT_SIZE, FIRST_WORD, NULL);
+    slab_cache_init(&scene.home, NULL, OBJECT_SIZE, FIRST_WORD, NULL);
+    slab_cache_init(&scene.batches, NULL, OBJECT_SIZE, FIRST_WORD, NULL);
     const pthread_t threads[] = {thread_start(free_in_batches, &scene),
                                  thread_start(free_singly, &scene), thread_start(look_on, &scene)};
     for (unsigned index = 0; index < scene.objects; index++) {
@@ -81,4 +81,65 @@ MODEL(objects_freed_elsewhere_come_home, 5000) {
         allocate(&scene);
     require(count_objects(&scene.home) == made);
     slab_cache_destroy(&scene.home);
+}
+
+static void *trim_repeatedly(void *trimmer) {
+    for (unsigned trims = TRIM_GENERATIONS + engine_random(4); trims; trims--) {
+        trimmer_run(trimmer);
+        dawdle();
+    }
+    return NULL;
+}
+
+/* Raises each object's first word, as a task's generation is raised. An object that comes back must
+ * have at least the word that it was freed with. */
+static void use_burst(struct slab_cache *cache, struct object **seen, uint64_t *words,
+                      unsigned *count) {
+    struct object *objects[MOST_OBJECTS];
+    const unsigned size = 1 + engine_random(MOST_OBJECTS);
+    for (unsigned index = 0; index < size; index++) {
+        struct object *object = objects[index] = slab_allocate(cache);
+        const uint64_t word = load_relaxed(&object->head.first_word);
+        require(!object->is_in_use && word >= FIRST_WORD);
+        for (unsigned earlier = 0; earlier < *count; earlier++)
+            require(seen[earlier] != object || word >= words[earlier]);
+        object->is_in_use = true;
+        store_relaxed(&object->head.first_word, word + 1);
+        seen[*count] = object;
+        words[(*count)++] = word + 1;
+    }
+    for (unsigned index = 0; index < size; index++) {
+        objects[index]->is_in_use = false;
+        slab_free(one_in(2) ? cache : NULL, objects[index]);
+    }
+}
+
+MODEL(a_trim_takes_only_free_objects_and_loses_none, 4000) {
+    enum { BURSTS = 3 };
+    struct allocator *allocator = allocator_create(NULL);
+    struct trimmer trimmer;
+    trimmer_init(&trimmer, NULL, NULL, NULL);
+    allocator_set_trimmer(allocator, &trimmer);
+    struct slab_cache cache = {0};
+    slab_cache_init(&cache, allocator, OBJECT_SIZE, FIRST_WORD, NULL);
+    cache.kept_segments = 0;
+    struct object *seen[BURSTS * MOST_OBJECTS];
+    uint64_t words[BURSTS * MOST_OBJECTS];
+    unsigned count = 0;
+    use_burst(&cache, seen, words, &count);
+    const pthread_t thread = thread_start(trim_repeatedly, &trimmer);
+    for (unsigned burst = 1; burst < BURSTS; burst++) {
+        dawdle();
+        use_burst(&cache, seen, words, &count);
+    }
+    thread_join(thread);
+    /* With its private list given up too, every segment can be purged. */
+    while (cache.free)
+        slab_free(NULL, slab_pop(&cache));
+    while (trimmer_run(&trimmer)) {
+    }
+    require(allocator_mapped_bytes(allocator) == 0);
+    slab_cache_destroy(&cache);
+    trimmer_destroy(&trimmer);
+    allocator_release(allocator);
 }

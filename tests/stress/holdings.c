@@ -19,7 +19,7 @@ enum { MOST_BLOCKS = 2048, DESCRIPTORS_TO_TRY = 64 };
 /* The blocks are listed, since free also gets some that the C library allocated for itself. Every
  * step is relaxed, so that the list hides no race from ThreadSanitizer. */
 static void *_Atomic blocks[MOST_BLOCKS];
-static atomic_long mappings;
+static atomic_long mapped_bytes;
 
 static bool replace_block(void *old, void *new) {
     for (size_t i = 0; i < MOST_BLOCKS; i++) {
@@ -63,19 +63,19 @@ WRAP(void, free, (void *block)) {
 
 WRAP(void *, mmap, (void *at, size_t size, int protection, int flags, int file, off_t offset)) {
     void *start = __real_mmap(at, size, protection, flags, file, offset);
-    atomic_fetch_add_explicit(&mappings, start != MAP_FAILED, memory_order_relaxed);
+    atomic_fetch_add_explicit(&mapped_bytes, start == MAP_FAILED ? 0 : (long)size, memory_order_relaxed);
     return start;
 }
 
 WRAP(int, munmap, (void *start, size_t size)) {
     const int failed = __real_munmap(start, size);
-    atomic_fetch_sub_explicit(&mappings, !failed, memory_order_relaxed);
+    atomic_fetch_sub_explicit(&mapped_bytes, failed ? 0 : (long)size, memory_order_relaxed);
     return failed;
 }
 /* clang-format on */
 
 struct holdings holdings_now(void) {
-    struct holdings holdings = {.mappings = mappings};
+    struct holdings holdings = {.mapped_bytes = mapped_bytes};
     for (size_t i = 0; i < MOST_BLOCKS; i++)
         holdings.blocks += blocks[i] != NULL;
     for (int descriptor = 0; descriptor < DESCRIPTORS_TO_TRY; descriptor++)

@@ -4,7 +4,7 @@
 #define TESTS_STRESS_HOLDINGS_H
 
 struct holdings {
-    long blocks, mappings, descriptors;
+    long blocks, mapped_bytes, descriptors;
 };
 
 struct holdings holdings_now(void);

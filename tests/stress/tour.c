@@ -148,7 +148,9 @@ bool tour_take(enum tourist tourist, void (*once_created)(void)) {
         CHECK(loose_ends[i].runs == 0 && loose_ends[i].drops == 1);
     const struct holdings after = holdings_now();
     CHECK(after.blocks == before.blocks + the_tour.generator_stacks);
-    CHECK(after.mappings == before.mappings + the_tour.generator_stacks);
+    /* A slab is larger than this, and a leaked stack would leak a block too. */
+    const long most_per_stack = 512L * 1024;
+    CHECK(after.mapped_bytes - before.mapped_bytes <= the_tour.generator_stacks * most_per_stack);
     CHECK(after.descriptors == before.descriptors);
     CHECK(heap.bytes == 0 && threads == 0);
     return !refusals && !reports;

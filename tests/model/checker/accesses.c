@@ -8,6 +8,7 @@
 #include <sanitizer/tsan_interface.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #define CALLER __builtin_return_address(0)
 
@@ -88,18 +89,40 @@ void *stand_in_aligned_alloc(size_t alignment, size_t size) {
     return allocate(size, alignment, CALLER);
 }
 
-DECLARE_STAND_IN(realloc);
-void *stand_in_realloc(void *old, size_t size) {
-    void *moved = allocate(size, 1, CALLER);
-    if (moved && old) {
-        copy(moved, old, size < shadow_size_of(old) ? size : shadow_size_of(old), CALLER);
-        shadow_free(old, CALLER);
-    }
-    return moved;
-}
-
 DECLARE_STAND_IN(free);
 void stand_in_free(void *memory) {
     if (memory)
         shadow_free(memory, CALLER);
+}
+
+/* A slab is cut from a mapping of twice its size. That one comes from the model's heap, so that a
+ * leak or a use after its release is caught. Stacks and trace buffers are real mappings. */
+enum { SLAB_MAPPING = 4096 };
+
+DECLARE_STAND_IN(mmap);
+void *stand_in_mmap(void *at, size_t size, int protection, int flags, int file, off_t offset) {
+    if (size != SLAB_MAPPING)
+        return mmap(at, size, protection, flags, file, offset);
+    void *block = allocate(size, size, CALLER);
+    return block ? memset(block, 0, size) : MAP_FAILED;
+}
+
+DECLARE_STAND_IN(munmap);
+int stand_in_munmap(void *start, size_t size) {
+    if (!shadow_holds(start))
+        return munmap(start, size);
+    if ((uintptr_t)start % SLAB_MAPPING == 0)
+        shadow_free(start, CALLER);
+    return 0;
+}
+
+/* A purge leaves the contents, as it may. It counts as an atomic write: it must be ordered with the
+ * plain accesses to the pages, but a stale handle's atomic load may race with it. */
+DECLARE_STAND_IN(madvise);
+int stand_in_madvise(void *start, size_t size, int advice) {
+    if (!shadow_holds(start))
+        return madvise(start, size, advice);
+    if (advice == MADV_DONTNEED)
+        shadow_access(start, size, ACCESS_WRITE | ACCESS_ATOMIC, CALLER);
+    return 0;
 }

@@ -179,8 +179,8 @@ void shadow_free(void *memory, const void *code) {
     block->death = death;
 }
 
-size_t shadow_size_of(const void *memory) {
-    return block_of(memory)->size;
+bool shadow_holds(const void *address) {
+    return block_of(address) != NULL;
 }
 
 void shadow_check_for_leaks(void) {

@@ -3,6 +3,7 @@
 #ifndef BOBBIN_MODEL_CHECKER_SHADOW_H
 #define BOBBIN_MODEL_CHECKER_SHADOW_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #ifdef __cplusplus
@@ -24,7 +25,7 @@ void shadow_access(const void *address, size_t size, unsigned flags, const void 
 /* Allocating and freeing count as writes. No address is given out twice in a run. */
 void *shadow_allocate(size_t size, size_t alignment, const void *code);
 void shadow_free(void *memory, const void *code);
-size_t shadow_size_of(const void *memory);
+bool shadow_holds(const void *address);
 void shadow_check_for_leaks(void);
 
 #ifdef __cplusplus

@@ -181,22 +181,16 @@ int stand_in_pthread_mutex_lock(pthread_mutex_t *mutex) {
     return 0;
 }
 
+DECLARE_STAND_IN(pthread_mutex_trylock);
+int stand_in_pthread_mutex_trylock(pthread_mutex_t *mutex) {
+    if (!engine.clock)
+        return EBUSY; /* a destructor, after the last run */
+    return swap_acquiring((atomic_u32 *)mutex, 1) ? EBUSY : 0;
+}
+
 DECLARE_STAND_IN(pthread_mutex_unlock);
 int stand_in_pthread_mutex_unlock(pthread_mutex_t *mutex) {
     store_release((atomic_u32 *)mutex, 0);
     engine_wake(mutex, ENGINE_THREADS);
-    return 0;
-}
-
-DECLARE_STAND_IN(pthread_cond_wait);
-int stand_in_pthread_cond_wait(pthread_cond_t *condition, pthread_mutex_t *mutex) {
-    stand_in_pthread_mutex_unlock(mutex);
-    engine_sleep(condition, false);
-    return stand_in_pthread_mutex_lock(mutex);
-}
-
-DECLARE_STAND_IN(pthread_cond_broadcast);
-int stand_in_pthread_cond_broadcast(pthread_cond_t *condition) {
-    engine_wake(condition, ENGINE_THREADS);
     return 0;
 }

@@ -1,2 +1,0 @@
-/* Old name of os/compiler.h. */
-#include "os/compiler.h"
