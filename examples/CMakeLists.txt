@@ -29,16 +29,28 @@ else()
     message(STATUS "Skipping the json_hitch example: pkg-config does not find yajl")
 endif()
 
-# The rest bring in run-time libraries that are neither instrumented nor built for another machine.
-if(BOBBIN_SANITIZE OR CMAKE_CROSSCOMPILING)
-    return()
-endif()
-
 include(CheckLanguage)
 check_language(CXX)
 if(CMAKE_CXX_COMPILER)
     enable_language(CXX)
-    bobbin_add_example(destructors.cpp)
+    bobbin_add_example(hello_cxx.cpp)
+    bobbin_add_example(cxx_tour.cpp)
+    if(BOBBIN_BUILD_TESTS)
+        set_tests_properties(example_hello_cxx PROPERTIES
+            PASS_REGULAR_EXPRESSION "^12 squared is 144\n$")
+    endif()
+    pkg_check_modules(STB QUIET IMPORTED_TARGET stb)
+endif()
+if(STB_FOUND)
+    bobbin_add_example(streamer.cpp)
+    target_link_libraries(example_streamer PRIVATE PkgConfig::STB)
+else()
+    message(STATUS "Skipping the streamer example: it needs a C++ compiler and stb")
+endif()
+
+# The rest bring in run-time libraries that are neither instrumented nor built for another machine.
+if(BOBBIN_SANITIZE OR CMAKE_CROSSCOMPILING)
+    return()
 endif()
 
 add_subdirectory(hosts)

@@ -23,10 +23,35 @@ add_cxx_test(cxx 17 SOURCES ${sources})
 add_cxx_test(cxx17_without_exceptions 17 SOURCES every_build_test.cpp
     OPTIONS -fno-exceptions -fno-rtti)
 
+add_executable(cxx_terminates terminates.cpp)
+target_link_libraries(cxx_terminates PRIVATE bobbin::bobbin)
+target_compile_options(cxx_terminates PRIVATE -O0)
+function(expect_termination case report)
+    add_test(NAME cxx_terminates_on_${case} COMMAND cxx_terminates ${case})
+    set_tests_properties(cxx_terminates_on_${case} PROPERTIES
+        TIMEOUT 60 LABELS library PASS_REGULAR_EXPRESSION "${report}.*terminated")
+endfunction()
+expect_termination(stop_under_noexcept "")
+expect_termination(refused_wait "its destructor cannot wait for the task")
+expect_termination(foreign_yield "its body yielded for another generator")
+
 # These find what a compiler says, which no sanitizer or other machine changes.
 if(BOBBIN_SANITIZE OR BOBBIN_CHAOS OR BOBBIN_UCONTEXT OR CMAKE_CROSSCOMPILING)
     return()
 endif()
-add_cxx_test(cxx20 20 SOURCES every_build_test.cpp OPTIONS -O2 -Wpedantic)
+add_cxx_test(cxx20 20 SOURCES every_build_test.cpp no_new.cpp OPTIONS -O2 -Wpedantic)
 add_cxx_test(cxx20_without_exceptions 20 SOURCES every_build_test.cpp
     OPTIONS -fno-exceptions -fno-rtti)
+
+# Clang's build runs the main tests on libc++, where that is installed. The others use libstdc++.
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+    include(CheckCXXSourceCompiles)
+    set(CMAKE_REQUIRED_FLAGS -stdlib=libc++)
+    check_cxx_source_compiles("#include <optional>\nint main() {}" BOBBIN_HAS_LIBCXX)
+    if(BOBBIN_HAS_LIBCXX)
+        target_compile_options(test_cxx PRIVATE -stdlib=libc++)
+        target_link_options(test_cxx PRIVATE -stdlib=libc++)
+    else()
+        message(STATUS "Not testing with libc++: it is not installed")
+    endif()
+endif()
