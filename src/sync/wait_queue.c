@@ -49,24 +49,41 @@ static void queue_unlink(struct queue_entry *entry, struct queue_request **finis
     request_push(finished, &entry->add);
 }
 
-static void queue_notify_entry(struct queue_entry *entry, struct queue_request **finished) {
+static void entry_notify(struct queue_entry *entry, struct queue_request **finished) {
     entry->was_notified = true;
-    queue_unlink(entry, finished);
+    request_push(finished, &entry->add);
 }
 
+/* `first` has been taken out of `firsts`. */
+static void queue_notify_first(struct wait_queue *queue, struct queue_entry *first,
+                               struct queue_request **finished) {
+    struct list *others = &first->same_loop;
+    /* A pool that could not start a thread runs other jobs on top of a wait. The waiter below
+     * cannot try until they have returned, so it must not be the only thread that is notified. */
+    if (!first->loop && scheduler_has_lacked_threads(&queue->pool->scheduler))
+        while (!list_is_empty(others))
+            entry_notify(CONTAINER_OF(list_pop_front(others), struct queue_entry, same_loop),
+                         finished);
+    if (!list_is_empty(others))
+        list_append(&queue->firsts,
+                    &CONTAINER_OF(others->next, struct queue_entry, same_loop)->in_firsts);
+    list_remove(others);
+    entry_notify(first, finished);
+}
+
+/* Each round pops from a list of its own. If it unlinked entries in place, GCC 12 at -O3 would
+ * wrongly hoist the load of `firsts.next` out of the outer loop. */
 static void queue_notify(struct wait_queue *queue, uint64_t count,
                          struct queue_request **finished) {
     for (; count && !list_is_empty(&queue->firsts); count--) {
-        for (struct list *link = queue->firsts.next, *next; link != &queue->firsts; link = next) {
-            next = link->next;
-            queue_notify_entry(CONTAINER_OF(link, struct queue_entry, in_firsts), finished);
-        }
+        struct list round;
+        list_init(&round);
+        list_splice(&round, &queue->firsts);
+        while (!list_is_empty(&round))
+            queue_notify_first(queue,
+                               CONTAINER_OF(list_pop_front(&round), struct queue_entry, in_firsts),
+                               finished);
     }
-    /* A pool that could not start a thread runs other jobs on top of a wait. The waiter below
-     * cannot try until they have returned, so it must not be the only thread that is notified. */
-    if (scheduler_has_lacked_threads(&queue->pool->scheduler))
-        for (struct queue_entry *thread; (thread = queue_first_of(queue, NULL));)
-            queue_notify_entry(thread, finished);
 }
 
 static void queue_carry_out(struct wait_queue *queue, struct queue_request *request,
