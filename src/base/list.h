@@ -8,8 +8,10 @@
 
 #include <stdbool.h>
 
-/* Both the head of a list and a member. A member that is in no list has a NULL `next`. */
-struct list {
+/* Both the head of a list and a member. A member that is in no list has a NULL `next`.
+ * Without MAY_ALIAS, GCC 12 at -O3 can hoist the load of a head's `next` out of a loop that removes
+ * members. */
+struct MAY_ALIAS list {
     struct list *next, *previous;
 };
 
