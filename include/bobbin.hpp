@@ -13,6 +13,10 @@
 
 #include <bobbin.h>
 
+// GCC would warn of each parameter in a template that has the name of one of the program's globals.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"
+
 #include <bobbin/channel.hpp>
 #include <bobbin/compose.hpp>
 #include <bobbin/generator.hpp>
@@ -24,5 +28,7 @@
 #include <bobbin/result.hpp>
 #include <bobbin/sort.hpp>
 #include <bobbin/task.hpp>
+
+#pragma GCC diagnostic pop
 
 #endif

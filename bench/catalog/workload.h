@@ -34,6 +34,11 @@ enum kind {
     KIND_PLAIN_JOB,
     KIND_PLAIN_JOB_AMID_FEATURES,
     KIND_TRACE,
+    KIND_LAMBDA_JOBS,
+    KIND_COPIED_JOBS,
+    KIND_LAMBDA_LOOP,
+    KIND_LOOP_BY_HAND,
+    KIND_LAMBDA_SORT,
 };
 
 /* The input, and with it the right answer. */
@@ -113,7 +118,8 @@ struct workload {
     size_t size, smoke_size;
     enum method method;
     enum sweep sweep;
-    bool idles; /* the pool is left long enough to fall asleep */
+    bool idles;  /* the pool is left long enough to fall asleep */
+    bool is_cxx; /* Bobbin and its baseline run in the program that has bobbin.hpp */
     /* With a baseline, Bobbin is compared with itself and no peer runs. */
     struct {
         enum kind kind;

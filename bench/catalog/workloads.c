@@ -124,6 +124,20 @@ const struct workload workloads[] = {
      .sweep = SWEEP_NONE_ONE_THREAD,
      .targets = {{GOAL_LEVEL, 1, SET_BOOST, "Boost.Context", 1, 0}}},
 
+    {ROW("cxx-job", "A C++ job: a lambda of 32 bytes with a result of 8", "job", LAMBDA_JOBS,
+         TINY_JOBS, 100000, 200),
+     .is_cxx = true, .baseline = {KIND_COPIED_JOBS, "C with options.copy"},
+     .targets = {WITHIN(1.25, SET_BASELINE, "C with options.copy", 1),
+                 WITHIN(1.25, SET_BASELINE, "C with options.copy", 2)}},
+    {ROW("cxx-loop", "bobbin::parallel_for over 10^5 floats", "loop", LAMBDA_LOOP, EVEN, 100000,
+         5000),
+     .is_cxx = true, .baseline = {KIND_LOOP_BY_HAND, "the loop in C"},
+     .targets = {{GOAL_LEVEL, 1, SET_BASELINE, "the loop in C", 2, 0}}},
+    {ROW("cxx-sort", "bobbin::sort of 10^7 keys, with an inlined comparison", "sort", LAMBDA_SORT,
+         KEYS, 10000000, 20000),
+     .is_cxx = true, .sweep = SWEEP_NONE_TWO_THREADS,
+     .targets = {TIMES(1.5, SET_TBB, "tbb::parallel_sort", 2)}},
+
     {ROW("trace", "Recording a trace event", "event", TRACE, TINY_JOBS, 4000, 100),
      .method = METHOD_EVENT_COST, .sweep = SWEEP_NONE_ONE_THREAD, .targets = {UNDER(50, 0)}},
 

@@ -44,7 +44,8 @@ static void compose(struct command *command, const struct options *options,
         add_option(command, "--toggle-collect=counted_runs*", "--callgrind-out-file=/dev/null");
         add_word(command, "--log-fd=1");
     }
-    locate(command, contenders[series->contender].program);
+    const bool is_cxx = workload->is_cxx && series->contender <= CONTENDER_BASELINE;
+    locate(command, is_cxx ? "bobbin-cxx" : contenders[series->contender].program);
     command->threads = text_of("%u", series->threads);
     command->seconds = text_of("%g", options->seconds);
     command->deadline = text_of("%.0f", LEAST_DEADLINE_SECONDS + 4 * options->seconds);

@@ -133,7 +133,8 @@ static struct fixture floats_for(void (*body)(size_t begin, size_t end)) {
         addends[i] = (float)(i % 7 + 1);
     if (!body)
         return (struct fixture){.answer = sum_floats(0, trial.size), .operations = 1};
-    sums = allocate(trial.size, sizeof *sums);
+    trial.addends = addends;
+    trial.sums = sums = allocate(trial.size, sizeof *sums);
     return (struct fixture){.operations = 1, .data_is_right = each_was_added};
 }
 

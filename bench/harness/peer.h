@@ -20,6 +20,8 @@ struct trial {
     unsigned idiom;   /* an index into the entry's idioms */
     void (*job)(size_t index);
     void (*body)(size_t begin, size_t end);
+    const float *addends; /* with `sums`, the data of `body`, for a loop that is to be inlined */
+    float *sums;
     uint64_t *keys;
     int (*compare)(const void *a, const void *b, void *arg);
     double metrics[MOST_METRICS];

@@ -121,6 +121,12 @@ uint64_t run_sort() {
     return 0;
 }
 
+uint64_t run_lambda_sort() {
+    tbb::parallel_sort(trial.keys, trial.keys + trial.size,
+                       [](uint64_t a, uint64_t b) { return a < b; });
+    return 0;
+}
+
 template <typename Node>
 void build_and_run_wavefront() {
     const size_t side = trial.size;
@@ -204,6 +210,7 @@ constexpr entry entries[] = {
     way(KIND_NESTED_LOOP, run_nested_loop, nestings),
     way(KIND_REDUCE, run_reduce, partitioners),
     way(KIND_SORT, run_sort),
+    way(KIND_LAMBDA_SORT, run_lambda_sort),
     way(KIND_WAVEFRONT, run_wavefront, node_policies),
     way(KIND_CHANNEL, run_channel),
     way(KIND_LATENCY, run_latency, ways_to_post),

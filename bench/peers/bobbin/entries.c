@@ -1,5 +1,6 @@
 /* Bobbin's pool, and which function runs which workload. */
 #include "harness/recursion.h"
+#include "peers/bobbin/cxx/runs.h"
 #include "peers/bobbin/runs.h"
 
 bobbin_pool *pool;
@@ -75,6 +76,13 @@ static const struct entry entries[] = {
     {KIND_LIVE_COROUTINES, run_live_coroutines, NULL, open_loop, close_loop},
     {KIND_PLAIN_JOB, run_jobs_one_by_one, NULL, warm_pool, NULL},
     {KIND_PLAIN_JOB_AMID_FEATURES, run_jobs_one_by_one, NULL, put_features_to_use, end_features},
+#ifdef BENCH_CXX
+    {KIND_LAMBDA_JOBS, .run = run_lambda_jobs},
+    {KIND_COPIED_JOBS, .run = run_copied_jobs},
+    {KIND_LAMBDA_LOOP, .run = run_lambda_loop},
+    {KIND_LOOP_BY_HAND, .run = run_loop_by_hand},
+    {KIND_LAMBDA_SORT, .run = run_lambda_sort},
+#endif
     {.kind = KIND_NONE},
 };
 
