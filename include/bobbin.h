@@ -24,5 +24,6 @@
 #include <bobbin/sync.h>
 #include <bobbin/task.h>
 #include <bobbin/version.h>
+#include <bobbin/watch.h>
 
 #endif

@@ -61,6 +61,8 @@ static enum next_step cancel_by_kind(struct task *task, uint64_t state, bobbin_t
 /* A coroutine that has not started ends through its loop, which counts it. */
 static void cancel_ends_unstarted(struct task *task) {
     struct completion_list completions = {NULL, NULL};
+    if (task->kind == KIND_PROMISE && task->promise.on_cancel)
+        task->promise.on_cancel(task);
     if (task->kind == KIND_COROUTINE)
         task->coroutine.host->start(task, BOBBIN_CANCELLED, &completions);
     else

@@ -32,10 +32,10 @@ int bobbin_resolve(bobbin_task promise, bobbin_result result) {
                                   : fail_call(NULL, BOBBIN_INVALID, caller, "the handle is none");
     if (handle_is_stale(promise))
         return fail_stale(promise, caller);
-    if (task->kind != KIND_PROMISE || result.status == BOBBIN_PENDING)
+    const bool is_promise = task->kind == KIND_PROMISE && !task->promise.on_cancel;
+    if (!is_promise || result.status == BOBBIN_PENDING)
         return fail_call(pool_of(task), BOBBIN_INVALID, caller,
-                         task->kind == KIND_PROMISE ? PENDING_ERROR
-                                                    : "the handle is not a promise");
+                         is_promise ? PENDING_ERROR : "the handle is not a promise");
     if (!task_advance(promise, PHASE_WAITING, PHASE_RUNNING, 0))
         return BOBBIN_CLOSED;
     task_end(task, result);

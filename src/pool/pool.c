@@ -7,6 +7,7 @@
 #include "sched/registry.h"
 #include "sched/trim.h"
 #include "task/complete.h"
+#include "watch/watcher.h"
 
 #include <bobbin/version.h>
 #include <errno.h>
@@ -44,6 +45,7 @@ static void pool_dispose_record(void *record, void *unused) {
 
 static void pool_dispose(bobbin_pool *pool) {
     tracing_dispose(pool);
+    watcher_dispose(pool);
     timers_dispose(&pool->timers);
     blocking_dispose(&pool->blocking);
     scheduler_dispose(&pool->scheduler);
@@ -57,6 +59,7 @@ static void pool_dispose_with_records(bobbin_pool *pool) {
 }
 
 static void pool_shut_down(bobbin_pool *pool) {
+    watcher_shut_down(pool);
     timers_shut_down(&pool->timers);
     blocking_stop(&pool->blocking);
     trimmer_stop_scheduling(&pool->trimmer);

@@ -24,10 +24,6 @@
 
 #include <bobbin/loop.h>
 
-/* See sync/wait_target.h. */
-enum { WAIT_KIND_MASK = 7 };
-#define WAITS_FOR_SELECT ((enum wait_kind)(WAITS_FOR_RECEIVE + 1))
-
 struct queue_request {
     struct queue_request *next;
     struct queue_entry *entry; /* NULL in a queue's `notify` */

@@ -18,6 +18,7 @@ struct bobbin_pool {
     struct timers timers;
     struct trimmer trimmer;
     struct blocking_pool blocking;
+    atomic_ptr watcher; /* NULL until the first bobbin_watch; see watch/watcher.h */
 };
 
 /* The pool that a record, a cell or a block belongs to. */

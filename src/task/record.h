@@ -65,7 +65,8 @@ enum trait {
 };
 
 /* What a task can wait for, besides another task. */
-enum wait_kind { WAITS_FOR_GUARD = 1, WAITS_FOR_SEND, WAITS_FOR_RECEIVE };
+enum wait_kind { WAITS_FOR_GUARD = 1, WAITS_FOR_SEND, WAITS_FOR_RECEIVE, WAITS_FOR_SELECT };
+enum { WAIT_KIND_MASK = 7 };
 
 /* What few tasks need, in a cell. It is written under the task's lock, or before publication. */
 struct task_extras {
@@ -105,7 +106,7 @@ struct task {
     struct hlist_node *armed_hooks; /* under the lock: not yet called, newest first */
     atomic_ptr extras;              /* struct task_extras, or NULL */
     struct task_timers *timers;
-    atomic_ptr waits_for; /* for the dump: NULL, the task that its body awaits, or enum wait_kind */
+    atomic_ptr waits_for; /* NULL, the task that its body awaits, or see sync/wait_target.h */
     union {
         struct {
             struct intrusive_job intrusive_job;
@@ -128,6 +129,12 @@ struct task {
         } combination;
         struct {
             void (*on_last_release)(bobbin_task promise); /* called if it is still unresolved */
+            /* The rest are a watch's, and zero in any other promise. See watch/watcher.h. */
+            void (*on_cancel)(
+                struct task *task); /* called by the canceller, before the task ends */
+            intptr_t descriptor;
+            struct list in_descriptor;
+            uint64_t first_round;
         } promise;
         struct {
             struct task_host *host;  /* under the lock */

@@ -1,0 +1,62 @@
+/* bobbin_watch: checks its arguments, and makes the task. */
+#include "job/launch.h"
+#include "task/error.h"
+#include "watch/descriptors.h"
+#include "watch/watcher.h"
+
+#include <bobbin/watch.h>
+#include <errno.h>
+#include <string.h>
+
+_Static_assert((int)BOBBIN_READABLE == OS_READABLE && (int)BOBBIN_WRITABLE == OS_WRITABLE,
+               "events need no conversion");
+
+/* Unlike a promise, a watch can still end with no reference left, and other tasks may follow it. */
+static void watch_outlives_references(bobbin_task watch) {
+    (void)watch;
+}
+
+/* Returns BOBBIN_PENDING once the watcher has the watch, and otherwise its result. */
+static bobbin_result watch_begin(struct task *task, int events, const char *caller) {
+    bobbin_pool *pool = pool_of(task);
+    int error = watcher_start(pool);
+    if (!error) {
+        error = watcher_add(task, events);
+        if (error == EPERM)
+            return bobbin_ok_int(events);
+        if (error == EBADF)
+            return bobbin_fail(fail_call(pool, BOBBIN_INVALID, caller,
+                                         "the descriptor is not open, or cannot be watched"));
+    }
+    return bobbin_fail(error ? fail_call(pool, BOBBIN_NO_MEMORY, caller, strerror(error))
+                             : BOBBIN_PENDING);
+}
+
+bobbin_task bobbin_watch(bobbin_pool *pool, intptr_t descriptor, int events,
+                         const bobbin_options *options) {
+    const struct task_request request = {
+        .caller = "bobbin_watch",
+        .pool = pool,
+        .kind = KIND_PROMISE,
+        .options = options,
+        .error = !events || (events & ~ALL_EVENTS)
+                     ? "the events must be BOBBIN_READABLE, BOBBIN_WRITABLE or both"
+                 : options && options->drop_result
+                     ? "the result is a number, so it cannot have a drop_result"
+                     : NULL};
+    bobbin_task failure;
+    struct task *task = task_create(&request, &failure);
+    if (!task)
+        return failure;
+    task->promise.on_last_release = watch_outlives_references;
+    task->promise.on_cancel = watcher_remove;
+    task->promise.descriptor = descriptor;
+    const bobbin_task watch = task_launch(task, options);
+    const bobbin_result result = watch_begin(task, events, request.caller);
+    if (result.status != BOBBIN_PENDING && task_advance(watch, PHASE_WAITING, PHASE_RUNNING, 0)) {
+        /* A failure has been reported already. */
+        task_unlock(task, task_lock(watch, IF_LIVE, STATE_FAILURE_SEEN));
+        task_end(task, result);
+    }
+    return watch;
+}
