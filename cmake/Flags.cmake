@@ -36,6 +36,10 @@ if(CMAKE_C_COMPILER_ID MATCHES Clang)
     # Recent versions apply a rule of C++20 to C, where enumerators are plain integer constants.
     add_compile_options(-Wno-enum-enum-conversion -Wno-enum-float-conversion)
 endif()
+if(MINGW)
+    # Its isnan and isfinite convert their argument to float, in a branch that is not taken.
+    add_compile_options(-Wno-float-conversion)
+endif()
 foreach(choice BOBBIN_UCONTEXT BOBBIN_PORTABLE_POSIX)
     if(${choice})
         add_compile_definitions(${choice})

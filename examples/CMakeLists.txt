@@ -12,10 +12,13 @@ function(bobbin_add_example source)
     endif()
 endfunction()
 
-foreach(name hello chain scale_mesh shared_number frame_graph read_timeout producer
+foreach(name hello chain scale_mesh shared_number frame_graph producer
         fade countdown level_loader generator parallel blur pipeline)
     bobbin_add_example(${name}.c)
 endforeach()
+if(NOT WIN32)
+    bobbin_add_example(read_timeout.c)
+endif()
 if(BOBBIN_BUILD_TESTS)
     # It has no room for a check of its own.
     set_tests_properties(example_hello PROPERTIES PASS_REGULAR_EXPRESSION "^12 squared is 144\n$")
@@ -49,7 +52,7 @@ else()
 endif()
 
 # The rest bring in run-time libraries that are neither instrumented nor built for another machine.
-if(BOBBIN_SANITIZE OR CMAKE_CROSSCOMPILING)
+if(BOBBIN_SANITIZE OR CMAKE_CROSSCOMPILING OR NOT PKG_CONFIG_FOUND)
     return()
 endif()
 

@@ -1,10 +1,10 @@
 /* A level loads its assets in jobs, shows its progress in every frame, and is destroyed halfway.
  * Every buffer is freed: by the level if the loader took it, else by drop_result. */
 #include "check.h"
+#include "system.h"
 
 #include <bobbin.h>
 #include <stdatomic.h>
-#include <time.h>
 
 enum { ASSETS = 20, ASSET_SIZE = 65536 };
 
@@ -97,7 +97,7 @@ int main(void) {
 
     struct level *level = level_create(loop);
     while (level->loaded < ASSETS / 2) {
-        nanosleep(&(struct timespec){.tv_nsec = 5000000}, NULL);
+        sleep_milliseconds(5);
         bobbin_loop_tick(loop, 0.005);
     }
     CHECK(level->loaded == ASSETS / 2);

@@ -1,9 +1,9 @@
 /* A thread feeds a coroutine through a channel. When it is full the thread sleeps; when it is empty
  * the coroutine suspends, and frames go on. */
 #include "check.h"
+#include "system.h"
 
 #include <bobbin.h>
-#include <pthread.h>
 
 static void *produce(void *samples) { /* a plain thread */
     for (int sample = 1; sample <= 100; sample++)
@@ -27,10 +27,10 @@ int main(void) {
     bobbin_channel *samples = bobbin_channel_create(pool, sizeof(int), 16);
     CHECK(pool && loop && samples);
 
-    pthread_t producer;
-    CHECK(pthread_create(&producer, NULL, produce, samples) == 0);
+    struct thread producer;
+    CHECK(thread_start(&producer, produce, samples));
     const bobbin_result sum = bobbin_loop_run(loop, bobbin_start(loop, consume, samples, NULL));
-    pthread_join(producer, NULL);
+    thread_join(&producer);
     printf("the samples add up to %d\n", (int)sum.value.i);
     CHECK(sum.status == BOBBIN_OK && sum.value.i == 5050);
 

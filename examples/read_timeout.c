@@ -1,15 +1,14 @@
 /* A blocking read with a timeout. Cancelling cannot interrupt a system call, so the job also polls
- * an eventfd, which its cancel callback writes to. */
+ * a pipe, which its cancel callback writes to. It is for POSIX systems. */
 #include "check.h"
 
 #include <bobbin.h>
 #include <errno.h>
 #include <poll.h>
-#include <sys/eventfd.h>
 #include <unistd.h>
 
 static void interrupt_poll(void *wakeup) {
-    eventfd_write(*(const int *)wakeup, 1);
+    CHECK(write(((const int *)wakeup)[1], "", 1) == 1);
 }
 
 /* A positive status is the user's own: here, an errno value. */
@@ -25,15 +24,16 @@ static bobbin_result poll_and_read(int fd, int wakeup) {
 }
 
 static bobbin_result read_byte(void *fd) {
-    int wakeup = eventfd(0, EFD_CLOEXEC);
-    if (wakeup < 0)
+    int wakeup[2];
+    if (pipe(wakeup) != 0)
         return bobbin_fail(errno);
-    bobbin_result result = bobbin_fail(bobbin_on_cancel(bobbin_self(), interrupt_poll, &wakeup));
+    bobbin_result result = bobbin_fail(bobbin_on_cancel(bobbin_self(), interrupt_poll, wakeup));
     if (result.status == BOBBIN_OK) {
-        result = poll_and_read(*(const int *)fd, wakeup);
-        bobbin_off_cancel(bobbin_self(), interrupt_poll, &wakeup); /* before closing it */
+        result = poll_and_read(*(const int *)fd, wakeup[0]);
+        bobbin_off_cancel(bobbin_self(), interrupt_poll, wakeup); /* before closing it */
     }
-    close(wakeup);
+    close(wakeup[0]);
+    close(wakeup[1]);
     return result;
 }
 

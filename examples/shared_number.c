@@ -1,8 +1,8 @@
 /* Two threads change one number. It lives inside a guard, so only the lock leads to it. */
 #include "check.h"
+#include "system.h"
 
 #include <bobbin.h>
-#include <pthread.h>
 
 static void add(bobbin_guard *balance, int amount) {
     int *number = bobbin_lock(balance);
@@ -25,11 +25,11 @@ int main(void) {
     bobbin_guard *balance = bobbin_guard_create(pool, &(int){50}, sizeof(int));
     CHECK(pool && balance);
 
-    pthread_t first, second;
-    CHECK(pthread_create(&first, NULL, deposit, balance) == 0);
-    CHECK(pthread_create(&second, NULL, withdraw, balance) == 0);
-    pthread_join(first, NULL);
-    pthread_join(second, NULL);
+    struct thread first, second;
+    CHECK(thread_start(&first, deposit, balance));
+    CHECK(thread_start(&second, withdraw, balance));
+    thread_join(&first);
+    thread_join(&second);
 
     const int *number = bobbin_lock(balance);
     printf("the balance is %d\n", *number);

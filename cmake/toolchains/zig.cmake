@@ -13,5 +13,6 @@ endif()
 
 set(CMAKE_C_COMPILER zig cc -target ${BOBBIN_TARGET})
 set(CMAKE_ASM_COMPILER zig cc -target ${BOBBIN_TARGET})
+set(CMAKE_CXX_COMPILER NOTFOUND) # Zig would first spend minutes on building libc++
 set(CMAKE_C_ARCHIVE_CREATE "zig ar qcs <TARGET> <OBJECTS>")
 set(CMAKE_C_ARCHIVE_FINISH "")

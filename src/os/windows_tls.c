@@ -31,8 +31,9 @@ HOT_INLINE char *tls_own_area(void) {
     extern ULONG _tls_index;
     char **sections;
     uint32_t offset;
-    __asm__("movq %%gs:0x58, %0\n\tmovl $0, %1\n\t.reloc .-4, secrel32, bobbin_tls_template"
-            : "=r"(sections), "=r"(offset));
+    /* The byte starts a move of a constant into eax: the template's offset in its section. */
+    __asm__("movq %%gs:0x58, %0\n\t.byte 0xb8\n\t.secrel32 bobbin_tls_template"
+            : "=r"(sections), "=a"(offset));
     return sections[_tls_index] + offset;
 }
 

@@ -3,7 +3,7 @@
 #include "os/windows_api.h"
 #include "support/test.h"
 
-enum { SIZE = 256 * 1024, DEEP = 200 * 1024 };
+enum { STACK_BYTES = 256 * 1024, DEEP = 200 * 1024 };
 
 static char *recorded_limit(void) {
     return ((NT_TIB *)NtCurrentTeb())->StackLimit;
@@ -30,12 +30,13 @@ static bobbin_result tell_growth(void *unused) {
     (void)unused;
     tell(committed_bytes() <= 32768 ? "small" : "large");
     go_deep();
-    tell(committed_bytes() >= DEEP && committed_bytes() < SIZE ? "grown" : "wrong");
+    tell(committed_bytes() >= DEEP && committed_bytes() < STACK_BYTES ? "grown" : "wrong");
     return bobbin_ok();
 }
 
 TEST(a_stack_commits_its_pages_as_it_grows) {
-    assert_ends(bobbin_start(world.loop, tell_growth, NULL, WITH(.stack_size = SIZE)), BOBBIN_OK);
+    assert_ends(bobbin_start(world.loop, tell_growth, NULL, WITH(.stack_size = STACK_BYTES)),
+                BOBBIN_OK);
     assert_story("small grown");
 }
 
@@ -55,7 +56,7 @@ static bobbin_result go_deep_then_wait_in_a_generator(void *generator) {
 }
 
 TEST(a_stack_that_is_used_again_has_the_limit_that_it_grew_to) {
-    bobbin_generator *generator = bobbin_generator_create(go_deep_then_wait, NULL, SIZE);
+    bobbin_generator *generator = bobbin_generator_create(go_deep_then_wait, NULL, STACK_BYTES);
     const bobbin_task task = start(go_deep_then_wait_in_a_generator, generator);
     bobbin_cancel(task);
     assert_status(finish(task).status, BOBBIN_CANCELLED);
@@ -63,10 +64,9 @@ TEST(a_stack_that_is_used_again_has_the_limit_that_it_grew_to) {
 
     for (int use = 0; use < 2; use++) {
         assert_gives(start(give_whether_limit_is_right, NULL), true);
-        generator = bobbin_generator_create(give_whether_limit_is_right, NULL, SIZE);
+        generator = bobbin_generator_create(give_whether_limit_is_right, NULL, STACK_BYTES);
         assert_false(bobbin_generator_next(generator, NULL));
-        assert_value(bobbin_generator_result(generator), true);
-        bobbin_generator_destroy(generator);
+        assert_value(bobbin_generator_destroy(generator), true);
     }
 }
 
@@ -86,7 +86,7 @@ static LONG WINAPI report_crash(EXCEPTION_POINTERS *exception) {
 }
 
 static DWORD WINAPI run_in_a_generator(void *body) {
-    bobbin_generator_next(bobbin_generator_create(*(bobbin_fn *)body, NULL, SIZE), NULL);
+    bobbin_generator_next(bobbin_generator_create(*(bobbin_fn *)body, NULL, STACK_BYTES), NULL);
     return 0;
 }
 
@@ -122,5 +122,6 @@ static bobbin_result overflow(void *unused) {
 TEST(an_overflow_is_raised_once_the_whole_stack_is_used_and_within_the_guard) {
     crash_in_a_generator(overflow);
     assert_int_equal(crash.code, (DWORD)EXCEPTION_STACK_OVERFLOW);
-    assert_in_range(crash.first_frame - crash.address, SIZE, SIZE + OS_STACK_GUARD_BYTES / 2);
+    assert_in_range(crash.first_frame - crash.address, STACK_BYTES,
+                    STACK_BYTES + OS_STACK_GUARD_BYTES / 2);
 }
