@@ -1,4 +1,4 @@
-/* Non-blocking TCP sockets on the loopback interface, for POSIX systems and Windows. */
+/* Non-blocking sockets on the loopback interface, for POSIX systems and Windows. */
 #ifndef EXAMPLES_SOCKETS_H
 #define EXAMPLES_SOCKETS_H
 
@@ -74,17 +74,21 @@ static inline intptr_t socket_prepare(native_socket socket) {
                           (intptr_t)socket);
 }
 
-/* Listens on a free port, which it puts in *address. */
-static inline intptr_t socket_listen(struct sockaddr_in *address) {
+/* Opens a socket on a free port, which it puts in *address. */
+static inline intptr_t socket_bind(int type, struct sockaddr_in *address) {
     *address =
         (struct sockaddr_in){.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
     socklen_t size = sizeof *address;
-    const intptr_t listener = socket_prepare(socket(AF_INET, SOCK_STREAM, 0));
-    const native_socket native = (native_socket)listener;
-    return socket_keep_if(listener >= 0 && !bind(native, (struct sockaddr *)address, size) &&
-                              !listen(native, SOMAXCONN) &&
-                              !getsockname(native, (struct sockaddr *)address, &size),
-                          listener);
+    const intptr_t bound = socket_prepare(socket(AF_INET, type, 0));
+    return socket_keep_if(bound >= 0 &&
+                              !bind((native_socket)bound, (struct sockaddr *)address, size) &&
+                              !getsockname((native_socket)bound, (struct sockaddr *)address, &size),
+                          bound);
+}
+
+static inline intptr_t socket_listen(struct sockaddr_in *address) {
+    const intptr_t listener = socket_bind(SOCK_STREAM, address);
+    return socket_keep_if(listener >= 0 && !listen((native_socket)listener, SOMAXCONN), listener);
 }
 
 static inline intptr_t socket_accept(intptr_t listener) {

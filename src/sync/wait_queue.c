@@ -71,8 +71,6 @@ static void queue_notify_first(struct wait_queue *queue, struct queue_entry *fir
     entry_notify(first, finished);
 }
 
-/* Each round pops from a list of its own. If it unlinked entries in place, GCC 12 at -O3 would
- * wrongly hoist the load of `firsts.next` out of the outer loop. */
 static void queue_notify(struct wait_queue *queue, uint64_t count,
                          struct queue_request **finished) {
     for (; count && !list_is_empty(&queue->firsts); count--) {

@@ -4,6 +4,8 @@ else()
     add_compile_definitions(IS_SANITIZED=0)
 endif()
 
+include_directories(${PROJECT_SOURCE_DIR}/examples) # for sockets.h
+
 # The soak runs the library as it ships, but for the chaos build.
 add_library(soak_scenarios OBJECT soak_shared.c soak_tasks.c)
 target_include_directories(soak_scenarios PUBLIC

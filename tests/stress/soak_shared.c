@@ -1,4 +1,5 @@
 /* Soak scenarios for guards, channels, blocking jobs and data parallelism. */
+#include "stress/echo_socket.h"
 #include "stress/soak.h"
 
 #include <math.h>
@@ -111,6 +112,27 @@ static void selects(struct scene *scene) {
     CHECK(missing == 0);
 }
 
+/* Other actors open and close sockets meanwhile, so their numbers are reused at once. */
+static void watches(struct scene *scene) {
+    const intptr_t echo = echo_socket_open();
+    CHECK(echo >= 0);
+    bobbin_task tasks[4];
+    for (size_t i = 0; i < 4; i++)
+        tasks[i] = bobbin_watch(scene->pool, echo, BOBBIN_READABLE,
+                                &(bobbin_options){.timeout = i == 1 ? 1e-5 : 0});
+    CHECK(bobbin_await(bobbin_watch(scene->pool, echo, BOBBIN_READABLE | BOBBIN_WRITABLE, NULL))
+              .value.i == BOBBIN_WRITABLE);
+    CHECK(!bobbin_done(tasks[0]) && socket_send(echo, "x", 1) == 1);
+    const bool cancels_all = roll(scene, 2);
+    for (size_t i = cancels_all ? 0 : 2; i < 4; i++)
+        bobbin_cancel(tasks[i]);
+    for (size_t i = 0; i < 4; i++) {
+        const bobbin_result result = bobbin_await(tasks[i]);
+        CHECK(result.status ? i || cancels_all : result.value.i == BOBBIN_READABLE);
+    }
+    socket_close(echo);
+}
+
 enum { ROW = 64 };
 
 struct table {
@@ -213,7 +235,7 @@ static void pipelines(struct scene *scene) {
 }
 
 const struct scenario shared_scenarios[] = {
-    {"guards", guards}, {"selects", selects}, {"channels", channels},
+    {"guards", guards}, {"watches", watches}, {"selects", selects},     {"channels", channels},
     {"loops", loops},   {"joins", joins},     {"pipelines", pipelines},
 };
 const size_t shared_scenario_count = sizeof shared_scenarios / sizeof *shared_scenarios;

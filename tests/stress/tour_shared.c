@@ -1,4 +1,5 @@
 /* The tour's guards, channels, generators and data parallelism. */
+#include "stress/echo_socket.h"
 #include "stress/tour.h"
 
 enum { ADDERS = 8, MESSAGES = 20, ITEMS = 5000, STREAM = 30 };
@@ -69,6 +70,20 @@ static void selection(const struct tour *tour) {
     CHECK(!GRANTED(bobbin_select(cases, CASES, 1e6)) || bobbin_done(timer));
     bobbin_await(timer);
     bobbin_channel_destroy(silent);
+}
+
+static void watching(const struct tour *tour) {
+    const intptr_t echo = echo_socket_open();
+    if (echo < 0)
+        return;
+    const bobbin_task readable = bobbin_watch(tour->pool, echo, BOBBIN_READABLE, NULL);
+    const bobbin_result writable = bobbin_await(
+        bobbin_watch(tour->pool, echo, BOBBIN_WRITABLE, &(bobbin_options){.timeout = 1e6}));
+    CHECK(!GRANTED(writable.status) || writable.value.i == BOBBIN_WRITABLE);
+    bobbin_cancel(readable);
+    const int status = bobbin_await(readable).status;
+    CHECK(status == BOBBIN_CANCELLED || !GRANTED(status));
+    socket_close(echo);
 }
 
 static bobbin_result yield_for_ever(void *cleanup) {
@@ -199,6 +214,7 @@ static void pipeline(const struct tour *tour) {
 void tour_shared(struct tour *tour) {
     guard(tour);
     channel(tour);
+    watching(tour);
     selection(tour);
     generator(tour);
     loops(tour);
