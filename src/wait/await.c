@@ -162,8 +162,45 @@ static OUT_OF_LINE bobbin_result await_in_full(bobbin_task handle) {
     return status ? bobbin_fail(status) : result;
 }
 
+enum newest_claim { NEWEST_NOT_CLAIMED, NEWEST_CLAIMED, NEWEST_CLAIMED_WITH_FLAGS };
+
+/* Claims the task for a job to run, if it is the one that this thread submitted last. The
+ * compare-and-swap that claims it also serves as the fence of the deque's pop. */
+HOT_INLINE enum newest_claim await_claim_newest(struct task_thread *thread, bobbin_task task) {
+    struct task *job = task_of(task);
+    /* A stolen fork shares its owner's execution context, but runs on another thread's stack. So
+     * the check for room fails there, and it does not use the owner's deque. */
+    if (UNLIKELY(!thread || !job || !thread_state_has_room(&thread->base)))
+        return NEWEST_NOT_CLAIMED;
+    struct deque *deque = &thread->base.deques[PRIORITY_NORMAL];
+    const uint64_t queued = task.generation * STATE_GENERATION | STATE_REFERENCE | PHASE_QUEUED;
+    uint64_t state = load_relaxed(&job->state);
+    if (UNLIKELY(state != queued || load_relaxed(&deque_newest_owner(deque)->owner) != job))
+        return NEWEST_NOT_CLAIMED;
+
+    const uint64_t index = deque_begin_pop_owner(deque);
+    const bool claimed = compare_swap(&job->state, &state, state_in_phase(queued, PHASE_RUNNING));
+    fence_full_after_swap();
+    const bool popped = deque_finish_pop_owner(deque, index);
+    if (LIKELY(claimed))
+        return NEWEST_CLAIMED;
+    /* Another thread may have changed the state without claiming the job. The job's entry has been
+     * popped, so no worker would run it. */
+    return popped && task_advance(task, PHASE_QUEUED, PHASE_RUNNING, 0) ? NEWEST_CLAIMED_WITH_FLAGS
+                                                                        : NEWEST_NOT_CLAIMED;
+}
+
+void await_run_if_newest(bobbin_task handle) {
+    struct task_thread *thread = current_context->thread;
+    if (await_claim_newest(thread, handle) == NEWEST_NOT_CLAIMED)
+        return;
+    job_run(thread, task_of(handle));
+    job_return_to_waiter(thread);
+}
+
 int bobbin_await_checked(bobbin_task task, bobbin_result *result) {
     bobbin_result ignored;
+    await_run_if_newest(task);
     return await_and_take(task, true, result ? result : &ignored);
 }
 
@@ -175,37 +212,21 @@ static OUT_OF_LINE bobbin_result await_after_running(struct task_thread *thread,
 }
 
 /* The fast path is for a job that awaits the plain job that it submitted last. It takes two
- * compare-and-swaps. The first claims the job, and also serves as the fence of the deque's pop. The
- * second ends the job, releases the reference and frees the record. */
+ * compare-and-swaps. The first claims the job. The second ends the job, releases the reference and
+ * frees the record. */
 bobbin_result bobbin_await(bobbin_task task) {
     struct task *job = task_of(task);
     struct task_thread *thread = current_context->thread;
-    /* A stolen fork shares its owner's execution context, but runs on another thread's stack. So
-     * the check for room fails there, and it does not use the owner's deque. */
-    if (UNLIKELY(!thread || !job || !thread_state_has_room(&thread->base)))
+    const enum newest_claim claim = await_claim_newest(thread, task);
+    if (UNLIKELY(claim == NEWEST_NOT_CLAIMED))
         return await_in_full(task);
-    struct deque *deque = &thread->base.deques[PRIORITY_NORMAL];
+    if (UNLIKELY(claim == NEWEST_CLAIMED_WITH_FLAGS))
+        return await_after_running(thread, task, job_call(thread, job, load_relaxed(&job->state)));
+
     const uint64_t queued = task.generation * STATE_GENERATION | STATE_REFERENCE | PHASE_QUEUED;
-    uint64_t state = load_relaxed(&job->state);
-    if (UNLIKELY(state != queued || load_relaxed(&deque_newest_owner(deque)->owner) != job))
-        return await_in_full(task);
-
-    const uint64_t index = deque_begin_pop_owner(deque);
-    const bool claimed = compare_swap(&job->state, &state, state_in_phase(queued, PHASE_RUNNING));
-    fence_full_after_swap();
-    const bool popped = deque_finish_pop_owner(deque, index);
-    if (UNLIKELY(!claimed)) {
-        /* Another thread may have changed the state without claiming the job. The job's entry has
-         * been popped, so no worker would run it. */
-        if (popped && task_advance(task, PHASE_QUEUED, PHASE_RUNNING, 0))
-            return await_after_running(thread, task,
-                                       job_call(thread, job, load_relaxed(&job->state)));
-        return await_in_full(task);
-    }
-
     const bobbin_result result = job_call(thread, job, 0);
     struct task *parent = task_parent(job);
-    state = state_in_phase(queued, PHASE_RUNNING);
+    uint64_t state = state_in_phase(queued, PHASE_RUNNING);
     if (UNLIKELY(result.status != BOBBIN_OK || job->traits) ||
         UNLIKELY(!compare_swap(&job->state, &state, state_vacated(queued))))
         return await_after_running(thread, task, result);

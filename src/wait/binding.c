@@ -39,6 +39,7 @@ static RARE bobbin_result take_with_exception(bobbin_task task) {
 
 int bobbin_await_with_exception(bobbin_task task, bobbin_result *result) {
     static const char caller[] = "bobbin::task::get";
+    await_run_if_newest(task);
     if (current_context->kind == CONTEXT_COROUTINE || handle_is_live(task)) {
         const int status = await_ended(task, true, caller);
         if (status)
