@@ -39,6 +39,13 @@ void job_run(struct task_thread *thread, struct task *task) {
     job_finish(thread, task, job_call(thread, task, load_relaxed(&task->state)));
 }
 
+void job_run_at_priority(struct task_thread *thread, struct task *task) {
+    struct forks *forks = &thread->base.forks;
+    const struct saved_priority outer = forks_set_priority_owner(forks, task_priority(task));
+    job_run(thread, task);
+    forks_restore_priority_owner(forks, outer);
+}
+
 static RARE bobbin_result spawned_call_traced(struct thread_state *thread, uint64_t code, void *arg,
                                               struct task *group) {
     const uint64_t id = spawned_trace_id((struct work){code, arg, group});
@@ -103,7 +110,7 @@ static void job_run_intrusive_job(struct intrusive_job *intrusive_job) {
         task_end(task, bobbin_fail(BOBBIN_NO_MEMORY));
         return;
     }
-    job_run(thread, task);
+    job_run_at_priority(thread, task);
     job_client.rest(&thread->base);
 }
 
@@ -126,5 +133,6 @@ DEFINE_SHARED const struct scheduler_client job_client = {
     .run_fork = job_run_fork,
     .run_intrusive_job = job_run_intrusive_job,
     .rest = job_rest,
+    .stale = {work_is_stale},
     .trim = job_trim,
 };

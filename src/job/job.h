@@ -11,6 +11,8 @@ DECLARE_SHARED const struct scheduler_client job_client;
 
 /* Runs a claimed job and ends it. The thread may have deferred decrements afterwards. */
 INTERNAL void job_run(struct task_thread *thread, struct task *task);
+/* The same for a job that no search found, so that its forks still get its priority. */
+INTERNAL void job_run_at_priority(struct task_thread *thread, struct task *task);
 INTERNAL void job_run_work(struct thread_state *thread, const struct work *work);
 INTERNAL void job_finish(struct task_thread *thread, struct task *task, bobbin_result result);
 INTERNAL RARE bobbin_result job_call_traced(struct task_thread *thread, struct task *task);

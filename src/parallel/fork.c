@@ -1,5 +1,6 @@
 #include "parallel/fork.h"
 
+#include "sched/lent_stack.h"
 #include "sched/search.h"
 
 struct stolen_wait {
@@ -8,8 +9,8 @@ struct stolen_wait {
     const struct fork *stolen;
 };
 
-static bool stolen_wait_helps(struct thread_wait *thread_wait) {
-    const struct stolen_wait *waiting = CONTAINER_OF(thread_wait, struct stolen_wait, thread_wait);
+static bool stolen_wait_runs_fork(void *argument) {
+    const struct stolen_wait *waiting = argument;
     struct find find;
     if (!search_thief(waiting->thread, waiting->stolen, &find))
         return false;
@@ -17,11 +18,16 @@ static bool stolen_wait_helps(struct thread_wait *thread_wait) {
     return true;
 }
 
+static bool stolen_wait_helps(struct thread_wait *thread_wait) {
+    struct stolen_wait *waiting = CONTAINER_OF(thread_wait, struct stolen_wait, thread_wait);
+    return thread_state_help(waiting->thread, stolen_wait_runs_fork, waiting);
+}
+
 bool fork_reclaim_or_join(struct thread_state *thread, uint32_t depth, struct origin *origin) {
     if (forks_reclaim_owner(&thread->forks, depth))
         return true;
     struct fork *stolen = &thread->forks.slots[depth];
-    const bool may_help = thread_state_has_room(thread);
+    const bool may_help = thread_state_may_help(thread);
     struct stolen_wait waiting = {.thread_wait = {.scheduler = thread->scheduler,
                                                   .sleeper = &stolen->done,
                                                   .naps = may_help,

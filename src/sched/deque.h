@@ -65,9 +65,14 @@ INTERNAL OUT_OF_LINE bool deque_pop_contested(struct deque *deque, uint64_t inde
 INTERNAL enum take deque_steal(struct deque *deque, const struct work_filter *filter,
                                struct work *work);
 
-HOT_INLINE bool deque_looks_empty(const struct deque *deque) {
+HOT_INLINE uint64_t deque_length(const struct deque *deque) {
     const uint64_t top = load_acquire(&deque->top);
-    return distance(top, load_acquire(&deque->bottom)) <= 0;
+    const int64_t length = distance(top, load_acquire(&deque->bottom));
+    return length > 0 ? (uint64_t)length : 0;
+}
+
+HOT_INLINE bool deque_looks_empty(const struct deque *deque) {
+    return deque_length(deque) == 0;
 }
 
 /* If the deque is empty, gives back the memory of the buffers above DEQUE_KEPT_SIZE. */

@@ -71,3 +71,13 @@ void forks_force_publish(struct forks *forks, uint64_t indices) {
     const uint32_t published = pending > split ? pending : split;
     indices_move(forks, &indices, top, published, published);
 }
+
+void forks_change_priority_owner(struct forks *forks, enum priority priority) {
+    const uint32_t depth = load_relaxed(&forks->depth);
+    for (uint32_t index = load_relaxed(&forks->labelled); index < depth; index++)
+        store_relaxed(&forks->slots[index].priority, load_relaxed(&forks->priority));
+    store_relaxed(&forks->labelled, depth);
+    store_relaxed(&forks->priority, priority);
+    /* Serving the request tells thieves that there are forks of this priority. */
+    store_relaxed(&forks->request, 1);
+}

@@ -10,7 +10,7 @@
  *
  * The owner:
  *   1. Push: it writes the slot, and releases `depth` + 1.
- *   2. It runs a light fence and reads `request`. If that is set, it publishes all its forks, by
+ *   2. It runs a light fence and reads `request`. If that is set, it may publish its forks, by
  *      raising `split` and `limit` to `depth`, and wakes a thread (idle_serve_request).
  *   3. Pop: it stores `depth` - 1, runs a light fence, and reads `limit`. A fork at or above
  *      `limit` is the owner's.
@@ -34,6 +34,7 @@
 
 #include "base/assert.h"
 #include "sched/sleeper.h"
+#include "sched/work.h"
 
 #ifndef FORK_SLOTS
 #define FORK_SLOTS 256
@@ -44,6 +45,7 @@ struct fork {
     OWN_CACHE_LINE void (*run)(void *arg);
     void *arg;
     void *context;
+    atomic_u32 priority; /* valid below `labelled` */
 
     /* Written by the thief. The owner clears `thief` and `done` once it has joined the fork. */
     atomic_ptr thief;
@@ -55,6 +57,9 @@ struct forks {
     OWN_CACHE_LINE atomic_u32 depth;
     atomic_u32 request; /* see step 2 */
     atomic_u64 indices; /* from the lowest bit: limit, split, top, and the count of changes */
+    /* The priority of the code that the owner is running, and so of its forks from `labelled` on.
+     * A push stores no priority. A thief that races with a change may read the wrong one. */
+    atomic_u32 priority, labelled;
     struct fork slots[FORK_SLOTS];
 };
 
@@ -107,6 +112,37 @@ INTERNAL void forks_share_owner(struct forks *forks);
 INTERNAL struct fork *forks_steal(struct forks *forks, uint64_t indices);
 /* Steps 7 to 9. Does nothing if `indices` is no longer what the caller read. */
 INTERNAL void forks_force_publish(struct forks *forks, uint64_t indices);
+
+/* The priority of the fork at `top`. If there is none, that of the next one to be pushed. */
+static inline enum priority forks_next_priority(const struct forks *forks, uint64_t indices) {
+    const uint32_t top = indices_top(indices);
+    return (enum priority)load_relaxed(
+        top < load_relaxed(&forks->labelled) ? &forks->slots[top].priority : &forks->priority);
+}
+
+/* What forks_restore_priority_owner needs. */
+struct saved_priority {
+    uint32_t priority, labelled;
+};
+
+INTERNAL OUT_OF_LINE void forks_change_priority_owner(struct forks *forks, enum priority priority);
+
+/* These two go around a call that runs work of the given priority. Pending forks keep theirs. */
+HOT_INLINE struct saved_priority forks_set_priority_owner(struct forks *forks,
+                                                          enum priority priority) {
+    const struct saved_priority saved = {load_relaxed(&forks->priority),
+                                         load_relaxed(&forks->labelled)};
+    if (UNLIKELY(saved.priority != priority))
+        forks_change_priority_owner(forks, priority);
+    return saved;
+}
+
+HOT_INLINE void forks_restore_priority_owner(struct forks *forks, struct saved_priority saved) {
+    if (UNLIKELY(load_relaxed(&forks->priority) != saved.priority)) {
+        store_relaxed(&forks->priority, saved.priority);
+        store_relaxed(&forks->labelled, saved.labelled);
+    }
+}
 
 static inline bool forks_look_empty(const struct forks *forks) {
     const uint32_t top = indices_top(load_acquire(&forks->indices));

@@ -187,6 +187,23 @@ bool inbox_looks_empty(struct inbox *inbox) {
                         load_relaxed(&segment->cursor) == cursor);
 }
 
+uint64_t inbox_least_length(struct inbox *inbox) {
+    uint64_t head;
+    uint64_t cursor;
+    if (!inbox_front(inbox, &head, &cursor))
+        return 0;
+    const uint64_t most = load_acquire(&inbox->tail) - cursor;
+    uint64_t length = 0;
+    for (uint64_t tried = 1; tried <= most && tried <= INBOX_SEGMENT; tried *= 2) {
+        const uint64_t last = cursor + tried - 1;
+        const struct inbox_segment *segment = inbox_segment_at(inbox, last);
+        if (!segment || load_relaxed(&segment->slots[last % INBOX_SEGMENT].stamp) != last + 1)
+            break;
+        length = tried;
+    }
+    return length;
+}
+
 static bool inbox_segment_holds(const struct inbox_segment *segment,
                                 const struct work_filter *filter) {
     for (uint64_t position = load_relaxed(&segment->cursor);; position++) {

@@ -89,6 +89,8 @@ INTERNAL bool inbox_compact_owner(struct inbox *inbox, const struct work_filter 
 /* Steps 7 and 8: purges the segments that have not been used since the last call. */
 INTERNAL void inbox_trim(struct inbox *inbox);
 INTERNAL bool inbox_looks_empty(struct inbox *inbox);
+/* An estimate of the number of items, to within a factor of two up to INBOX_SEGMENT. */
+INTERNAL uint64_t inbox_least_length(struct inbox *inbox);
 /* Whether the filter accepts an item in the first or the last segment. */
 INTERNAL bool inbox_holds_owner(struct inbox *inbox, const struct work_filter *filter);
 /* Steps 3 to 6. *source gets the item's segment, from which inbox_take_next can continue. `rng` is

@@ -11,7 +11,12 @@ int scheduler_start(struct scheduler *scheduler) {
     scheduler->worker_main = worker_main;
     /* Before any thread starts: with a second thread, the kernel takes milliseconds to register. */
     scheduler->has_barrier = barrier_register();
-    scheduler->fence_below = scheduler->has_barrier ? scheduler->workers : UINT32_MAX;
+    store_relaxed(&scheduler->slots, scheduler->workers);
+    list_init(&scheduler->intrusive_jobs);
+    list_init(&scheduler->standby);
+    for (size_t priority = 0; priority < PRIORITIES; priority++)
+        list_init(&scheduler->preempted[priority]);
+    os_mutex_init(&scheduler->lists_lock);
     os_mutex_init(&scheduler->registry_lock);
     os_mutex_init(&scheduler->trim_lock);
     thread_set_init(&scheduler->threads);
@@ -24,6 +29,12 @@ int scheduler_start(struct scheduler *scheduler) {
     }
     thread_set_wait_started(&scheduler->threads);
     return error;
+}
+
+void scheduler_set_slots(struct scheduler *scheduler, uint32_t slots) {
+    ASSERT(slots >= 1 && slots <= scheduler->workers);
+    store_relaxed(&scheduler->slots, slots);
+    idle_subtract(scheduler, NULL, 0);
 }
 
 void scheduler_drain(struct scheduler *scheduler) {
@@ -69,6 +80,7 @@ void scheduler_stop(struct scheduler *scheduler) {
 
 void scheduler_dispose(struct scheduler *scheduler) {
     registry_destroy(scheduler);
+    os_mutex_destroy(&scheduler->lists_lock);
     os_mutex_destroy(&scheduler->trim_lock);
     os_mutex_destroy(&scheduler->registry_lock);
 }

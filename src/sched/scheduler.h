@@ -14,6 +14,8 @@ enum pool_state {
  * set's settings. Returns 0 or an errno value. In both cases the caller must later call
  * scheduler_stop and scheduler_dispose. */
 INTERNAL int scheduler_start(struct scheduler *scheduler);
+/* Changes the number of concurrency slots. Surplus threads park as they finish their jobs. */
+INTERNAL void scheduler_set_slots(struct scheduler *scheduler, uint32_t slots);
 /* From now on threads do not spin, and `quiescence` grows whenever the last active one stops. */
 INTERNAL void scheduler_drain(struct scheduler *scheduler);
 INTERNAL uint32_t scheduler_quiescence(const struct scheduler *scheduler);

@@ -1,7 +1,7 @@
 #include "sched/search.h"
 
 #include "base/clock.h"
-#include "sched/registry.h"
+#include "sched/preempt.h"
 #include "sched/submit.h"
 
 enum {
@@ -17,58 +17,49 @@ static bool search_count(struct thread_state *thread, const struct thread_state 
     return outcome == TAKE_GOT;
 }
 
+static bool found_work(struct find *find, struct thread_state *victim, enum priority priority) {
+    find->kind = FOUND_WORK;
+    find->priority = priority;
+    find->victim = victim;
+    return true;
+}
+
+/* For a find that is in no thread state's queues. */
+static bool found_other(struct find *find, enum find_kind kind) {
+    find->kind = kind;
+    find->priority = PRIORITY_NORMAL;
+    find->work.owner = NULL;
+    find->victim = NULL;
+    return true;
+}
+
+/* ---- One victim ---- */
+
 static bool search_inbox(struct thread_state *thread, struct thread_state *victim,
                          enum priority priority, const struct work_filter *filter,
-                         struct work *work) {
+                         struct find *find) {
     struct inbox_segment *source;
     enum take outcome;
     do {
-        outcome =
-            inbox_take(&victim->inboxes[priority], filter, rng_next(&thread->rng), &source, work);
+        outcome = inbox_take(&victim->inboxes[priority], filter, rng_next(&thread->rng), &source,
+                             &find->work);
     } while (!search_count(thread, victim, outcome) && outcome == TAKE_LOST);
     if (outcome == TAKE_GOT && priority == PRIORITY_NORMAL)
         thread->last_segment = source;
-    return outcome == TAKE_GOT;
+    return outcome == TAKE_GOT && found_work(find, victim, priority);
 }
 
 static bool search_deque(struct thread_state *thread, struct thread_state *victim,
                          enum priority priority, const struct work_filter *filter,
-                         struct work *work) {
-    return search_count(thread, victim, deque_steal(&victim->deques[priority], filter, work));
+                         struct find *find) {
+    const enum take outcome = deque_steal(&victim->deques[priority], filter, &find->work);
+    return search_count(thread, victim, outcome) && found_work(find, victim, priority);
 }
 
-static bool search_queues(struct thread_state *thread, struct thread_state *victim,
-                          enum priority priority, const struct work_filter *filter,
-                          struct work *work) {
-    return search_deque(thread, victim, priority, filter, work) ||
-           search_inbox(thread, victim, priority, filter, work);
-}
-
-/* Searches every thread state for high- or low-priority work, if that priority's hint is set. If
- * there is none, it does step 2 of submit.h. */
-static bool search_hinted(struct thread_state *thread, enum priority priority,
-                          const struct work_filter *filter, struct work *work) {
-    struct scheduler *scheduler = thread->scheduler;
-    if (LIKELY(load_relaxed(&scheduler->non_empty[priority]) != HINT_NON_EMPTY))
-        return false;
-    if (deque_pop_owner(&thread->deques[priority], filter, work))
-        return true;
-    const uint32_t count = load_acquire(&scheduler->state_count);
-    for (uint32_t step = 0; step < count; step++) {
-        const uint32_t index = (thread->victim + step) % count;
-        if (search_queues(thread, registry_at(scheduler, index), priority, filter, work)) {
-            thread->victim = index;
-            return true;
-        }
-    }
-    if (filter)
-        return false;
-    store_relaxed(&scheduler->non_empty[priority], HINT_EMPTY);
-    /* Pairs with the fence in submit_set_hint. */
-    fence_full();
-    if (registry_has_work_of(scheduler, priority))
-        store_relaxed(&scheduler->non_empty[priority], HINT_NON_EMPTY);
-    return false;
+static bool search_own_deque(struct thread_state *thread, enum priority priority,
+                             const struct work_filter *filter, struct find *find) {
+    return deque_pop_owner(&thread->deques[priority], filter, &find->work) &&
+           found_work(find, thread, priority);
 }
 
 /* Steps 6 to 9 of forks.h. A thief times one victim at a time, and publishes that victim's forks if
@@ -82,12 +73,14 @@ static void search_request_forks(struct thread_state *thread, struct thread_stat
         return;
     const uint64_t now = clock_rough_ns();
     const bool is_watched = thread->fork_watch.victim == victim;
-    const bool is_overdue = now - thread->fork_watch.since > FORCE_PUBLISH_AFTER_NS;
+    const uint64_t waited = now - thread->fork_watch.since;
     if (is_watched && thread->fork_watch.indices == indices) {
-        if (is_overdue)
-            forks_force_publish(forks, indices);
-    } else if (is_watched ||
-               now - thread->fork_watch.since > (uint64_t)2 * FORCE_PUBLISH_AFTER_NS) {
+        if (waited <= FORCE_PUBLISH_AFTER_NS)
+            return;
+        forks_force_publish(forks, indices);
+        /* Where one owner runs long leaves, others will. Without this each would cost a barrier. */
+        idle_require_fences(thread);
+    } else if (is_watched || waited > (uint64_t)2 * FORCE_PUBLISH_AFTER_NS) {
         thread->fork_watch.victim = victim;
         thread->fork_watch.indices = indices;
         thread->fork_watch.since = now;
@@ -103,23 +96,31 @@ static bool search_take_fork(struct thread_state *thread, struct thread_state *v
         return false;
     }
     prefetch_to_write(&victim->forks.slots[indices_top(indices)]);
+    find->kind = FOUND_FORK;
+    find->priority = forks_next_priority(&victim->forks, indices);
+    find->victim = victim;
     find->fork = forks_steal(&victim->forks, indices);
     return search_count(thread, victim, find->fork ? TAKE_GOT : TAKE_LOST);
 }
 
+/* A waiter takes accepted forks of any priority. */
 static bool search_forks(struct thread_state *thread, struct thread_state *victim,
-                         const struct work_filter *filter, struct find *find) {
-    if (victim == thread)
-        return false;
+                         enum priority priority, const struct work_filter *filter,
+                         struct find *find) {
     const uint64_t indices = load_acquire(&victim->forks.indices);
-    const bool has_any = load_relaxed(&victim->forks.depth) > indices_top(indices);
-    /* The victim writes fork_owner's cache line often, so read it only if there is a fork. */
-    find->work = (struct work){0, NULL, has_any ? load_relaxed(&victim->fork_owner) : NULL};
-    if (!has_any) {
-        if (!filter)
+    const enum priority offered = forks_next_priority(&victim->forks, indices);
+    if (load_relaxed(&victim->forks.depth) <= indices_top(indices)) {
+        if (!filter && offered == priority)
             search_request_forks(thread, victim, indices);
         return false;
     }
+    if (!filter && offered != priority) {
+        if (offered != PRIORITY_NORMAL && !registry_is_hinted(thread->scheduler, offered))
+            registry_set_hint(thread->scheduler, offered);
+        return false;
+    }
+    /* The victim writes fork_owner's cache line often, so it is read only if there is a fork. */
+    find->work = (struct work){0, NULL, load_relaxed(&victim->fork_owner)};
     return work_is_accepted(filter, &find->work) && search_take_fork(thread, victim, indices, find);
 }
 
@@ -127,84 +128,113 @@ bool search_thief(struct thread_state *thread, const struct fork *stolen, struct
     struct thread_state *thief = load_acquire(&stolen->thief);
     if (!thief)
         return false;
-    *find = (struct find){.work.owner = load_relaxed(&thread->fork_owner)};
+    find->work = (struct work){0, NULL, load_relaxed(&thread->fork_owner)};
     const uint64_t indices = load_acquire(&thief->forks.indices);
     return indices_top(indices) >= load_relaxed(&stolen->thief_depth) &&
            !sleeper_events(&stolen->done) && search_take_fork(thread, thief, indices, find);
 }
 
-static bool search_intrusive_jobs(struct thread_state *thread, struct find *find) {
-    if (LIKELY(!load_relaxed(&thread->scheduler->intrusive_jobs)))
+/* ---- Many victims ---- */
+
+/* Tries up to `victims` listed thread states, and stays at the one that had work. */
+static bool search_victims(struct thread_state *thread, enum priority priority, uint32_t victims,
+                           const struct work_filter *filter, struct find *find) {
+    struct listed_walk walk = {.first = thread->victim};
+    for (struct thread_state *victim;
+         victims-- && (victim = registry_next(thread->scheduler, &walk));) {
+        thread->victim = victim->index;
+        if ((victim != thread && search_forks(thread, victim, priority, filter, find)) ||
+            search_deque(thread, victim, priority, filter, find) ||
+            search_inbox(thread, victim, priority, filter, find))
+            return true;
+        registry_unlist_if_unused(victim);
+        thread->victim++;
+    }
+    return false;
+}
+
+/* Searches every thread state for high- or low-priority work, if that priority's hint is set. */
+static bool search_hinted(struct thread_state *thread, enum priority priority,
+                          const struct work_filter *filter, struct find *find) {
+    if (!registry_is_hinted(thread->scheduler, priority))
         return false;
-    find->intrusive_job = intrusive_job_take(thread->scheduler);
-    return find->intrusive_job != NULL;
+    if (search_own_deque(thread, priority, filter, find) ||
+        search_victims(thread, priority, UINT32_MAX, filter, find))
+        return true;
+    if (!filter)
+        registry_clear_hint(thread->scheduler, priority);
+    return false;
+}
+
+static bool search_intrusive_jobs(struct scheduler *scheduler, struct find *find) {
+    return UNLIKELY(load_relaxed(&scheduler->intrusive_count)) &&
+           (find->intrusive_job = intrusive_job_take(scheduler)) &&
+           found_other(find, FOUND_INTRUSIVE_JOB);
+}
+
+static bool search_preempted(struct scheduler *scheduler, enum priority priority,
+                             struct find *find) {
+    return preempt_resume(scheduler, priority) && found_other(find, FOUND_PREEMPTED);
 }
 
 bool search_once(struct thread_state *thread, const struct work_filter *filter, struct find *find) {
     struct scheduler *scheduler = thread->scheduler;
     ASSERT(thread_state_is_own(thread));
-    find->fork = NULL;
-    find->intrusive_job = NULL;
-    if (search_hinted(thread, PRIORITY_HIGH, filter, &find->work)) {
+    if (search_hinted(thread, PRIORITY_HIGH, filter, find)) {
         thread->high_streak++;
         return true;
     }
     thread->high_streak = 0;
-    if (deque_pop_owner(&thread->deques[PRIORITY_NORMAL], filter, &find->work) ||
-        search_inbox(thread, thread, PRIORITY_NORMAL, filter, &find->work) ||
-        (!filter && search_intrusive_jobs(thread, find)))
+    if ((!filter && search_preempted(scheduler, PRIORITY_NORMAL, find)) ||
+        search_own_deque(thread, PRIORITY_NORMAL, filter, find) ||
+        search_inbox(thread, thread, PRIORITY_NORMAL, filter, find) ||
+        (!filter && search_intrusive_jobs(scheduler, find)))
         return true;
+    if (!registry_is_hinted(scheduler, PRIORITY_LOW) &&
+        !preempt_has_waiting(scheduler, PRIORITY_LOW))
+        return search_victims(thread, PRIORITY_NORMAL, VICTIMS_PER_SEARCH, filter, find);
     /* Low-priority work may start only when no thread has normal work, so search them all. */
-    const uint32_t count = load_acquire(&scheduler->state_count);
-    const bool has_low = load_relaxed(&scheduler->non_empty[PRIORITY_LOW]) == HINT_NON_EMPTY;
-    const uint32_t looks = has_low || count < VICTIMS_PER_SEARCH ? count : VICTIMS_PER_SEARCH;
-    for (uint32_t look = 0; look < looks; look++, thread->victim++) {
-        if (thread->victim >= count)
-            thread->victim = 0;
-        struct thread_state *victim = registry_at(scheduler, thread->victim);
-        if ((victim != thread || filter) &&
-            (search_forks(thread, victim, filter, find) ||
-             search_queues(thread, victim, PRIORITY_NORMAL, filter, &find->work)))
-            return true;
-    }
-    return has_low && search_hinted(thread, PRIORITY_LOW, filter, &find->work);
+    return search_victims(thread, PRIORITY_NORMAL, UINT32_MAX, filter, find) ||
+           (!filter && search_preempted(scheduler, PRIORITY_LOW, find)) ||
+           search_hinted(thread, PRIORITY_LOW, filter, find);
 }
 
-static bool search_oldest(struct thread_state *thread, enum priority priority, uint32_t first,
-                          uint32_t victims, struct work *work) {
-    const uint32_t count = load_acquire(&thread->scheduler->state_count);
-    for (uint32_t step = 0; step < victims && step < count; step++) {
-        struct thread_state *victim = registry_at(thread->scheduler, (first + step) % count);
+/* Takes from the old end of a queue. Each call begins one thread state further on, and after each
+ * round the deques and the inboxes swap places. */
+static bool search_oldest(struct thread_state *thread, enum priority priority, uint32_t victims,
+                          struct find *find) {
+    struct fair_turn *turn = &thread->fair_turns[priority];
+    struct listed_walk walk = {.first = turn->first};
+    struct thread_state *victim;
+    for (uint32_t step = 0; step < victims && (victim = registry_next(thread->scheduler, &walk));
+         step++) {
+        if (step == 0)
+            *turn = (struct fair_turn){victim->index + 1, turn->deque_first != walk.has_wrapped};
         /* Owners work through their own normal deques, so only the first of those is tried. */
         const bool deque_too = step == 0 || priority != PRIORITY_NORMAL;
-        if ((deque_too && first / count % 2 &&
-             search_deque(thread, victim, priority, NULL, work)) ||
-            search_inbox(thread, victim, priority, NULL, work) ||
-            (deque_too && search_deque(thread, victim, priority, NULL, work)))
+        if ((deque_too && turn->deque_first &&
+             search_deque(thread, victim, priority, NULL, find)) ||
+            search_inbox(thread, victim, priority, NULL, find) ||
+            (deque_too && search_deque(thread, victim, priority, NULL, find)))
             return true;
     }
     return false;
 }
 
-/* The priorities take turns, and so do the thread states at which the search begins. */
+/* The priorities take turns. */
 bool search_fairly(struct thread_state *thread, struct find *find) {
     struct scheduler *scheduler = thread->scheduler;
-    find->fork = NULL;
-    find->intrusive_job = NULL;
-    if (load_relaxed(&scheduler->non_empty[PRIORITY_HIGH]) == HINT_NON_EMPTY &&
-        thread->high_streak < HIGH_STREAK_LIMIT)
+    if (registry_is_hinted(scheduler, PRIORITY_HIGH) && thread->high_streak < HIGH_STREAK_LIMIT)
         return false;
-    const uint32_t turn = thread->fair_turn++;
-    const enum priority priority = (enum priority)(turn % PRIORITIES);
+    const enum priority priority = (enum priority)(thread->fair_searches++ % PRIORITIES);
     if (priority != PRIORITY_NORMAL)
-        return load_relaxed(&scheduler->non_empty[priority]) == HINT_NON_EMPTY &&
-               search_oldest(thread, priority, turn / PRIORITIES, UINT32_MAX, &find->work);
+        return registry_is_hinted(scheduler, priority) &&
+               search_oldest(thread, priority, UINT32_MAX, find);
     /* Keep last_segment: continuing from the new segment would starve the current one. */
-    struct inbox_segment *source = thread->last_segment;
-    const bool found =
-        search_intrusive_jobs(thread, find) ||
-        search_oldest(thread, priority, turn / PRIORITIES, VICTIMS_PER_SEARCH, &find->work);
-    thread->last_segment = source;
+    struct inbox_segment *last_segment = thread->last_segment;
+    const bool found = search_intrusive_jobs(scheduler, find) ||
+                       search_oldest(thread, priority, VICTIMS_PER_SEARCH, find);
+    thread->last_segment = last_segment;
     return found;
 }
 
@@ -223,23 +253,6 @@ bool search_dig(struct thread_state *thread, const struct work_filter *filter, s
     return false;
 }
 
-static void find_run_fork(struct thread_state *thread, struct fork *fork) {
-    prefetch_to_read(fork->arg);
-    store_relaxed(&fork->thief_depth, load_relaxed(&thread->forks.depth));
-    store_release(&fork->thief, thread);
-    thread->scheduler->client->run_fork(thread, fork);
-    sleeper_signal(&fork->done);
-}
-
-void find_run(struct thread_state *thread, const struct find *find) {
-    if (find->fork)
-        find_run_fork(thread, find->fork);
-    else if (find->intrusive_job)
-        thread->scheduler->client->run_intrusive_job(find->intrusive_job);
-    else
-        thread->scheduler->client->run_work(thread, &find->work);
-}
-
 void search_sweep(struct thread_state *thread, enum priority priority,
                   const struct work_filter *filter) {
     struct work work;
@@ -248,4 +261,38 @@ void search_sweep(struct thread_state *thread, enum priority priority,
     }
     while (inbox_take(&thread->inboxes[priority], filter, 0, &source, &work) == TAKE_GOT) {
     }
+}
+
+/* ---- Using a find ---- */
+
+static void find_run_fork(struct thread_state *thread, struct fork *fork) {
+    prefetch_to_read(fork->arg);
+    store_relaxed(&fork->thief_depth, load_relaxed(&thread->forks.depth));
+    store_release(&fork->thief, thread);
+    thread->scheduler->client->run_fork(thread, fork);
+    sleeper_signal(&fork->done);
+}
+
+uint64_t find_backlog(const struct find *find) {
+    if (!find->victim)
+        return 0;
+    if (find->kind == FOUND_WORK)
+        return deque_length(&find->victim->deques[find->priority]) +
+               inbox_least_length(&find->victim->inboxes[find->priority]);
+    /* In a balanced recursion, each fork holds twice the work of the next. */
+    const struct forks *forks = &find->victim->forks;
+    const int64_t pending =
+        distance(indices_top(load_relaxed(&forks->indices)), load_relaxed(&forks->depth));
+    return pending <= 0 ? 0 : pending < 16 ? (UINT64_C(2) << pending) - 2 : MOST_WORKERS;
+}
+
+void find_run(struct thread_state *thread, const struct find *find) {
+    const struct saved_priority outer = forks_set_priority_owner(&thread->forks, find->priority);
+    if (find->kind == FOUND_WORK)
+        thread->scheduler->client->run_work(thread, &find->work);
+    else if (find->kind == FOUND_FORK)
+        find_run_fork(thread, find->fork);
+    else if (find->kind == FOUND_INTRUSIVE_JOB)
+        thread->scheduler->client->run_intrusive_job(find->intrusive_job);
+    forks_restore_priority_owner(&thread->forks, outer);
 }

@@ -2,13 +2,23 @@
 #ifndef BOBBIN_SCHED_SEARCH_H
 #define BOBBIN_SCHED_SEARCH_H
 
-#include "sched/state.h"
+#include "sched/registry.h"
 
-/* What a search found: a stolen fork, an intrusive job, or else a work item. */
+enum find_kind {
+    FOUND_WORK,
+    FOUND_FORK,
+    FOUND_INTRUSIVE_JOB,
+    FOUND_PREEMPTED /* the search has resumed a preempted thread, so there is nothing to run */
+};
+
+/* What a search found. */
 struct find {
+    enum find_kind kind;
+    enum priority priority;
     struct work work; /* for a fork, `code` is 0 and `owner` is the victim's fork_owner */
     struct fork *fork;
     struct intrusive_job *intrusive_job;
+    struct thread_state *victim; /* where the work item or the fork was */
 };
 
 /* One bounded search for work that the filter accepts. Repeated calls cover every thread state. */
@@ -24,6 +34,8 @@ INTERNAL bool search_thief(struct thread_state *thread, const struct fork *stole
  * its deque. It is for an external thread, which no spare thread replaces while it waits. */
 INTERNAL bool search_dig(struct thread_state *thread, const struct work_filter *filter,
                          struct work *work);
+/* An estimate of how many more threads the victim of this find has work for. */
+INTERNAL uint64_t find_backlog(const struct find *find);
 INTERNAL void find_run(struct thread_state *thread, const struct find *find);
 /* Discards accepted items from the bottom of the thread's deque and the front of its inbox. */
 INTERNAL void search_sweep(struct thread_state *thread, enum priority priority,
@@ -33,7 +45,7 @@ INTERNAL void search_sweep(struct thread_state *thread, enum priority priority,
  * high-priority work may be queued. */
 HOT_INLINE bool search_nearby(struct thread_state *thread, const struct work_filter *filter,
                               struct work *work) {
-    if (UNLIKELY(load_relaxed(&thread->scheduler->non_empty[PRIORITY_HIGH]) == HINT_NON_EMPTY))
+    if (registry_is_hinted(thread->scheduler, PRIORITY_HIGH))
         return false;
     if (deque_pop_owner(&thread->deques[PRIORITY_NORMAL], filter, work))
         return true;

@@ -8,6 +8,7 @@ enum sleeper_flag {
     SLEEPER_DONE = 1,        /* the awaited event has happened */
     SLEEPER_INTERRUPTED = 2, /* the thread has something else to do */
     SLEEPER_ASLEEP = 4,      /* the thread may be asleep, so a waker must call the system */
+    SLEEPER_ALERTED = 8,     /* ends a sleep, but not the wait; see standby.h */
 };
 
 struct sleeper {

@@ -2,11 +2,12 @@
  *
  * The scheduler runs work items and knows nothing of tasks. Its modules, lowest first:
  *   work, sleeper, deque, inbox, forks   the queues, and the word that a waiter sleeps on
- *   state, registry, external            thread states, their list, and a thread's own one
- *   idle, backoff                        parking and waking; how long to spin
- *   trim, submit                         giving memory back; pushing work
+ *   state, lent_stack                    thread states, and a stack for a thread with a small one
+ *   registry, external                   the list of thread states, and a thread's own one
+ *   standby, idle, backoff               parking and waking; how long to spin
+ *   trim, submit, preempt                giving memory back; pushing work; giving way to it
  *   search                               finding work
- *   worker, thread_wait, blocking        a pool thread, a waiting thread, a blocking thread
+ *   worker, blocking, thread_wait        a pool thread, a blocking thread, a waiting thread
  *   scheduler                            starting and stopping */
 #ifndef BOBBIN_SCHED_STATE_H
 #define BOBBIN_SCHED_STATE_H
@@ -21,10 +22,9 @@
 #include "sched/forks.h"
 #include "sched/inbox.h"
 
-enum priority { PRIORITY_NORMAL, PRIORITY_HIGH, PRIORITY_LOW, PRIORITIES };
 enum { MOST_WORKERS = 4095, MOST_THREADS = 60000, CACHED_STATES = 4, EXTERNAL_BUCKETS = 64 };
 
-/* Whether any thread state may hold work of one priority. See submit.h. */
+/* Whether any thread state may hold work of one priority. See registry.h. */
 enum non_empty_hint { HINT_NEVER_USED, HINT_EMPTY, HINT_NON_EMPTY };
 
 /* A job that is queued by a link inside its own record, which needs no allocation. */
@@ -41,6 +41,13 @@ enum thread_counter {
     THREAD_COUNTERS
 };
 
+/* Three sets of thread states, with a bit for each of 64 consecutive indices. */
+struct state_masks {
+    OWN_CACHE_LINE atomic_u64 listed; /* see registry.h */
+    OWN_CACHE_LINE atomic_u64 parked; /* see idle.h */
+    uint64_t free;                    /* no thread owns them; under registry_lock */
+};
+
 /* One thread's queues and counters in one scheduler. The owner is a pool thread or an external
  * thread, which is any other thread that submits or waits. When the owner exits, thieves can still
  * take from the queues, and another thread may become the owner. Thread states are freed only with
@@ -50,19 +57,26 @@ struct thread_state {
     struct scheduler *scheduler;
     const struct thread_lookup *owner; /* the owner's `own_states` */
     struct hlist_node in_external_threads;
+    struct state_masks *masks;
     uint32_t index;
     bool is_worker;
-    bool is_free; /* no thread owns it; under registry_lock */
+    atomic_u32 may_unlist; /* see registry.h */
     /* A waiter may run a job while its stack pointer is in this range. */
     uintptr_t help_stack_low, help_stack_size;
+    bool has_small_stack; /* so that range is empty, or is in `lent_stack` */
 
     /* Used by the owner only. */
     struct inbox_segment *last_segment; /* the inbox segment that its last job came from */
     uint32_t victim;                    /* the index at which its next search begins */
     uint32_t jobs_taken;                /* since it last ran out of work */
-    uint32_t fair_turn;                 /* counts calls of search_fairly */
-    uint32_t requests_served;           /* counts requests for its forks */
-    uint32_t high_streak;               /* high-priority jobs taken in a row */
+    uint32_t fair_searches;
+    struct fair_turn {
+        uint32_t first;
+        bool deque_first;
+    } fair_turns[PRIORITIES];          /* see search_oldest */
+    uint32_t fenced_pushes, fenced_in; /* how many, and in which value of push_mode */
+    struct lent_stack *lent_stack;     /* NULL until it is needed */
+    uint32_t high_streak;              /* high-priority jobs taken in a row */
     uint64_t rng;
     /* The victim whose private forks it has requested, that victim's indices then, and when. */
     struct {
@@ -78,7 +92,7 @@ struct thread_state {
     struct trace_buffer trace;
 
     OWN_CACHE_LINE atomic_u32 parking; /* enum parking; the owner sleeps on this word */
-    atomic_u32 victim_hint;            /* the index of the thread state that woke it */
+    atomic_u32 victim_hint;            /* where its waker wants it to search first */
 
     struct deque deques[PRIORITIES];
     struct inbox inboxes[PRIORITIES];
@@ -130,8 +144,9 @@ struct scheduler {
     struct allocator *allocator;
     /* What a new pool thread runs. Workers start other workers, so idle.c calls it through here. */
     void (*worker_main)(void *thread_state);
-    uint32_t workers;     /* the number of concurrency slots */
-    uint32_t fence_below; /* with fewer active threads than this, a push calls idle_wake */
+    uint32_t workers;
+    atomic_u32 slots;     /* the number of concurrency slots, from 1 to `workers` */
+    atomic_u32 push_mode; /* odd while pushes need no fence; see idle.h */
     uint32_t thread_cap;  /* workers and spare threads */
     uint32_t cpus;
     bool has_barrier; /* the system has the asymmetric barrier */
@@ -139,17 +154,19 @@ struct scheduler {
     atomic_u32 stopping;
     atomic_u32 trim_due_ms;           /* on clock_coarse_ms, or 0; see trim.h */
     atomic_u32 non_empty[PRIORITIES]; /* enum non_empty_hint, for high and low priority */
-    atomic_ptr intrusive_jobs;        /* a stack; a taker removes all of it at once */
+    atomic_u32 intrusive_count, preempted_count[PRIORITIES]; /* the lengths of the lists below */
     atomic_ptr registry;
-    atomic_u32 state_count; /* thread states from this index on have no owner and no work */
+    atomic_u32 states_made;
     struct reporter reporter;
 
     OWN_CACHE_LINE atomic_u64 worker_counts; /* see idle.h */
 
-    OWN_CACHE_LINE atomic_u32 has_muted_forks; /* see idle_serve_request */
+    OWN_CACHE_LINE struct os_mutex lists_lock; /* protects these lists */
+    struct list intrusive_jobs, preempted[PRIORITIES], standby;
+    atomic_u32 start_failures; /* see standby.h; written under lists_lock */
+    atomic_u32 pollers;        /* external threads that poll for work to help with */
 
     OWN_CACHE_LINE struct os_mutex registry_lock;
-    atomic_u32 states_made;
     atomic_u32 reported;        /* enum scheduler_report: the reports that are made only once */
     atomic_u32 draining;        /* a thread waits on `quiescence` */
     atomic_u32 quiescence;      /* counts the times that the last active thread stopped */
@@ -185,6 +202,15 @@ INTERNAL void thread_state_bind(struct thread_state *thread);
 
 static inline bool thread_state_is_own(const struct thread_state *thread) {
     return thread->owner == &own_states;
+}
+
+/* The priority of the job or fork that the owner is running. */
+HOT_INLINE enum priority thread_state_priority(const struct thread_state *thread) {
+    return (enum priority)load_relaxed(&thread->forks.priority);
+}
+
+HOT_INLINE uint64_t thread_state_bit(const struct thread_state *thread) {
+    return UINT64_C(1) << thread->index % 64;
 }
 
 /* Whether the caller is on the owner's stack, with enough of it left to run a job. */

@@ -1,32 +1,26 @@
-/* Pushes work where other threads will find it.
- *
- * High and low priority are rare, so searches skip those queues unless the priority's `non_empty`
- * hint is set:
- *   1. A submitter pushes, runs a full fence, and sets the hint if it is not set.
- *   2. A searcher that finds no such work clears the hint, runs a full fence, and checks every
- *      queue of that priority again. If it finds an item, it sets the hint.
- * So either step 1 sees the cleared hint, or step 2 sees the item. */
+/* Pushes work where other threads will find it. */
 #ifndef BOBBIN_SCHED_SUBMIT_H
 #define BOBBIN_SCHED_SUBMIT_H
 
 #include "sched/idle.h"
+#include "sched/registry.h"
 
 /* Work that a job submits runs newest first, while its data is in the cache. Work from outside a
  * job starts in the order of submission. */
 enum work_order { NEWEST_FIRST, OLDEST_FIRST };
 
-INTERNAL OUT_OF_LINE void submit_set_hint(struct scheduler *scheduler, enum priority priority);
 /* Removes stale items from a queue that has no room, or else grows it. False if there is no memory.
  */
 INTERNAL OUT_OF_LINE bool submit_make_room(struct thread_state *thread, enum priority priority,
                                            enum work_order order);
 /* For when a queue cannot grow. It cannot fail. A worker calls the client's run_intrusive_job. */
 INTERNAL RARE void submit_intrusive_job(struct scheduler *scheduler, struct intrusive_job *job);
+/* The oldest one, or NULL. */
 INTERNAL RARE struct intrusive_job *intrusive_job_take(struct scheduler *scheduler);
 
 HOT_INLINE void submit_notify(struct thread_state *thread, enum priority priority) {
     if (UNLIKELY(priority != PRIORITY_NORMAL))
-        submit_set_hint(thread->scheduler, priority);
+        registry_set_hint(thread->scheduler, priority);
     idle_notify(thread);
 }
 

@@ -7,10 +7,11 @@
 #include "sched/idle.h"
 #include "sched/registry.h"
 #include "sched/search.h"
+#include "sched/standby.h"
 
 #define FIRST_POLL_SECONDS 1e-4
 #define LONGEST_POLL_SECONDS 4e-3
-#define QUEUE_POLL_SECONDS 5e-3
+#define RETRY_SECONDS 5e-3
 
 static void thread_wait_spin(struct thread_wait *waiting) {
     uint64_t began = clock_rough_ns();
@@ -30,37 +31,51 @@ static void thread_wait_sleep_counted(struct sleeper *sleeper, double seconds) {
         sleeper_sleep(sleeper, seconds);
         blocking_end_wait(blocking);
     } else {
-        sleeper_sleep(sleeper, seconds < QUEUE_POLL_SECONDS ? seconds : QUEUE_POLL_SECONDS);
+        sleeper_sleep(sleeper, seconds < RETRY_SECONDS ? seconds : RETRY_SECONDS);
     }
 }
 
-/* Sleeps once, for at most `seconds`. False if the wait is over. */
-static bool thread_wait_sleep(struct thread_wait *waiting, double seconds) {
+/* Sleeps once, for at most `seconds`. `thread` is the caller's, or NULL. False if the wait is over.
+ */
+static bool thread_wait_sleep(struct thread_wait *waiting, struct thread_state *thread,
+                              double seconds) {
     const double left = clock_until(waiting->deadline);
     if (left <= 0)
         return false;
-    if (!waiting->before_sleep || waiting->before_sleep(waiting))
+    if (!waiting->before_sleep || waiting->before_sleep(waiting)) {
+        if (thread)
+            registry_begin_sleep(thread);
         thread_wait_sleep_counted(waiting->sleeper, left < seconds ? left : seconds);
+        if (thread)
+            registry_end_sleep(thread);
+    }
     if (waiting->after_sleep)
         waiting->after_sleep(waiting);
     return !sleeper_events(waiting->sleeper);
 }
 
 /* No spare thread replaces an external thread, so while the pool is busy it polls for work to help
- * with. An idle pool produces no work, so then it sleeps without polling. */
+ * with. An idle pool produces no work, so then it sleeps without polling. The more threads poll,
+ * the less often each does, so that together they use no more CPU time than one. */
 static void thread_wait_as_external(struct thread_wait *waiting) {
+    struct scheduler *scheduler = (struct scheduler *)waiting->scheduler;
+    struct thread_state *thread = thread_state_if_any(scheduler);
+    const uint32_t polls = waiting->naps;
+    if (polls)
+        fetch_add(&scheduler->pollers, 1);
     for (double interval = FIRST_POLL_SECONDS;;) {
-        const bool may_help =
-            waiting->naps && counts_active(load_relaxed(&waiting->scheduler->worker_counts));
-        if (!thread_wait_sleep(waiting, may_help ? interval : NEVER))
-            return;
+        const bool may_help = polls && counts_active(load_relaxed(&scheduler->worker_counts));
+        if (!thread_wait_sleep(waiting, thread, may_help ? interval : NEVER))
+            break;
         if (waiting->help && waiting->help(waiting)) {
             thread_wait_spin(waiting);
             interval = FIRST_POLL_SECONDS;
-        } else if (interval < LONGEST_POLL_SECONDS) {
+        } else if (interval < LONGEST_POLL_SECONDS * load_relaxed(&scheduler->pollers)) {
             interval *= 2;
         }
     }
+    if (polls)
+        fetch_sub(&scheduler->pollers, 1U);
 }
 
 /* The last resort when no thread can be started. Running unrelated work on top of a wait may
@@ -71,7 +86,7 @@ static bool thread_wait_run_anything(struct thread_state *thread) {
     fetch_add(&scheduler->worker_counts, COUNTS_ACTIVE);
     struct find find;
     bool found = false;
-    for (uint32_t looks = load_acquire(&scheduler->state_count); !found && looks; looks--)
+    for (uint32_t looks = load_relaxed(&scheduler->states_made) + 1; !found && looks; looks--)
         found = search_once(thread, NULL, &find);
     if (found) {
         /* Other waiters must not take this work's forks for parts of the interrupted job. */
@@ -84,27 +99,33 @@ static bool thread_wait_run_anything(struct thread_state *thread) {
     return found;
 }
 
-/* If a thread cannot be started, the thread that queued the work cannot wait to try again. So a
- * pool thread sleeps without a time limit only after it has seen another that is running or idle.
- * Until then it polls the queues itself. */
+/* Sleeps once, in a pool that has no other thread that is running or idle. See standby.h. */
+static bool thread_wait_stand_by(struct thread_wait *waiting, struct thread_state *thread) {
+    struct scheduler *scheduler = thread->scheduler;
+    const uint32_t failures = load_acquire(&scheduler->start_failures);
+    if (!registry_has_work(scheduler))
+        idle_ensure_spare(scheduler);
+    else if (!idle_wake(scheduler, thread) && thread_state_has_room(thread) &&
+             thread_wait_run_anything(thread))
+        return thread_wait_sleep(waiting, NULL, 0);
+    struct standby standby = {.sleeper = waiting->sleeper};
+    if (!standby_join(scheduler, &standby, failures))
+        return thread_wait_sleep(waiting, thread, RETRY_SECONDS);
+    const bool is_waiting = thread_wait_sleep(waiting, thread, NEVER);
+    standby_leave(scheduler, &standby);
+    return is_waiting;
+}
+
 static void thread_wait_as_worker(struct thread_wait *waiting, struct thread_state *thread) {
     struct scheduler *scheduler = thread->scheduler;
     ASSERT(thread_state_is_own(thread) && thread->is_worker);
     forks_share_owner(&thread->forks);
     idle_subtract(scheduler, thread, COUNTS_ACTIVE);
     for (bool is_waiting = true; is_waiting;) {
-        const uint64_t counts = load_acquire(&scheduler->worker_counts);
-        double seconds = NEVER;
-        if (!counts_idle(counts) && counts_active(counts) == counts_searching(counts)) {
-            seconds = QUEUE_POLL_SECONDS;
-            if (!registry_has_work(scheduler)) {
-                idle_ensure_spare(scheduler);
-            } else if (!idle_wake(scheduler, thread) && thread_state_has_room(thread) &&
-                       thread_wait_run_anything(thread)) {
-                seconds = 0;
-            }
-        }
-        is_waiting = thread_wait_sleep(waiting, seconds);
+        const uint64_t counts = load_relaxed(&scheduler->worker_counts);
+        is_waiting = counts_idle(counts) || counts_active(counts) > counts_searching(counts)
+                         ? thread_wait_sleep(waiting, thread, NEVER)
+                         : thread_wait_stand_by(waiting, thread);
     }
     fetch_add(&scheduler->worker_counts, COUNTS_ACTIVE);
 }

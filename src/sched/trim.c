@@ -23,8 +23,7 @@ void scheduler_request_trim(struct scheduler *scheduler) {
     /* Pairs with the fence of step 7 in idle.h: either that thread sleeps with a time limit, or it
      * is counted here. A parked thread has to wake to set its time limit. */
     fence_full_after_swap();
-    if (counts_idle(load_relaxed(&scheduler->worker_counts)))
-        idle_wake(scheduler, NULL);
+    idle_wake_parked(scheduler, 0);
 }
 
 static bool trim_inboxes(struct scheduler *scheduler) {

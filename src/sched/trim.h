@@ -7,7 +7,7 @@
 #include "sched/state.h"
 
 /* Has the inboxes trimmed, and the client's `trim` called, until neither has more to give back. Any
- * thread may call it. It costs a fence, and may wake a thread. */
+ * thread may call it. It costs a fence, and may wake a thread, but takes no lock. */
 INTERNAL void scheduler_request_trim(struct scheduler *scheduler);
 /* For a pool thread between two jobs. */
 INTERNAL void trim_if_due(struct scheduler *scheduler);

@@ -4,6 +4,8 @@
 
 #include "base/atomic.h"
 
+enum priority { PRIORITY_NORMAL, PRIORITY_HIGH, PRIORITY_LOW, PRIORITIES };
+
 struct work {
     uint64_t code;
     void *arg;

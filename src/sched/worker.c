@@ -9,14 +9,15 @@
 
 enum { JOBS_PER_FAIR_SEARCH = 32 };
 
-/* A thread that returns from a wait becomes active even if no slot is free. The first worker to
- * notice the excess then parks. */
+/* A thread that returns from a wait becomes active even if no slot is free, and the number of slots
+ * can fall. The first worker to notice the excess then parks. */
 HOT_INLINE bool worker_is_surplus(const struct scheduler *scheduler) {
-    return UNLIKELY(counts_active(load_relaxed(&scheduler->worker_counts)) > scheduler->workers);
+    return UNLIKELY(counts_active(load_relaxed(&scheduler->worker_counts)) >
+                    load_relaxed(&scheduler->slots));
 }
 
 static void worker_run(struct thread_state *thread, const struct find *find) {
-    store_relaxed(&thread->fork_owner, find->intrusive_job ? NULL : find->work.owner);
+    store_relaxed(&thread->fork_owner, find->work.owner);
     find_run(thread, find);
 }
 
@@ -52,11 +53,11 @@ static bool worker_search(struct thread_state *thread, uint64_t spin_ns, bool *s
                           struct find *find) {
     struct scheduler *scheduler = thread->scheduler;
     const uint64_t counts = load_relaxed(&scheduler->worker_counts);
+    const uint32_t slots = load_relaxed(&scheduler->slots);
     if (!*searching) {
-        if (counts_active(counts) > scheduler->workers ||
-            counts_searching(counts) >= scheduler->cpus)
+        if (counts_active(counts) > slots || counts_searching(counts) >= scheduler->cpus)
             return false;
-        *searching = counts_active(counts) < scheduler->workers;
+        *searching = counts_active(counts) < slots;
         if (*searching)
             fetch_add(&scheduler->worker_counts, COUNTS_SEARCHING);
     }
@@ -68,29 +69,41 @@ static bool worker_search(struct thread_state *thread, uint64_t spin_ns, bool *s
     return false;
 }
 
+static void worker_stop_searching(struct thread_state *thread, const struct find *find) {
+    const uint64_t counts = load_relaxed(&thread->scheduler->worker_counts);
+    const bool could_wake = find->victim && counts_idle(counts);
+    idle_stop_searching(thread, could_wake ? find->victim->index : 0,
+                        could_wake ? find_backlog(find) : 0);
+}
+
+/* Runs what the search found, and then whatever else there is. */
+static void worker_work(struct thread_state *thread, const struct find *find,
+                        struct backoff *backoff) {
+    thread->jobs_taken = 0;
+    worker_run(thread, find);
+    worker_run_while_there_is_work(thread);
+    store_relaxed(&thread->fork_owner, NULL);
+    /* This can end a group and queue its continuations, which the next search finds. */
+    thread->scheduler->client->rest(thread);
+    trim_own_deques(thread);
+    backoff_after_work(backoff, thread->jobs_taken, find->kind != FOUND_WORK);
+}
+
 void worker_main(void *argument) {
     struct thread_state *thread = argument;
-    struct scheduler *scheduler = thread->scheduler;
     thread_state_bind(thread);
     own_states.pool_thread = thread;
     own_states.recent_id = 0;
     struct backoff backoff = {0};
     for (bool searching = true;;) {
         struct find find;
-        trim_if_due(scheduler);
+        trim_if_due(thread->scheduler);
         if (worker_search(thread, backoff_spin_ns(&backoff), &searching, &find)) {
             backoff_found(&backoff, clock_rough_ns());
             if (searching)
-                idle_subtract(scheduler, thread, COUNTS_SEARCHING);
+                worker_stop_searching(thread, &find);
             searching = false;
-            thread->jobs_taken = 0;
-            worker_run(thread, &find);
-            worker_run_while_there_is_work(thread);
-            /* This can end a group and queue its continuations, which the next search finds. */
-            store_relaxed(&thread->fork_owner, NULL);
-            scheduler->client->rest(thread);
-            trim_own_deques(thread);
-            backoff_after_work(&backoff, thread->jobs_taken, find.fork != NULL);
+            worker_work(thread, &find, &backoff);
         } else if (idle_park(thread, searching)) {
             searching = true;
             thread->victim = load_relaxed(&thread->victim_hint);

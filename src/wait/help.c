@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "job/job.h"
+#include "sched/lent_stack.h"
 #include "sched/search.h"
 #include "sched/trim.h"
 #include "task/handle.h"
@@ -43,9 +44,8 @@ static bool help_by_searching(struct task_thread *helper, bobbin_task target, bo
 static bool help_by_claiming(struct task_thread *thread, bobbin_task job) {
     if (!task_advance(job, PHASE_QUEUED, PHASE_RUNNING, 0))
         return false;
-    search_sweep(&thread->base, (enum priority)task_of(job)->priority,
-                 &(const struct work_filter){work_is_stale});
-    job_run(thread, task_of(job));
+    search_sweep(&thread->base, task_priority(task_of(job)), &job_client.stale);
+    job_run_at_priority(thread, task_of(job));
     return true;
 }
 
@@ -61,24 +61,38 @@ static bool task_kind_if_live(bobbin_task handle, enum task_kind *kind) {
 
 enum progress { PROGRESS_NONE, PROGRESS_MADE, PROGRESS_NEEDS_INPUTS };
 
+struct direct_help {
+    struct task_thread *thread;
+    bobbin_task target;
+    bool is_queued, is_group;
+};
+
+static bool help_on_large_stack(void *argument) {
+    const struct direct_help *help = argument;
+    const bool helped = help->is_queued
+                            ? help_by_claiming(help->thread, help->target)
+                            : help_by_searching(help->thread, help->target, help->is_group);
+    job_return_to_waiter(help->thread);
+    trim_own_deques(&help->thread->base);
+    return helped;
+}
+
 static enum progress help_directly(bobbin_task handle) {
     const uint64_t state = load_acquire(&task_of(handle)->state);
     enum task_kind kind = KIND_JOB;
     if (!state_is_live(state, handle.generation))
         return PROGRESS_NONE;
     struct task_thread *thread = task_thread_in(pool_of(handle.record));
-    if (!thread || !thread_state_has_room(&thread->base) ||
+    if (!thread || !thread_state_may_help(&thread->base) ||
         (state_phase(state) == PHASE_WAITING && !task_kind_if_live(handle, &kind)))
         return PROGRESS_NONE;
     /* Not an `any` or a `race`: a long input would hold up a wait that a short one can end. */
     if (state_phase(state) == PHASE_WAITING && kind != KIND_GROUP)
         return kind == KIND_JOB || kind == KIND_ALL ? PROGRESS_NEEDS_INPUTS : PROGRESS_NONE;
-    const bool helped = state_phase(state) == PHASE_QUEUED
-                            ? help_by_claiming(thread, handle)
-                            : help_by_searching(thread, handle, kind == KIND_GROUP);
-    job_return_to_waiter(thread);
-    trim_own_deques(&thread->base);
-    return helped ? PROGRESS_MADE : PROGRESS_NONE;
+    struct direct_help help = {thread, handle, state_phase(state) == PHASE_QUEUED,
+                               kind == KIND_GROUP};
+    return thread_state_help(&thread->base, help_on_large_stack, &help) ? PROGRESS_MADE
+                                                                        : PROGRESS_NONE;
 }
 
 /* The stack of a depth-first search: the path from the target to the input being visited. */

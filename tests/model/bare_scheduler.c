@@ -19,8 +19,10 @@ void bare_scheduler_start(struct bare_scheduler *bare, uint32_t workers, uint64_
     settings.never_times_out = true;
     require(scheduler_start(scheduler) == 0);
     scheduler->workers = workers;
-    if (scheduler->has_barrier)
-        scheduler->fence_below = workers;
+    store_relaxed(&scheduler->slots, workers);
+    /* Pushes may be unfenced only while no searcher is needed. */
+    if (scheduler->has_barrier && !counts_need_searcher(scheduler, counts))
+        store_relaxed(&scheduler->push_mode, engine_random(2));
     store_relaxed(&scheduler->worker_counts, counts);
     bare->own = registry_register(scheduler, true);
     bare->other = registry_register(scheduler, true);

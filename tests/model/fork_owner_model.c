@@ -67,7 +67,8 @@ static void *steal_between_other_forks(void *argument) {
         offer(bare->other, &unrelated);
     struct forks *forks = &bare->own->forks;
     find_run(bare->other,
-             &(struct find){.fork = forks_steal(forks, load_relaxed(&forks->indices))});
+             &(struct find){.kind = FOUND_FORK,
+                            .fork = forks_steal(forks, load_relaxed(&forks->indices))});
     if (!forks_first)
         offer(bare->other, &unrelated);
     return NULL;

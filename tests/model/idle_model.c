@@ -30,8 +30,14 @@ MODEL(jobs_from_outside_fill_every_worker, 4000) {
     bobbin_pool_destroy(pool);
 }
 
+static void do_nothing(void *argument) {
+    (void)argument;
+}
+
 static bobbin_result submit_then_meet(void *argument) {
     struct scene *scene = argument;
+    for (unsigned forks = engine_random(4); forks > 0; forks--)
+        bobbin_join(scene->pool, do_nothing, NULL, do_nothing, NULL);
     dawdle();
     submit_at_any_priority(scene->pool, meet_as_job, &scene->meeting);
     return meet_as_job(&scene->meeting);
@@ -42,15 +48,13 @@ static void fork_then_meet(void *argument) {
     bobbin_join(scene->pool, meet, &scene->meeting, meet, &scene->meeting);
 }
 
-static void do_nothing(void *argument) {
-    (void)argument;
-}
-
-/* The first fork clears the request that a parked worker set, if that worker is busy by then. */
-static bobbin_result fork_twice_then_meet(void *argument) {
+/* The first forks make pushes unfenced and clear the request, if the other worker is busy by
+ * then. */
+static bobbin_result fork_often_then_meet(void *argument) {
     struct scene *scene = argument;
     dawdle();
-    bobbin_join(scene->pool, do_nothing, NULL, do_nothing, NULL);
+    for (unsigned forks = 1 + engine_random(4); forks > 0; forks--)
+        bobbin_join(scene->pool, do_nothing, NULL, do_nothing, NULL);
     dawdle();
     fork_then_meet(scene);
     return bobbin_ok();
@@ -77,14 +81,14 @@ MODEL(a_job_does_not_stay_behind_a_long_job, 4000) {
 }
 
 MODEL(a_fork_does_not_stay_behind_a_long_leaf, 4000) {
-    share_with_a_second_worker(fork_twice_then_meet);
+    share_with_a_second_worker(fork_often_then_meet);
 }
 
 MODEL(an_external_thread_shares_its_forks, 4000) {
     struct scene scene = {.pool = stage_pool(1), .meeting.size = 2};
     if (!one_in(4))
         bobbin_release(bobbin_submit(scene.pool, dawdle_as_job, NULL, NULL));
-    fork_twice_then_meet(&scene);
+    fork_often_then_meet(&scene);
     bobbin_pool_destroy(scene.pool);
 }
 
@@ -150,12 +154,13 @@ MODEL(jobs_run_when_no_queue_can_grow, 2000) {
     bobbin_pool_destroy(scene.pool);
 }
 
-/* The first fork wakes a searcher while a slot is still free. The second fork mutes the request, so
- * that searcher must set it again. */
-MODEL(a_muted_fork_does_not_stay_hidden, 3000) {
+/* The first fork wakes a searcher while a slot is still free. Later ones make pushes unfenced and
+ * clear the request, so that searcher must set it again. */
+MODEL(an_unfenced_fork_does_not_stay_hidden, 3000) {
     struct scene scene = {.pool = stage_pool(2 + engine_random(2)), .meeting.size = 2};
     dawdle();
-    bobbin_join(scene.pool, do_nothing, NULL, do_nothing, NULL);
-    fork_twice_then_meet(&scene);
+    for (unsigned forks = 1 + engine_random(4); forks > 0; forks--)
+        bobbin_join(scene.pool, do_nothing, NULL, do_nothing, NULL);
+    fork_often_then_meet(&scene);
     bobbin_pool_destroy(scene.pool);
 }

@@ -6,7 +6,8 @@ enum { FIRST_CAPACITY = 16 };
 static void *register_and_park(void *argument) {
     struct bare_scheduler *bare = argument;
     registry_register(&bare->scheduler, true);
-    store_relaxed(&registry_register(&bare->scheduler, true)->parking, PARKED);
+    const struct thread_state *thread = registry_register(&bare->scheduler, true);
+    fetch_add(&thread->masks->parked, thread_state_bit(thread));
     return NULL;
 }
 

@@ -115,7 +115,7 @@ MODEL(the_hint_stays_set_while_high_work_is_queued, 4000) {
     const pthread_t thread = thread_start(search, &bare);
     submit_work(bare.own, any_work, PRIORITY_HIGH, one_in(2) ? NEWEST_FIRST : OLDEST_FIRST);
     thread_join(thread);
-    if (registry_has_work_of(&bare.scheduler, PRIORITY_HIGH))
+    if (thread_state_has_queued(bare.own, PRIORITY_HIGH))
         require(load_relaxed(&bare.scheduler.non_empty[PRIORITY_HIGH]) == HINT_NON_EMPTY);
     bare_scheduler_stop(&bare);
 }
