@@ -22,6 +22,7 @@ if(BOBBIN_BUILD_TESTS)
     include(cmake/Testing.cmake)
 endif()
 
+include(cmake/StackProbes.cmake)
 add_subdirectory(src)
 foreach(part tools examples bench tests)
     string(TOUPPER ${part} name)

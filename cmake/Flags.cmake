@@ -1,4 +1,4 @@
-# Compiler flags for Bobbin's own targets. None of them reaches a project that uses Bobbin.
+# Compiler flags for Bobbin's own targets. None of these reaches a project that uses Bobbin.
 option(BOBBIN_WERROR "Treat warnings as errors" OFF)
 option(BOBBIN_UCONTEXT "Switch stacks with ucontext, even where there is assembly" OFF)
 option(BOBBIN_PORTABLE_POSIX "On Linux, use the back end of macOS and the BSDs" OFF)

@@ -1,10 +1,11 @@
-# Installs the headers, both libraries, the CMake package and bobbin.pc. The tree may be moved.
+# Installs the headers, the libraries, the CMake package and bobbin.pc. The tree may be moved.
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/bobbin)
 
-install(TARGETS bobbin bobbin_shared EXPORT bobbin INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+get_property(libraries GLOBAL PROPERTY bobbin_libraries)
+install(TARGETS ${libraries} EXPORT bobbin INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/ TYPE INCLUDE FILES_MATCHING PATTERN "*.h" PATTERN "*.hpp")
 install(FILES LICENSE TYPE DOC)
 

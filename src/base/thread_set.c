@@ -3,6 +3,7 @@
 #include "base/assert.h"
 #include "base/clock.h"
 #include "base/futex.h"
+#include "os/fork.h"
 
 #include <errno.h>
 
@@ -24,6 +25,7 @@ struct pool_thread {
 };
 
 static THREAD_LOCAL const struct thread_set *own_thread_set;
+RESET_IN_FORKED_CHILD(own_thread_set, NULL);
 
 void thread_set_init(struct thread_set *threads) {
     threads->fp_mode = fp_mode_get();

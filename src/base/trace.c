@@ -1,6 +1,7 @@
 #include "base/trace.h"
 
 #include "base/clock.h"
+#include "os/fork.h"
 #include "os/os.h"
 
 #include <string.h>
@@ -14,6 +15,7 @@ enum {
 
 /* 0 until this thread first records. */
 static THREAD_LOCAL uint32_t trace_own_thread;
+RESET_IN_FORKED_CHILD(trace_own_thread, 0);
 
 HOT_INLINE void trace_append(const struct trace_session *session, struct trace_buffer *buffer,
                              enum trace_kind kind, uint64_t id, const char *name) {

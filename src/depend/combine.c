@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "depend/edges.h"
 #include "group/cancel.h"
+#include "os/fork.h"
 #include "task/complete.h"
 #include "task/context.h"
 #include "task/handle.h"
@@ -31,15 +32,19 @@ static void combination_unpin(struct task *task, uint32_t withdrawn) {
     completions_run(&completions);
 }
 
+struct decided_races {
+    struct task *newest;
+    const struct exec_context *context;
+};
+
+static THREAD_LOCAL struct decided_races *pending_races;
+RESET_IN_FORKED_CHILD(pending_races, NULL);
+
 /* Cancelling one race's inputs can decide other races, to any depth. Instead of recursing, those
  * are added to the list of the outermost call on this thread. A user's callback starts a new list,
  * since the callback may wait for a race that it has decided. */
 static void race_cancel_inputs(struct task *task) {
-    static THREAD_LOCAL struct decided_races {
-        struct task *newest;
-        const struct exec_context *context;
-    } * pending;
-    struct decided_races *outer = pending;
+    struct decided_races *outer = pending_races;
     struct decided_races own = {NULL, current_context};
     struct decided_races *races = outer && outer->context == current_context ? outer : &own;
     fetch_add(&task->unmet, 1);
@@ -47,7 +52,7 @@ static void race_cancel_inputs(struct task *task) {
     races->newest = task;
     if (races == outer)
         return;
-    pending = &own;
+    pending_races = &own;
     while (own.newest) {
         struct task *unfinished = NULL;
         for (struct task *race; (race = own.newest);) {
@@ -71,7 +76,7 @@ static void race_cancel_inputs(struct task *task) {
             combination_unpin(race, 0);
         }
     }
-    pending = outer;
+    pending_races = outer;
 }
 
 /* Returns how many edges will now never fire. Doing it twice is harmless. */

@@ -32,14 +32,10 @@
 /* On a definition that the compiler must keep, although it sees no use of it. */
 #define KEEP_SYMBOL __attribute__((used))
 
-/* The initial-exec model keeps a read to one instruction in the shared library too. It uses the few
- * bytes that glibc reserves for dlopen, so keep thread-local variables few and small. musl reserves
- * none, and would refuse to load the library. */
-#ifdef __GLIBC__
-#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
-#else
+/* The build chooses the TLS model: see src/CMakeLists.txt. The shared library uses the few bytes
+ * that glibc reserves for dlopen, so keep thread-local variables few and small. One that leads to a
+ * pool needs RESET_IN_FORKED_CHILD (os/fork.h). */
 #define THREAD_LOCAL _Thread_local
-#endif
 
 #if defined(__MINGW64__) && !defined(__clang__)
 #define WITH_EMULATED_TLS 1

@@ -13,6 +13,7 @@
 
 #include "base/assert.h"
 #include "base/clock.h"
+#include "os/fork.h"
 #include "parallel/call.h"
 #include "parallel/fork.h"
 
@@ -57,6 +58,7 @@ struct range {
 };
 
 static THREAD_LOCAL struct lane *current_lane;
+RESET_IN_FORKED_CHILD(current_lane, NULL);
 
 static void for_fail(struct parallel_for *shared, int status) {
     uint32_t none = BOBBIN_OK;

@@ -1,10 +1,12 @@
 #include "task/complete.h"
 
+#include "os/fork.h"
 #include "task/edge.h"
 #include "task/exception.h"
 #include "task/members.h"
 
 DEFINE_SHARED THREAD_LOCAL unsigned cancels_under_way;
+RESET_IN_FORKED_CHILD(cancels_under_way, 0);
 
 /* ---- Freeing a record ---- */
 

@@ -1,9 +1,11 @@
 #include "task/context.h"
 
 #include "base/spin.h"
+#include "os/fork.h"
 
 static struct exec_context no_context;
 DEFINE_SHARED THREAD_LOCAL struct exec_context *current_context = &no_context;
+RESET_IN_FORKED_CHILD(current_context, &no_context);
 
 void callback_run(bobbin_callback fn, void *arg) {
     struct exec_context callback;

@@ -1,8 +1,10 @@
 #include "task/hold.h"
 
+#include "os/fork.h"
 #include "task/error.h"
 
 DEFINE_SHARED THREAD_LOCAL struct hlist_node *job_holds;
+RESET_IN_FORKED_CHILD(job_holds, NULL);
 
 void hold_report(const struct hold *hold, const char *task_name) {
     fail_named(hold->pool, BOBBIN_INVALID, task_name,

@@ -2,9 +2,11 @@
 
 #include "base/spin.h"
 #include "coroutine/own_loops.h"
+#include "os/fork.h"
 #include "wait/deadlock.h"
 
 DEFINE_SHARED THREAD_LOCAL struct piece_awaits *current_piece_awaits;
+RESET_IN_FORKED_CHILD(current_piece_awaits, NULL);
 
 static void piece_awaits_lock(struct piece_awaits *list) {
     for (unsigned turns = 0; exchange(&list->is_locked, 1);)

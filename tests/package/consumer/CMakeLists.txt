@@ -19,7 +19,7 @@ else()
 endif()
 
 foreach(library bobbin::bobbin bobbin::shared)
-    foreach(property COMPILE_OPTIONS COMPILE_DEFINITIONS COMPILE_FEATURES LINK_OPTIONS)
+    foreach(property COMPILE_DEFINITIONS COMPILE_FEATURES LINK_OPTIONS)
         get_target_property(leaked ${library} INTERFACE_${property})
         if(leaked)
             message(FATAL_ERROR "${library} passes on ${property}: ${leaked}")
@@ -41,12 +41,23 @@ foreach(library bobbin shared)
         add_test(NAME ${language}_${library} COMMAND ${language}_${library})
     endforeach()
 
+    add_executable(big_frame_${library} big_frame.c)
+    target_link_libraries(big_frame_${library} PRIVATE bobbin::${library})
+    add_test(NAME big_frame_${library} COMMAND big_frame_${library})
+
     # A plug-in that links Bobbin, in a host that does not.
     add_library(plugin_${library} MODULE program.c)
     target_compile_definitions(plugin_${library} PRIVATE PLUGIN)
     target_link_libraries(plugin_${library} PRIVATE bobbin::${library})
     add_test(NAME reload_${library} COMMAND host $<TARGET_FILE:plugin_${library}>)
 endforeach()
+
+# Stack probes are the only option that is passed on, and a target can decline them.
+add_executable(declines program.c)
+target_link_libraries(declines PRIVATE bobbin::bobbin)
+set_target_properties(declines PROPERTIES BOBBIN_NO_STACK_PROBES ON)
+target_compile_definitions(declines PRIVATE
+    "PASSED_ON=\"$<JOIN:$<TARGET_PROPERTY:COMPILE_OPTIONS>,>\"")
 
 find_package(Threads REQUIRED)
 add_executable(host host.c)

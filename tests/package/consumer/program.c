@@ -10,6 +10,15 @@ _Static_assert(BOBBIN_OK == 0 && BOBBIN_PENDING == -1 && BOBBIN_CANCELLED == -2 
                    BOBBIN_TIMED_OUT == -9,
                "the status codes are fixed");
 
+#ifdef PASSED_ON
+_Static_assert(sizeof PASSED_ON == 1, "a target that declines stack probes gets no option");
+#endif
+
+#ifdef PLUGIN
+/* More than the static TLS that glibc reserves for dlopen. */
+_Thread_local char plugin_scratch[2048];
+#endif
+
 static bobbin_result forty(void *unused) {
     (void)unused;
     return bobbin_ok_int(40);
