@@ -51,8 +51,9 @@ static void a_facet_count_of_zero_gives_way_to_the_size(void **state) {
     (void)state;
     struct file whole = written(text("solid\n" FACET FACET "endsolid\n"), AS_IS);
     struct bytes bytes = {0};
-    put_bytes(&bytes, whole.data, whole.size);
-    bytes.items[STL_HEADER_SIZE] = 0;
+    put_bytes(&bytes, whole.data, STL_HEADER_SIZE);
+    put_char(&bytes, 0);
+    put_span(&bytes, whole.data + STL_HEADER_SIZE + 1, whole.data + whole.size);
     struct file file = keep(bytes);
     assert_figures(file, 6, 2, 2, 1);
     assert_same_file(written(file, AS_IS), whole);

@@ -101,10 +101,8 @@ static void read_values(struct library *self, const struct statement *statement)
     const char *at = statement->argument;
     double numbers[3] = {0};
     int count = scan_numbers(&at, numbers);
-    double *rgb = is(statement, "kd")   ? self->material->base.at
-                  : is(statement, "ke") ? self->material->emission.at
-                                        : NULL;
-    if (rgb && (count == 1 || count == 3)) {
+    if ((is(statement, "kd") || is(statement, "ke")) && (count == 1 || count == 3)) {
+        double *rgb = is(statement, "kd") ? self->material->base.at : self->material->emission.at;
         for (int part = 0; part < 3; part++) {
             rgb[part] = clamp_to_unit(numbers[part % count]);
             if (rgb[part] != numbers[part % count])

@@ -43,7 +43,8 @@ enum lookup tree_find(const struct tree *tree, const char *path, char real[PATH_
 /* Turns backslashes into slashes, and removes "." and all ".." but those at the start. */
 static void normalise(char *path) {
     char *base = path + (*path == '/' || *path == '\\'), *out = base;
-    *path = base > path ? '/' : *path;
+    if (base > path)
+        *path = '/';
     for (const char *at = base; *at;) {
         size_t length = strcspn(at, "/\\"), taken = length + (at[length] != '\0');
         bool is_parent = length == 2 && at[0] == '.' && at[1] == '.';
