@@ -222,7 +222,7 @@ static const char *rewrite_face(struct cursor *cursor, const char *at) {
     if (end && cursor->corners.count < 3 && cursor->file->needs_repair)
         return remove_statement(cursor, at);
     size_t origin = cursor->seen.faces++;
-    if (!end || origin >= mesh->read.ends.count ||
+    if (!end || origin >= mesh->read.ends.count || cursor->corners.count < 3 ||
         cursor->corners.count != face_size(&mesh->read, origin))
         return NULL;
     if (!edited && !cursor->repaired) {
