@@ -80,6 +80,11 @@ static double heap_mib(void) {
     return (double)bytes / (1 << 20);
 }
 
+/* Records and stacks. A stack counts in full, so this varies more than the heap does. */
+static double mapped_mib(void) {
+    return (double)bobbin_pool_stats(stage.pool).mapped_bytes / (1 << 20);
+}
+
 static void sleep_a_second(void) {
     struct timespec left = {1, 0};
     while (nanosleep(&left, &left)) {
@@ -93,6 +98,7 @@ static bobbin_result watch(void *argument) {
     uint64_t plays[ACTORS] = {0};
     long moved_at[ACTORS] = {0};
     double halfway_mib = 0;
+    double most_mapped_mib = 0; /* in the first half */
     for (long second = 1; second <= seconds; second++) {
         sleep_a_second();
         for (size_t i = 0; i < ACTORS; i++) {
@@ -102,13 +108,16 @@ static bobbin_result watch(void *argument) {
                 (seconds / 2 < STALL_SECONDS ? seconds / 2 + 5 : STALL_SECONDS))
                 check_failed("stalled actor", (int)i, "no progress");
         }
+        if (second <= (seconds + 1) / 2 && mapped_mib() > most_mapped_mib)
+            most_mapped_mib = mapped_mib();
         if (second == (seconds + 1) / 2)
             halfway_mib = heap_mib();
         if (second % (seconds / 12 + 1) == 0 || second == seconds)
-            printf("%5ld s %14" PRIu64 " jobs %7.1f MiB\n", second,
-                   bobbin_pool_stats(stage.pool).jobs_run, heap_mib());
+            printf("%5ld s %14" PRIu64 " jobs %7.1f MiB, %7.1f mapped\n", second,
+                   bobbin_pool_stats(stage.pool).jobs_run, heap_mib(), mapped_mib());
     }
     CHECK(heap_mib() < 1.25 * halfway_mib + 24);
+    CHECK(mapped_mib() < 2 * most_mapped_mib + 256);
     is_over = true;
     return bobbin_ok();
 }
