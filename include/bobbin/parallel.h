@@ -65,8 +65,34 @@ bobbin_task bobbin_submit_for(bobbin_pool *pool, size_t count, size_t grain, bob
 /* Runs a(arg_a) and b(arg_b), at the same time if a worker is free. Both always run, even if the
  * caller is cancelled or memory runs out. They may run one after the other, so neither may wait for
  * the other. If the pool or a function is NULL, this reports the error, and still runs the
- * functions that it was given. */
+ * functions that it was given.
+ *
+ * Deep in a recursion of tiny joins, while no worker is idle and the caller has older forks on
+ * offer, this simply calls both functions. So a function that changes the shield should restore it.
+ */
 void bobbin_join(bobbin_pool *pool, bobbin_callback a, void *arg_a, bobbin_callback b, void *arg_b);
+
+/* Where it can, the header makes those two calls itself, so that the compiler can inline them.
+ * Define BOBBIN_NO_INLINE_JOIN to prevent that. Do not use the two names below. */
+#if defined(__GNUC__) && defined(__ELF__) && !defined(BOBBIN_NO_INLINE_JOIN)
+
+/* Points to a word that is 0 while the calling thread's joins need not fork. */
+extern __thread const uint32_t *bobbin_private_fork_demand;
+
+static inline __attribute__((always_inline)) void
+bobbin_private_join(bobbin_pool *pool, bobbin_callback a, void *arg_a, bobbin_callback b,
+                    void *arg_b) {
+    if (__builtin_expect(!__atomic_load_n(bobbin_private_fork_demand, __ATOMIC_RELAXED) && a && b,
+                         1)) {
+        a(arg_a);
+        b(arg_b);
+    } else {
+        bobbin_join(pool, a, arg_a, b, arg_b);
+    }
+}
+
+#define bobbin_join(...) bobbin_private_join(__VA_ARGS__)
+#endif
 
 /* Reduces the items in [0, count) into the `size` bytes at `total`. On entry, *total must hold the
  * identity value. `fold` adds a chunk of items to a partial result, which starts as a byte copy of

@@ -2,6 +2,7 @@
 
 #include "job/launch.h"
 #include "os/cpu.h"
+#include "parallel/helper.h"
 #include "wait/wait.h"
 
 struct parallel_job {
@@ -33,7 +34,9 @@ int parallel_call_in_job(bobbin_pool *pool, const char *caller, uint16_t traits,
     if (status)
         return status;
     struct parallel_job job = {run, call, fp_mode_get(), current_context->shielded};
-    const bobbin_options options = {.name = caller};
+    const bobbin_options options = {
+        .name = caller,
+        .priority = priority_for_options(task_priority(context_task(current_context)))};
     const bobbin_task task = task_make(&(struct task_request){.caller = caller,
                                                               .pool = pool,
                                                               .kind = KIND_JOB,

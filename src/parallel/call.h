@@ -2,6 +2,7 @@
 #ifndef BOBBIN_PARALLEL_CALL_H
 #define BOBBIN_PARALLEL_CALL_H
 
+#include "sched/preempt.h"
 #include "task/context.h"
 
 #include <bobbin/parallel.h>
@@ -23,9 +24,15 @@ HOT_INLINE bool parallel_may_share(const struct exec_context *context) {
     return context->kind < CONTEXT_CLEANUP;
 }
 
+/* Lets more urgent jobs go first, if this is a pool thread. The caller holds no lock. */
+HOT_INLINE void parallel_give_way(void) {
+    if (own_states.pool_thread)
+        preempt_if_needed(own_states.pool_thread);
+}
+
 /* Called before each piece. True if the call has been cancelled, and must start no more pieces. */
-HOT_INLINE bool parallel_checkpoint(bobbin_pool *pool) {
-    (void)pool;
+HOT_INLINE bool parallel_checkpoint(void) {
+    parallel_give_way();
     return context_must_stop(current_context);
 }
 

@@ -3,7 +3,11 @@
 #include "job/launch.h"
 
 bobbin_task helper_start(bobbin_pool *pool, const char *caller, bobbin_fn fn, void *arg) {
-    const bobbin_options options = {.name = caller, .detached = true};
+    const struct thread_state *thread = thread_state_if_any(&pool->scheduler);
+    const bobbin_options options = {
+        .name = caller,
+        .detached = true,
+        .priority = thread ? priority_for_options(thread_state_priority(thread)) : BOBBIN_NORMAL};
     const bobbin_task helper = task_make(&(struct task_request){.caller = caller,
                                                                 .pool = pool,
                                                                 .kind = KIND_JOB,

@@ -6,6 +6,12 @@
 
 #include "task/record.h"
 
+static inline bobbin_priority priority_for_options(enum priority priority) {
+    return priority == PRIORITY_NORMAL ? BOBBIN_NORMAL
+           : priority == PRIORITY_HIGH ? BOBBIN_HIGH
+                                       : BOBBIN_LOW;
+}
+
 /* Queues the job with the priority of the running code. The handle holds no reference, and has no
  * record if there was no memory. */
 INTERNAL bobbin_task helper_start(bobbin_pool *pool, const char *caller, bobbin_fn fn, void *arg);

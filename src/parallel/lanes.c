@@ -66,7 +66,7 @@ static void for_fail(struct parallel_for *shared, int status) {
 }
 
 static bool for_has_stopped(struct parallel_for *shared) {
-    if (UNLIKELY(parallel_checkpoint(shared->pool)))
+    if (UNLIKELY(parallel_checkpoint()))
         for_fail(shared, BOBBIN_CANCELLED);
     return load_relaxed(&shared->status) != BOBBIN_OK;
 }

@@ -10,6 +10,7 @@
 #include "parallel/call.h"
 #include "parallel/helper.h"
 #include "parallel/origin.h"
+#include "task/hold.h"
 
 #include <bobbin/parallel.h>
 
@@ -89,12 +90,23 @@ static uint64_t pipeline_claim(struct pipeline *pipeline, enum pipeline_stage st
     return pipeline->written;
 }
 
-static int pipeline_run_stage(const struct pipeline *pipeline, enum pipeline_stage stage,
-                              void **item) {
-    if (stage == PIPELINE_READ)
-        return pipeline->stages.read(pipeline->arg, item);
-    return (stage == PIPELINE_WRITE ? pipeline->stages.write
-                                    : pipeline->stages.transform)(pipeline->arg, *item);
+struct stage_call {
+    const struct pipeline *pipeline;
+    enum pipeline_stage stage;
+    void **item;
+    int status;
+};
+
+static void stage_call_run(void *argument) {
+    struct stage_call *call = argument;
+    const bobbin_stages *stages = &call->pipeline->stages;
+    void *arg = call->pipeline->arg;
+    if (call->stage == PIPELINE_READ)
+        call->status = stages->read(arg, call->item);
+    else
+        call->status =
+            (call->stage == PIPELINE_WRITE ? stages->write : stages->transform)(arg, *call->item);
+    current_context = call->pipeline->origin.settings.context;
 }
 
 static void pipeline_finish_stage(struct pipeline *pipeline, enum pipeline_stage stage,
@@ -165,12 +177,13 @@ static void pipeline_work(struct pipeline *pipeline) {
         if (stage == PIPELINE_NOTHING)
             return;
         const uint64_t position = pipeline_claim(pipeline, stage);
-        void **item = &pipeline_slot_at(pipeline, position)->item;
+        struct stage_call call = {pipeline, stage, &pipeline_slot_at(pipeline, position)->item,
+                                  BOBBIN_OK};
         pipeline_unlock_and_share(pipeline);
-        const int status = pipeline_run_stage(pipeline, stage, item);
-        current_context = pipeline->origin.settings.context;
+        job_holds_run_part(stage_call_run, &call);
+        parallel_give_way();
         os_mutex_lock(&pipeline->lock);
-        pipeline_finish_stage(pipeline, stage, position, status);
+        pipeline_finish_stage(pipeline, stage, position, call.status);
     }
 }
 

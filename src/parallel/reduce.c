@@ -76,7 +76,7 @@ static int reduce_halves(const struct reduce_node *node) {
 static void reduce_subtree(void *argument) {
     struct reduce_node *node = argument;
     const struct reduction *reduction = node->reduction;
-    if (parallel_checkpoint(reduction->pool))
+    if (parallel_checkpoint())
         node->status = BOBBIN_CANCELLED;
     else if (node->chunks > 1)
         node->status = reduce_halves(node);

@@ -3,14 +3,14 @@
  * Slot i comes to hold the prefix of chunk i: the reduction of the chunks before it. It is always
  * computed by merging the chunks from left to right, so it does not depend on which thread does
  * what.
- *   1. A thread takes the next chunk from `next_chunk`, folds it into the following slot, and
- *      releases that slot's `is_folded`.
+ *   1. A thread takes the next few chunks from `next_chunk`. It folds each into the following
+ *      slot, and releases that slot's `is_folded`.
  *   2. It adds one to `arrivals`. If that was 0, it becomes the merger; otherwise the merger sees
  *      the addition and does step 3 again.
  *   3. The merger adds each folded chunk in turn to the total, copies the total over that chunk's
  *      partial result, and releases `merged`. It then subtracts the arrivals that it has seen.
  *   4. The thread emits the chunks that it has folded and whose prefix is ready. Chunks are taken
- *      in order, so that is usually its last one or two, whose items are still in its cache.
+ *      in order, so those are usually its last few, whose items are still in its cache.
  *   5. When every chunk has been folded, a second parallel for emits those that are left. */
 #include "base/memory.h"
 #include "parallel/call.h"
@@ -67,19 +67,20 @@ static void scan_merge_folded(struct scan *scan, struct exec_context *context) {
     }
 }
 
-/* Steps 1 to 3. */
-static uint32_t scan_fold_next(struct scan *scan, struct exec_context *context) {
-    const uint32_t chunk = fetch_add(&scan->next_chunk, 1);
+static void scan_fold(const struct scan *scan, uint32_t chunk, struct exec_context *context) {
     void *partial = memcpy(scan_slot(scan, chunk + 1), scan_slot(scan, 0), scan->size);
     scan->fold(scan->arg, chunk_begin(&scan->chunks, chunk), chunk_begin(&scan->chunks, chunk + 1),
                partial);
     current_context = context;
     store_release(&scan_tail(scan, chunk + 1)->is_folded, 1);
+}
+
+/* Steps 2 and 3. */
+static void scan_arrive(struct scan *scan, struct exec_context *context) {
     for (uint32_t seen = fetch_add(&scan->arrivals, 1) == 0; seen;) {
         scan_merge_folded(scan, context);
         seen = fetch_sub(&scan->arrivals, seen) - seen;
     }
-    return chunk;
 }
 
 static void scan_emit(const struct scan *scan, uint32_t chunk, struct exec_context *context) {
@@ -88,7 +89,7 @@ static void scan_emit(const struct scan *scan, uint32_t chunk, struct exec_conte
     current_context = context;
 }
 
-/* A chunk's link is in the slot that it was folded into, which its lane has just written. */
+/* A chunk's link is in the slot that it was folded into, which its lane writes anyway. */
 static uint32_t *scan_link(const struct scan *scan, uint32_t chunk) {
     return &scan_tail(scan, chunk + 1)->next_unemitted;
 }
@@ -110,13 +111,18 @@ static int scan_take_chunks(void *arg, size_t begin, size_t end, unsigned lane) 
     struct scan *scan = arg;
     struct scan_queue *queue = &scan->queues[lane];
     struct exec_context *context = current_context;
-    for (; begin < end; begin++) {
-        scan_enqueue(scan, queue, scan_fold_next(scan, context));
-        while (queue->length && queue->first <= load_acquire(&scan->merged)) {
-            if (context_must_stop(context))
-                return BOBBIN_CANCELLED;
-            scan_emit(scan, scan_dequeue(scan, queue), context);
-        }
+    const uint32_t count = (uint32_t)(end - begin);
+    const uint32_t first = fetch_add(&scan->next_chunk, count);
+    for (uint32_t chunk = first; chunk < first + count; chunk++) {
+        scan_enqueue(scan, queue, chunk);
+        scan_fold(scan, chunk, context);
+    }
+    scan_arrive(scan, context);
+    const uint32_t merged = load_acquire(&scan->merged);
+    while (queue->length && queue->first <= merged) {
+        if (parallel_checkpoint())
+            return BOBBIN_CANCELLED;
+        scan_emit(scan, scan_dequeue(scan, queue), context);
     }
     return BOBBIN_OK;
 }

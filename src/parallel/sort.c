@@ -90,7 +90,7 @@ static void sort_merge_runs(void *argument) {
     struct sort_merge *merge = argument;
     const struct sort_order *order = &merge->sorter->order;
     const struct sort_run left = merge->left, right = merge->right;
-    merge->cancelled = merge->cancelled || parallel_checkpoint(merge->sorter->pool);
+    merge->cancelled = merge->cancelled || parallel_checkpoint();
     if (merge->cancelled || left.begin == left.end || right.begin == right.end ||
         !sort_is_after(order, left.end - order->size, right.begin))
         sort_concatenate(left, right, merge->out);
@@ -132,7 +132,7 @@ static void sort_halves(struct sort_part *part) {
 static void sort_one_part(void *argument) {
     struct sort_part *part = argument;
     const struct sorter *sorter = part->sorter;
-    part->cancelled = parallel_checkpoint(sorter->pool);
+    part->cancelled = parallel_checkpoint();
     if (part->cancelled) {
         if (part->into_scratch)
             memcpy(part->scratch, part->items, part->count * sorter->order.size);

@@ -55,6 +55,25 @@ MODEL(a_parallel_for_does_each_item_once, 2000) {
     bobbin_pool_destroy(pool);
 }
 
+static void emit_counts(void *argument, size_t begin, size_t end, const void *before) {
+    struct scene *scene = argument;
+    require(*(const size_t *)before == begin);
+    while (begin < end)
+        require(scene->items[begin++]++ == 1);
+}
+
+MODEL(a_scan_emits_each_chunk_once_with_its_prefix, 3000) {
+    bobbin_pool *pool = stage_pool(1 + engine_random(2));
+    struct scene scene = {.count = 2 + engine_random(MOST_ITEMS - 1)};
+    size_t total = 0;
+    require(bobbin_scan(pool, scene.count, 1, &total, sizeof total, count_items, add_counts,
+                        emit_counts, &scene) == BOBBIN_OK &&
+            total == scene.count);
+    for (size_t index = 0; index < scene.count; index++)
+        require(scene.items[index] == 2);
+    bobbin_pool_destroy(pool);
+}
+
 struct lanes {
     bobbin_task never;
     bool is_in_use[2];

@@ -1,5 +1,6 @@
 /* A callback of any parallel call behaves as if the caller had run it, on whichever thread. */
 #include "parallel/algorithms.h"
+#include "task/store.h"
 
 #include <fenv.h>
 
@@ -205,6 +206,74 @@ TEST(a_stop_returns_to_a_coroutine_only_after_its_callbacks_have) {
         latch_wait(&began, 1);
         bobbin_cancel(task);
         assert_value(finish(task), is_join(algorithm) ? BOBBIN_OK : BOBBIN_CANCELLED);
+    }
+}
+
+/* ---- Priorities ---- */
+
+static void expect_low_priority(struct trial *trial) {
+    if (thread_state_priority(&task_thread_in(world.pool)->base) != PRIORITY_LOW)
+        trial->has_failed = true;
+}
+
+TEST(callbacks_have_the_priority_of_the_calling_job_or_coroutine) {
+    use_workers(2);
+    const bobbin_options low = {.priority = BOBBIN_LOW};
+    FOR_EACH_ALGORITHM(algorithm) {
+        struct trial in_job = {algorithm, expect_low_priority, .needs_two_threads = true},
+                     in_coroutine = in_job;
+        assert_ok(finish(bobbin_submit(world.pool, trial_run_as_task, &in_job, &low)).status);
+        assert_ok(finish(bobbin_start(world.loop, trial_run_as_task, &in_coroutine, &low)).status);
+        assert_false(in_job.has_failed || in_coroutine.has_failed);
+    }
+}
+
+struct overtaking {
+    atomic_bool is_submitted;
+    struct latch began;
+    atomic_size_t callbacks_after;
+};
+
+/* A thread gives way for a limited time, so this waits while the urgent job's thread starts. */
+static void submit_an_urgent_job(struct trial *trial) {
+    struct overtaking *overtaking = trial->data;
+    if (!atomic_exchange(&overtaking->is_submitted, true))
+        bobbin_release(bobbin_submit(world.pool, raise_latch, &overtaking->began,
+                                     WITH(.priority = BOBBIN_HIGH)));
+    else if (trial->algorithm != BY_SORT || overtaking->callbacks_after == 0)
+        settle();
+    overtaking->callbacks_after += latch_count(&overtaking->began);
+}
+
+TEST(a_call_on_the_only_worker_gives_way_to_a_more_urgent_job_between_its_pieces) {
+    use_workers(1);
+    for (enum algorithm algorithm = BY_FOR; algorithm < ALGORITHMS; algorithm++) {
+        struct overtaking overtaking = {0};
+        struct trial trial = {algorithm, submit_an_urgent_job, .data = &overtaking};
+        assert_ok(await_unaided(submit(trial_run_as_task, &trial)).status);
+        latch_wait(&overtaking.began, 1);
+        assert_true(overtaking.callbacks_after > 0);
+    }
+}
+
+/* ---- Guards ---- */
+
+static void lock_once_elsewhere(struct trial *trial) {
+    _Atomic(bobbin_guard *) *untaken = trial->data;
+    bobbin_guard *guard = on_test_thread() ? NULL : atomic_exchange(untaken, NULL);
+    if (guard)
+        bobbin_lock(guard);
+}
+
+TEST(a_guard_that_a_callback_leaves_locked_on_another_thread_is_reported_and_unlocked) {
+    FOR_EACH_ALGORITHM(algorithm) {
+        bobbin_guard *guard = bobbin_guard_create(world.pool, NULL, 1);
+        _Atomic(bobbin_guard *) untaken = guard;
+        struct trial trial = {algorithm, lock_once_elsewhere, .needs_two_threads = true,
+                              .data = &untaken};
+        assert_ends(submit(trial_run_as_task, &trial), BOBBIN_OK);
+        assert_report(BOBBIN_INVALID, "guard locked");
+        bobbin_guard_destroy(guard);
     }
 }
 

@@ -96,6 +96,35 @@ TEST(a_worker_that_comes_free_finds_a_fork_whose_owner_is_in_a_long_leaf) {
     }
 }
 
+static void join_tiny_halves(void *depth) {
+    void *less = number(number_of(depth) - 1);
+    if (number_of(depth) > 0)
+        bobbin_join(world.pool, join_tiny_halves, less, join_tiny_halves, less);
+}
+
+/* Below many forks, and after many tiny joins, the thread would leave out the leaves' fork. */
+static void descend_to_leaves_that_meet(void *depth) {
+    if (number_of(depth) > 0) {
+        bobbin_join(world.pool, descend_to_leaves_that_meet, number(number_of(depth) - 1),
+                    join_tiny_halves, number(0));
+        return;
+    }
+    join_tiny_halves(number(12));
+    settle();
+    join_leaves_that_meet(number(true));
+}
+
+TEST(a_deep_join_after_many_tiny_ones_still_forks_if_a_worker_is_idle) {
+    use_workers(1);
+    for (size_t round = 4 + scaled(50); round > 0; round--)
+        descend_to_leaves_that_meet(number(20));
+    hold_workers();
+    join_tiny_halves(number(16));
+    release_workers();
+    use_workers(1);
+    assert_value(join_leaves_that_meet(NULL), 2);
+}
+
 static atomic_size_t spine_leaves;
 
 static void count_leaf(void *unused) {

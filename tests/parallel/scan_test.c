@@ -82,7 +82,7 @@ TEST(a_scan_in_place_matches_serial_code_for_any_count_grain_and_size) {
 
 TEST(a_slow_chunk_holds_back_no_other_chunks_fold) {
     struct latch folded = {0};
-    assert_value(matches_serial_scan(&(struct sequence){.count = 12, .holds_first_fold = &folded}),
+    assert_value(matches_serial_scan(&(struct sequence){.count = 3, .holds_first_fold = &folded}),
                  true);
 }
 
