@@ -184,10 +184,9 @@ static bobbin_result hold_while_running_a_job(void *guards) {
 }
 
 TEST(a_job_that_ends_unlocks_only_its_own_guards_and_not_those_of_the_job_that_ran_it) {
+    use_workers(1);
     bobbin_guard *guards[] = {bobbin_guard_create(world.pool, NULL, 1), make_score_guard()};
-    hold_workers();
-    assert_ends(submit(hold_while_running_a_job, guards), BOBBIN_OK);
-    release_workers();
+    assert_ok(await_unaided(submit(hold_while_running_a_job, guards)).status);
     assert_reported_and_unlocked(guards[1]);
     bobbin_guard_destroy(guards[0]);
     bobbin_guard_destroy(guards[1]);

@@ -198,6 +198,8 @@ REPEATED_CALL(call_yield_if_over_budget, bobbin_yield_if_over_budget())
 REPEATED_CALL(call_wait_frames, bobbin_wait_frames(2))
 REPEATED_CALL(call_wait_seconds, bobbin_wait_seconds(2 * DT))
 REPEATED_CALL(call_wait_real_seconds, bobbin_wait_real_seconds(2 * DT))
+REPEATED_CALL(call_wait_until_time,
+              bobbin_wait_until_time(bobbin_loop_time(world.loop).time + 2 * DT))
 REPEATED_CALL(call_wait_fixed_update, bobbin_wait_fixed_update())
 REPEATED_CALL(call_wait_end_of_frame, bobbin_wait_end_of_frame())
 REPEATED_CALL(call_wait_until, bobbin_wait_until(is_released, NULL))
@@ -214,6 +216,6 @@ const struct waiting_call waiting_calls[] = {
     CALL(scan, CALL_PARALLEL), CALL(sort, CALL_PARALLEL), CALL(pipeline, CALL_PARALLEL), CALL(join, CALL_JOIN),
     CALL(yield, CALL_FRAME), CALL(yield_if_over_budget, CALL_FRAME), CALL(wait_frames, CALL_FRAME), CALL(wait_seconds, CALL_FRAME),
     CALL(wait_real_seconds, CALL_FRAME), CALL(wait_fixed_update, CALL_FRAME), CALL(wait_end_of_frame, CALL_FRAME),
-    CALL(wait_until, CALL_FRAME), CALL(wait_while, CALL_FRAME),
+    CALL(wait_until, CALL_FRAME), CALL(wait_until_time, CALL_FRAME), CALL(wait_while, CALL_FRAME),
 };
 const size_t waiting_call_count = COUNT_OF(waiting_calls);
