@@ -74,7 +74,8 @@ bobbin_pool *bobbin_pool_create(const bobbin_pool_options *options);
 
 /* Ends all of the pool's tasks, joins its threads and frees it. Queued jobs still run, as do the
  * jobs that they submit, but bobbin_cancelled() returns true in them. Cancel callbacks run. Delayed
- * jobs and unresolved promises are cancelled. Any references that you still hold are released, so
+ * jobs and unresolved promises are cancelled. Tasks that wait only for each other are reported, and
+ * one of their waits is ended. Any references that you still hold are released, so
  * do not use the pool's handles afterwards.
  *
  * A task of another pool may still hold one of those references, as its `previous` or through

@@ -9,9 +9,13 @@ enum { MESSAGE_SIZE = 400 };
 /* A task's name is the user's text: its control characters, C1 included, must not reach a
  * terminal. */
 static void report_to_stderr(const char *message) {
-    char line[4 * MESSAGE_SIZE];
-    size_t length = 0;
+    char line[4 * MESSAGE_SIZE] = "bobbin: ";
+    size_t length = sizeof "bobbin:";
     for (const unsigned char *at = (const unsigned char *)message; *at; at++) {
+        if (length + sizeof "\\x00" > sizeof line) {
+            fwrite(line, 1, length, stderr);
+            length = 0;
+        }
         const unsigned char before = at == (const unsigned char *)message ? 0 : at[-1];
         const int is_c1 = (*at == 0xC2 && at[1] >= 0x80 && at[1] < 0xA0) ||
                           (*at >= 0x80 && *at < 0xA0 && (before == 0xC2 || before < 0x80));
@@ -20,7 +24,14 @@ static void report_to_stderr(const char *message) {
         else
             line[length++] = (char)*at;
     }
-    fprintf(stderr, "bobbin: %.*s\n", (int)length, line);
+    fprintf(stderr, "%.*s\n", (int)length, line);
+}
+
+void report_text(const struct reporter *reporter, int status, const char *message) {
+    if (reporter && reporter->on_error)
+        reporter->on_error(reporter->user, status, message);
+    else
+        report_to_stderr(message);
 }
 
 int report(const struct reporter *reporter, int status, const char *format, ...) {
@@ -30,10 +41,7 @@ int report(const struct reporter *reporter, int status, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    if (reporter && reporter->on_error)
-        reporter->on_error(reporter->user, status, message);
-    else
-        report_to_stderr(message);
+    report_text(reporter, status, message);
     errno = saved_errno;
     return status;
 }

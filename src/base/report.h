@@ -14,5 +14,7 @@ struct reporter {
  * no lock, since the callback may call the library. */
 INTERNAL RARE PRINTF_LIKE(3, 4) int report(const struct reporter *reporter, int status,
                                            const char *format, ...);
+/* The same for a finished message, of any length. */
+INTERNAL RARE void report_text(const struct reporter *reporter, int status, const char *message);
 
 #endif

@@ -6,6 +6,7 @@
 #include "coroutine/mailbox.h"
 #include "coroutine/prefetch.h"
 #include "coroutine/run_queue.h"
+#include "coroutine/suspensions.h"
 #include "coroutine/wait_state.h"
 #include "fiber/cleanup.h"
 #include "fiber/fiber.h"
@@ -120,6 +121,7 @@ struct bobbin_loop {
     struct phase_waits phase_waits;
     struct budget budget;
     struct loop_status status;
+    struct suspensions suspensions;
     struct list live; /* every coroutine that has started and not ended */
     struct stack_pool stacks;
     bobbin_loop *next_on_thread;

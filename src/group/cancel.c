@@ -29,14 +29,6 @@ static bool cancel_withdraws_job(struct task *task) {
             blocking_withdraw(&pool->blocking, &task->job.intrusive_job));
 }
 
-/* Keeps a combination from ending until its on_cancel. False if it is ending already. */
-static bool combination_pin(struct task *task) {
-    uint32_t unmet = load_relaxed(&task->unmet);
-    while (unmet && !compare_swap(&task->unmet, &unmet, unmet + 1)) {
-    }
-    return unmet != 0;
-}
-
 /* Step 2. *children gets the hidden group of a coroutine that has one. */
 static enum next_step cancel_by_kind(struct task *task, uint64_t state, bobbin_task *children) {
     ASSERT(task_is_locked(task));
@@ -54,7 +46,7 @@ static enum next_step cancel_by_kind(struct task *task, uint64_t state, bobbin_t
     case KIND_GROUP:
         return group_pin(task, MEMBERS_CLOSED) ? NEXT_CHILDREN : NEXT_NONE;
     default:
-        return combination_pin(task) ? NEXT_INPUTS : NEXT_NONE;
+        return task_pin_edges(task) ? NEXT_INPUTS : NEXT_NONE;
     }
 }
 
@@ -111,6 +103,7 @@ static struct task *cancel_one(bobbin_task handle, uint64_t flags, bool *was_fir
         fetch_add(&task->state, STATE_REFERENCE);
     task_unlock(task, locked);
     *was_first = state != 0;
+    long_waits_recheck(&pool_of(task)->scheduler.long_waits);
 
     if (has_hooks)
         hooks_run(task);

@@ -125,10 +125,15 @@ void children_cancel(struct parent_context *owner) {
 }
 
 bool children_subscribe(struct parent_context *owner, struct waiter *waiter) {
+    struct task *task = context_task(&owner->exec);
+    store_relaxed(&task->waits_for, NULL);
     for (size_t which = 0; which < CHILD_GROUPS; which++) {
         bobbin_task *handle = &owner->children[which];
-        if (handle->record && task_subscribe(*handle, waiter, 0))
+        if (handle->record && task_subscribe(*handle, waiter, 0)) {
+            coroutine_note_wait(task, handle->record, WAIT_NOTE_ENDLESS | WAIT_NOTE_STOPPING);
+            long_waits_recheck(&pool_of(task)->scheduler.long_waits);
             return true;
+        }
         handle_release(*handle);
         handle->record = NULL;
     }

@@ -1,11 +1,14 @@
 /* Prints a snapshot, one line for each task. Numbers never go through the locale. */
 #include "base/spin.h"
+#include "coroutine/state.h"
 #include "group/group.h"
 #include "inspect/peek.h"
 #include "inspect/snapshot.h"
 #include "inspect/text.h"
 #include "sched/idle.h"
-#include "sync/wait_queue.h"
+#include "sched/registry.h"
+#include "sync/wait_target.h"
+#include "task/permit.h"
 
 #include <bobbin/inspect.h>
 #include <errno.h>
@@ -17,13 +20,15 @@ static const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";
 }
 
+/* A spawned job's record has no function, and one that is being ended has a link in its place. */
+static uintptr_t entry_function(const struct snapshot_entry *entry) {
+    return entry->copy.kind <= KIND_COROUTINE ? (uintptr_t)entry->copy.fn : 0;
+}
+
 static void dump_title(FILE *out, const struct snapshot_entry *entry) {
-    static const char *const kinds[] = {[KIND_JOB] = "job",         [KIND_COROUTINE] = "coroutine",
-                                        [KIND_PROMISE] = "promise", [KIND_GROUP] = "group",
-                                        [KIND_ALL] = "all",         [KIND_ANY] = "any",
-                                        [KIND_RACE] = "race"};
+
     fprintf(out, "#%zu %s%s", entry->number, entry->copy.traits & TRAIT_BLOCKING ? "blocking " : "",
-            kinds[entry->copy.kind]);
+            task_kind_name((enum task_kind)entry->copy.kind));
     if (entry->has_name) {
         putc(' ', out);
         text_quote(out, entry->name);
@@ -53,17 +58,66 @@ static void dump_inputs(FILE *out, const struct snapshot *snapshot,
         fprintf(out, " and %zu more", entry->input_count - SHOWN_INPUTS);
 }
 
-static void dump_stuck_on(FILE *out, const struct snapshot *snapshot, const void *waits_for) {
-    static const char *const places[] = {[WAITS_FOR_GUARD] = "waits for a guard",
-                                         [WAITS_FOR_SEND] = "waits to send on a channel",
-                                         [WAITS_FOR_RECEIVE] = "waits to receive from a channel",
-                                         [WAITS_FOR_SELECT] = "waits in a select"};
-    if ((uintptr_t)waits_for & WAIT_KIND_MASK) {
-        fputs(places[(uintptr_t)waits_for & WAIT_KIND_MASK], out);
-    } else {
+static void dump_holder(FILE *out, const struct snapshot *snapshot,
+                        const struct wait_target *guard) {
+    fputs(guard->owner ? ", held by " : "", out);
+    if (guard->holder)
+        dump_reference(out, snapshot, guard->holder);
+    else if (guard->owner)
+        fputs(guard->owner == (uintptr_t)&thread_loops ? "this thread"
+                                                       : "another thread, outside a task",
+              out);
+}
+
+/* `waits_for` is the live field of a task or a thread: a guard or a channel may be read only
+ * through that, since a copy of the pointer could be out of date. */
+static void dump_wait(FILE *out, const struct snapshot *snapshot, const atomic_ptr *waits_for) {
+    static const char *const verbs[WAIT_KIND_MASK + 1] = {
+        [WAITS_FOR_GUARD] = "waits for a guard",
+        [WAITS_FOR_SEND] = "waits to send on a channel",
+        [WAITS_FOR_RECEIVE] = "waits to receive from a channel",
+        [WAITS_FOR_SELECT] = "waits in a select"};
+    const void *task = load_acquire(waits_for);
+    struct wait_target target;
+    char name[SHOWN_NAME_SIZE];
+    if (task && !((uintptr_t)task & WAIT_KIND_MASK)) {
         fputs("awaits ", out);
-        dump_reference(out, snapshot, waits_for);
+        dump_reference(out, snapshot, task);
+        return;
     }
+    if (!wait_target_read(waits_for, &target)) {
+        fputs("running", out);
+        return;
+    }
+    fputs(verbs[target.kind], out);
+    if (target.name && peek_text(name, target.name, sizeof name)) {
+        putc(' ', out);
+        text_quote(out, name);
+    } else if (target.object) {
+        fprintf(out, " at 0x%" PRIxPTR, (uintptr_t)target.object);
+    }
+    dump_holder(out, snapshot, &target);
+}
+
+static void dump_waiting_threads(FILE *out, const struct snapshot *snapshot) {
+    const struct scheduler *scheduler = &snapshot->pool->scheduler;
+    const uint32_t made = load_acquire(&scheduler->states_made);
+    for (uint32_t index = 0; index < made; index++) {
+        const struct thread_state *thread = registry_at(scheduler, index);
+        if (!load_acquire(&thread->waits_for))
+            continue;
+        fprintf(out, "thread %" PRIu32 ": ", load_relaxed(&thread->waiting_thread_id));
+        dump_wait(out, snapshot, &thread->waits_for);
+        putc('\n', out);
+    }
+}
+
+static bool dump_waits_for_permit(const struct task *task) {
+    struct task_extras extras;
+    struct permit permit;
+    return (task->traits & TRAIT_LIMITED) &&
+           peek_bytes(&extras, task_extras(task), sizeof extras) &&
+           peek_bytes(&permit, extras.permit, sizeof permit) && permit.stage == PERMIT_QUEUED;
 }
 
 static void dump_time_left(FILE *out, const struct snapshot_entry *entry) {
@@ -114,6 +168,8 @@ static void dump_line(FILE *out, const struct snapshot *snapshot,
     fprintf(out, "%*s", 2 * (entry->depth < DEEPEST_INDENT ? (int)entry->depth : DEEPEST_INDENT),
             "");
     dump_title(out, entry);
+    if (!entry->has_name && entry_function(entry))
+        fprintf(out, ", function 0x%" PRIxPTR, entry_function(entry));
     if (task->created_ms)
         fprintf(out, ", %u.%02u s old", (unsigned)age / 1000, (unsigned)age % 1000 / 10);
     if (state & STATE_CANCELLED)
@@ -123,8 +179,13 @@ static void dump_line(FILE *out, const struct snapshot *snapshot,
         dump_group(out, entry);
     else if (entry->input_count)
         dump_inputs(out, snapshot, entry);
+    else if (dump_waits_for_permit(task))
+        fputs("waits for a permit", out);
+    else if (waits_for && task->kind == KIND_COROUTINE &&
+             (load_relaxed(&task->wait_note) & WAIT_NOTE_STOPPING))
+        fputs("stopping once its children have ended", out);
     else if (waits_for && !entry->is_stopping)
-        dump_stuck_on(out, snapshot, waits_for);
+        dump_wait(out, snapshot, &entry->record->waits_for);
     else if (entry->unit)
         dump_time_left(out, entry);
     else
@@ -165,6 +226,7 @@ static int dump_snapshot(FILE *out, struct snapshot *snapshot) {
     fprintf(out, "%zu live task%s\n", snapshot->lines, plural(snapshot->lines));
     for (const struct snapshot_entry *line = snapshot->first_line; line; line = line->next_line)
         dump_line(out, snapshot, line);
+    dump_waiting_threads(out, snapshot);
     const int status = text_flush(snapshot->pool, out, "bobbin_dump");
     os_stream_unlock(out);
     return status;

@@ -33,6 +33,7 @@ static int job_hand_over(struct task *task, void (*after_delay)(bobbin_task task
 /* Nothing holds the task back any more. With a `status` other than success it ends instead. */
 static void task_start(struct task *task, int status, struct completion_list *completions) {
     if (task->kind == KIND_COROUTINE) {
+        long_waits_recheck(&pool_of(task)->scheduler.long_waits);
         task->coroutine.host->start(task, status, completions);
         return;
     }
@@ -64,6 +65,8 @@ static OUT_OF_LINE void task_start_with_permit(struct task *task,
     const int status = locked & STATE_CANCELLED ? BOBBIN_CANCELLED : BOBBIN_OK;
     const bool is_queued = !status && !permit_ask(task_permit(task));
     task_unlock(task, locked);
+    if (is_queued)
+        long_waits_recheck(&call.scheduler->long_waits);
     call_end(call);
     if (!is_queued)
         task_start(task, status, completions);
@@ -123,6 +126,12 @@ static void input_ends(struct waiter *waiter, bobbin_result result,
 
 /* Subscribes to the inputs. True if all of them have ended. */
 static bool task_follow_inputs(struct task *task) {
+    bobbin_pool *pool = pool_of(task);
+    if (task_parent(task)) {
+        if (!load_relaxed(&pool->has_dependent_members))
+            store_relaxed(&pool->has_dependent_members, 1);
+        long_waits_recheck(&pool->scheduler.long_waits);
+    }
     uint32_t met = 1;
     for (struct edge *edge = task->edges; edge; edge = edge->next) {
         const bool is_previous = edge == task->edges && (task->traits & TRAIT_THEN);
@@ -132,7 +141,32 @@ static bool task_follow_inputs(struct task *task) {
         edge->waiter.wake = input_ends;
         met += !edge_subscribe(edge, is_previous ? 0 : STATE_FAILURE_SEEN);
     }
-    return load_acquire(&task->unmet) == met || fetch_sub(&task->unmet, met) == met;
+    return fetch_sub(&task->unmet, met) == met;
+}
+
+void task_skip_despite_input(bobbin_task handle, const void *input) {
+    task_cancel(handle, 0);
+    struct task *task = task_of(handle);
+    const uint64_t locked = task_lock(handle, IF_LIVE, 0);
+    if (!locked)
+        return;
+    const bool is_pinned =
+        state_phase(locked) == PHASE_WAITING && task->edges && task_pin_edges(task);
+    task_unlock(task, locked);
+    if (!is_pinned)
+        return;
+    uint32_t met = 1;
+    for (struct edge *edge = task->edges; edge; edge = edge->next) {
+        if (edge->input.record == input && edge_status(edge) == BOBBIN_PENDING &&
+            task_unsubscribe(edge->input, &edge->waiter)) {
+            store_relaxed(&edge->status, (uint32_t)BOBBIN_CANCELLED);
+            met++;
+        }
+    }
+    struct completion_list completions = {NULL, NULL};
+    if (fetch_sub(&task->unmet, met) == met)
+        task_ready(task, &completions);
+    completions_run(&completions);
 }
 
 static bool task_needs_link(const struct task *task) {

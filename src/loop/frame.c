@@ -10,6 +10,7 @@ enum { MOST_FIXED_STEPS = 1000000 };
 
 static void drive_begin(bobbin_loop *loop) {
     loop->status.is_driven = true;
+    suspensions_age(&loop->suspensions, &loop->pool->scheduler.long_waits);
 }
 
 /* What was to run in a phase that is over waits for the next update or poll. */

@@ -28,13 +28,16 @@ bool fork_reclaim_or_join(struct thread_state *thread, uint32_t depth, struct or
         return true;
     struct fork *stolen = &thread->forks.slots[depth];
     const bool may_help = thread_state_may_help(thread);
+    struct long_wait long_wait = {.stolen = stolen};
     struct stolen_wait waiting = {.thread_wait = {.scheduler = thread->scheduler,
                                                   .sleeper = &stolen->done,
                                                   .naps = may_help,
+                                                  .long_wait = &long_wait,
                                                   .help = may_help ? stolen_wait_helps : NULL},
                                   .thread = thread,
                                   .stolen = stolen};
     origin_wait(origin, &waiting.thread_wait);
+    long_wait_end(&thread->scheduler->long_waits, &long_wait);
     forks_retire_owner(&thread->forks, depth);
     return false;
 }

@@ -1,6 +1,7 @@
 /* Creates and destroys a pool. */
 #include "base/memory.h"
 #include "group/cancel.h"
+#include "inspect/deadlock.h"
 #include "inspect/trace_file.h"
 #include "inspect/tracing.h"
 #include "job/job.h"
@@ -18,6 +19,7 @@ enum {
     DEFAULT_BLOCKING_THREADS = 64,
     DEFAULT_THREAD_STACK = 8 * 1024 * 1024,
     SMALLEST_THREAD_STACK = 256 * 1024,
+    ROUNDS_BETWEEN_CYCLE_SEARCHES = 200, /* in a destroy; a round takes about a millisecond */
     ROUNDS_BEFORE_FORCING =
         1000, /* about a second: a blocking job may be waiting for a group itself */
 };
@@ -45,6 +47,7 @@ static void pool_dispose_record(void *record, void *unused) {
 
 static void pool_dispose(bobbin_pool *pool) {
     tracing_dispose(pool);
+    deadlock_checks_dispose(pool);
     watcher_dispose(pool);
     timers_dispose(&pool->timers);
     blocking_dispose(&pool->blocking);
@@ -77,7 +80,7 @@ static void pool_shut_down(bobbin_pool *pool) {
 static void pool_report(void *pool, int status, const char *message) {
     struct exec_context callback;
     callback_begin(&callback);
-    report(&((const bobbin_pool *)pool)->users_reporter, status, "%s", message);
+    report_text(&((const bobbin_pool *)pool)->users_reporter, status, message);
     context_end(&callback);
 }
 
@@ -105,6 +108,7 @@ static void pool_configure(bobbin_pool *pool, const bobbin_pool_options *options
         .user = options->user};
     store_relaxed(&pool->references, 1);
     pool->dispose = pool_dispose;
+    deadlock_checks_init(pool);
     trimmer_init(&pool->trimmer, &scheduler->threads, pool_schedule_trim, scheduler);
     allocator_set_trimmer(scheduler->allocator, &pool->trimmer);
     timers_init(&pool->timers, &scheduler->threads);
@@ -183,6 +187,7 @@ static uint64_t pool_jobs_run(const bobbin_pool *pool) {
 static void pool_drain(bobbin_pool *pool) {
     struct scheduler *scheduler = &pool->scheduler;
     exchange(&pool->closing, 1);
+    long_waits_stop(&scheduler->long_waits);
     scheduler_drain(scheduler);
     for (unsigned rounds = 0;; rounds++) {
         const uint32_t quiescence = scheduler_quiescence(scheduler);
@@ -197,6 +202,8 @@ static void pool_drain(bobbin_pool *pool) {
             blocking_is_quiet(&pool->blocking) && scheduler_state(scheduler) == POOL_IDLE &&
             pool_jobs_run(pool) == jobs_run)
             return;
+        if (rounds % ROUNDS_BETWEEN_CYCLE_SEARCHES == ROUNDS_BETWEEN_CYCLE_SEARCHES - 1)
+            deadlock_break_cycles(pool);
         scheduler_await_quiescence(scheduler, quiescence);
     }
 }

@@ -20,6 +20,7 @@ int scheduler_start(struct scheduler *scheduler) {
     os_mutex_init(&scheduler->registry_lock);
     os_mutex_init(&scheduler->trim_lock);
     thread_set_init(&scheduler->threads);
+    long_waits_init(&scheduler->long_waits, &scheduler->threads);
     int error = external_add_scheduler(scheduler);
     for (uint32_t started = 0; !error && started < scheduler->workers; started++) {
         fetch_add(&scheduler->worker_counts, COUNTS_NEW_THREAD);
@@ -73,6 +74,7 @@ void scheduler_stop(struct scheduler *scheduler) {
     for (uint32_t index = 0; index < made; index++)
         wait_for_calls(&registry_at(scheduler, index)->calls_in_flight);
     wait_for_calls(&scheduler->calls_in_flight);
+    long_waits_stop(&scheduler->long_waits);
     idle_stop_all(scheduler);
     thread_set_join_all(&scheduler->threads);
     external_remove_scheduler(scheduler);
@@ -80,6 +82,7 @@ void scheduler_stop(struct scheduler *scheduler) {
 
 void scheduler_dispose(struct scheduler *scheduler) {
     registry_destroy(scheduler);
+    long_waits_dispose(&scheduler->long_waits);
     os_mutex_destroy(&scheduler->lists_lock);
     os_mutex_destroy(&scheduler->trim_lock);
     os_mutex_destroy(&scheduler->registry_lock);

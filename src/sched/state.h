@@ -21,6 +21,7 @@
 #include "sched/deque.h"
 #include "sched/forks.h"
 #include "sched/inbox.h"
+#include "sched/long_waits.h"
 
 enum { MOST_WORKERS = 4095, MOST_THREADS = 60000, CACHED_STATES = 4, EXTERNAL_BUCKETS = 64 };
 
@@ -89,6 +90,8 @@ struct thread_state {
     atomic_u32 calls_in_flight; /* see struct call_in_flight */
     atomic_ptr fork_owner;      /* work.owner of the item that all its forks belong to, or NULL */
     atomic_u64 blocked_since;   /* clock_now_us() when its present wait began to sleep, or 0 */
+    atomic_ptr waits_for;       /* for the dump, outside a task: as the field of a task's record */
+    atomic_u32 waiting_thread_id;
     struct trace_buffer trace;
 
     OWN_CACHE_LINE atomic_u32 parking; /* enum parking; the owner sleeps on this word */
@@ -176,6 +179,7 @@ struct scheduler {
     struct list in_live_schedulers;
     struct hlist_node *external_threads[EXTERNAL_BUCKETS];
     struct thread_set threads;
+    struct long_waits long_waits;
 };
 
 enum scheduler_report {

@@ -35,6 +35,16 @@ static void thread_wait_sleep_counted(struct sleeper *sleeper, double seconds) {
     }
 }
 
+static void thread_wait_sleep_listed(const struct thread_wait *waiting, double seconds) {
+    struct long_waits *waits = &waiting->scheduler->long_waits;
+    const double most = waiting->long_wait
+                            ? long_wait_before_sleep(waits, waiting->long_wait, waiting->sleeper)
+                            : NEVER;
+    thread_wait_sleep_counted(waiting->sleeper, most < seconds ? most : seconds);
+    if (waiting->long_wait)
+        long_wait_after_sleep(waits, waiting->long_wait);
+}
+
 /* Sleeps once, for at most `seconds`. `thread` is the caller's, or NULL. False if the wait is over.
  */
 static bool thread_wait_sleep(struct thread_wait *waiting, struct thread_state *thread,
@@ -45,7 +55,7 @@ static bool thread_wait_sleep(struct thread_wait *waiting, struct thread_state *
     if (!waiting->before_sleep || waiting->before_sleep(waiting)) {
         if (thread)
             registry_begin_sleep(thread);
-        thread_wait_sleep_counted(waiting->sleeper, left < seconds ? left : seconds);
+        thread_wait_sleep_listed(waiting, left < seconds ? left : seconds);
         if (thread)
             registry_end_sleep(thread);
     }
@@ -58,7 +68,7 @@ static bool thread_wait_sleep(struct thread_wait *waiting, struct thread_state *
  * with. An idle pool produces no work, so then it sleeps without polling. The more threads poll,
  * the less often each does, so that together they use no more CPU time than one. */
 static void thread_wait_as_external(struct thread_wait *waiting) {
-    struct scheduler *scheduler = (struct scheduler *)waiting->scheduler;
+    struct scheduler *scheduler = waiting->scheduler;
     struct thread_state *thread = thread_state_if_any(scheduler);
     const uint32_t polls = waiting->naps;
     if (polls)
@@ -132,6 +142,12 @@ static void thread_wait_as_worker(struct thread_wait *waiting, struct thread_sta
 
 /* Other threads read `blocked_since` to stop keeping a guard for a coroutine that cannot run. */
 static void thread_wait_block(struct thread_wait *waiting) {
+    struct thread_state *shown_in =
+        waiting->shown_target ? thread_state_in(waiting->scheduler) : NULL;
+    if (shown_in) {
+        store_relaxed(&shown_in->waiting_thread_id, os_thread_id());
+        store_release(&shown_in->waits_for, (void *)waiting->shown_target);
+    }
     struct thread_state *thread =
         waiting->is_idle ? NULL : thread_state_if_any((struct scheduler *)waiting->scheduler);
     const bool is_outermost = thread && !load_relaxed(&thread->blocked_since);
@@ -143,6 +159,8 @@ static void thread_wait_block(struct thread_wait *waiting) {
         thread_wait_as_external(waiting);
     if (is_outermost)
         store_relaxed(&thread->blocked_since, 0);
+    if (shown_in)
+        store_relaxed(&shown_in->waits_for, NULL);
 }
 
 uint32_t thread_wait_run(struct thread_wait *waiting) {

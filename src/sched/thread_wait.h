@@ -6,7 +6,7 @@
 #include "sched/state.h"
 
 struct thread_wait {
-    const struct scheduler *scheduler; /* the scheduler of the awaited work */
+    struct scheduler *scheduler; /* the scheduler of the awaited work */
     struct sleeper *sleeper;
     double deadline; /* on clock_now(), or NEVER */
     bool naps;       /* work to help with may appear during a sleep, so poll for it */
@@ -16,6 +16,10 @@ struct thread_wait {
     /* Called before and after each sleep. The sleep is skipped if the first returns false. */
     bool (*before_sleep)(struct thread_wait *thread_wait);
     void (*after_sleep)(struct thread_wait *thread_wait);
+    /* NULL unless the wait could be part of a deadlock. It may span several calls of
+     * thread_wait_run, and the caller gives it to long_wait_end after the last. */
+    struct long_wait *long_wait;
+    const void *shown_target; /* for the dump, if no task's record shows the wait; or NULL */
 };
 
 /* Returns the sleeper's events, or 0 if the deadline came first. */

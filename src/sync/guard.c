@@ -176,7 +176,8 @@ static void guard_wait_stopped(struct queue_wait *waiting) {
     queue_wait_end(waiting);
 }
 
-/* Waits once. False if the caller is a coroutine that has been stopped.
+/* Waits once. False if the caller is a coroutine that has been stopped, or if
+ * bobbin_pool_destroy ended the wait to break a cycle.
  *
  * A reservation expires without a notification, so a waiter that depends on another loop must poll.
  * A thread sleeps for a short time. A coroutine has no `condition`, so it does not join the queue
@@ -195,12 +196,13 @@ static bool locker_wait(const struct locker *locker) {
         wait.entry.condition = load_relaxed(&guard->reservation.loop);
     else if (locker->verdict == RESERVATION_SAME_LOOP)
         wait.entry.condition = locker->loop;
-    if (queue_wait_block(&wait.waiting, sleeps_briefly ? RESERVATION_POLL_SECONDS : NEVER) ==
-        BOBBIN_CANCELLED)
+    const int status =
+        queue_wait_block(&wait.waiting, sleeps_briefly ? RESERVATION_POLL_SECONDS : NEVER);
+    if (status == BOBBIN_CANCELLED)
         return false;
     wait.entry.was_notified = false;
     queue_wait_end(&wait.waiting);
-    return true;
+    return status != BOBBIN_DEADLOCK;
 }
 
 /* Why the caller's wait could never end, or NULL. */

@@ -132,9 +132,16 @@ int queue_wait_block(struct queue_wait *waiting, double seconds) {
     entries_recount(waiting, QUEUE_CALL, QUEUE_WAITER);
     if (wait_services_loops(waiting->wait.context))
         own_loops_unwind_stopped();
-    const struct wait_terms terms = {
-        .pool = waiting->pool, .seconds = seconds, .waits_for = queue_wait_target(waiting)};
+    void *target = queue_wait_target(waiting);
+    struct long_wait long_wait = {.target = target, .may_be_refused = true};
+    const bool can_deadlock =
+        ((uintptr_t)target & WAIT_KIND_MASK) == WAITS_FOR_GUARD && seconds == NEVER;
+    const struct wait_terms terms = {.pool = waiting->pool,
+                                     .seconds = seconds,
+                                     .waits_for = target,
+                                     .long_wait = can_deadlock ? &long_wait : NULL};
     const int status = entries_add(waiting) ? wait_block(&waiting->wait, &terms) : BOBBIN_CLOSED;
+    long_wait_end(&waiting->pool->scheduler.long_waits, &long_wait);
     if (status == BOBBIN_CANCELLED)
         return status;
     entries_recount(waiting, QUEUE_WAITER, QUEUE_CALL);

@@ -18,7 +18,8 @@ struct wait_target {
         *object;      /* the guard or channel, only to compare; NULL in a select of several cases */
     const char *name; /* the user's pointer, or NULL */
     /* For a guard. These are read without a lock, so they may be of two successive holders. */
-    uint64_t owner;            /* see guard_owner() in sync/guard.h */
+    uint64_t owner; /* see guard_owner() in sync/guard.h */
+    bool is_held_by_coroutine;
     const struct task *holder; /* NULL for a plain thread, or a spawned job that has no record */
 };
 

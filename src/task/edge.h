@@ -28,6 +28,14 @@ INTERNAL void edge_set_owning(struct edge *edge, bool owns_input);
 INTERNAL int edges_status(const struct edge *edge);
 INTERNAL void edges_free(struct edge *edge);
 
+/* Adds one to `unmet`, which keeps the task where it is. False if that had reached zero. */
+static inline bool task_pin_edges(struct task *task) {
+    uint32_t unmet = load_relaxed(&task->unmet);
+    while (unmet && !compare_swap(&task->unmet, &unmet, unmet + 1)) {
+    }
+    return unmet != 0;
+}
+
 HOT_INLINE int edge_status(const struct edge *edge) {
     return (int32_t)load_relaxed(&edge->status);
 }

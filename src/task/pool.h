@@ -18,6 +18,14 @@ struct bobbin_pool {
     struct timers timers;
     struct trimmer trimmer;
     struct blocking_pool blocking;
+    /* Some member of a group has had inputs, so tasks could wait for each other with no thread. */
+    atomic_u32 has_dependent_members;
+    /* These two belong to the thread that checks for deadlocks. */
+    bool check_was_repeated;
+    struct reported_cycles {
+        uint64_t *fingerprints;
+        size_t count;
+    } reported_cycles;
     atomic_ptr watcher; /* NULL until the first bobbin_watch; see watch/watcher.h */
 };
 

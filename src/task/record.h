@@ -61,12 +61,27 @@ enum trait {
     TRAIT_COPY_ON_HEAP = 1 << 7, /* its size is in the cache line before it */
     TRAIT_STOP_RETURNS = 1 << 8, /* these two are the options of the same names */
     TRAIT_CANCEL_PREVIOUS = 1 << 9,
-    TRAIT_LIMITED = 1 << 11, /* its extras have a permit */
+    TRAIT_GAME_TIMEOUT = 1 << 10, /* its loop has a timeout for it */
+    TRAIT_LIMITED = 1 << 11,      /* its extras have a permit */
 };
 
 /* What a task can wait for, besides another task. */
-enum wait_kind { WAITS_FOR_GUARD = 1, WAITS_FOR_SEND, WAITS_FOR_RECEIVE, WAITS_FOR_SELECT };
+enum wait_kind {
+    WAITS_FOR_GUARD = 1,
+    WAITS_FOR_SEND,
+    WAITS_FOR_RECEIVE,
+    WAITS_FOR_SELECT,
+    WAITS_FOR_MAIL /* a loop thread with nothing to do */
+};
 enum { WAIT_KIND_MASK = 7 };
+
+/* Describes a coroutine's present wait to the search for deadlocks. */
+enum wait_note {
+    WAIT_NOTE_ENDLESS = 1,  /* it has no time limit */
+    WAIT_NOTE_SHIELDED = 2, /* a cancel does not end it */
+    WAIT_NOTE_STOPPING = 4, /* the coroutine has been stopped, and waits for its children */
+    WAIT_NOTE_COUNT = 8,    /* the bits from here up count its waits */
+};
 
 /* What few tasks need, in a cell. It is written under the task's lock, or before publication. */
 struct task_extras {
@@ -94,8 +109,9 @@ struct task {
     const char *name;
     uint32_t created_ms; /* on clock_coarse_ms; 0 for a plain job that a job submitted */
     union {
-        atomic_u32 unmet; /* inputs that have not ended, plus pins; see task/edge.h */
-        atomic_u32 marks; /* a group's: enum group_mark */
+        atomic_u32 unmet;     /* inputs that have not ended, plus pins; see task/edge.h */
+        atomic_u32 wait_note; /* of a coroutine while `waits_for` is set: enum wait_note */
+        atomic_u32 marks;     /* a group's: enum group_mark */
     };
 
     /* The rest is all zero in a free record. */
@@ -288,6 +304,21 @@ HOT_INLINE enum priority task_priority(const struct task *task) {
     const struct task_extras *extras =
         load_relaxed(&task->state) & STATE_WAS_LOCKED ? task_extras(task) : NULL;
     return (enum priority)(extras ? load_relaxed(&extras->priority) : task->priority);
+}
+
+/* For the loop thread, as its coroutine begins a wait. Clear `waits_for` when the wait is over. */
+static inline void coroutine_note_wait(struct task *task, void *target, uint32_t flags) {
+    const uint32_t count = load_relaxed(&task->wait_note) / WAIT_NOTE_COUNT + 1;
+    store_relaxed(&task->wait_note, count * WAIT_NOTE_COUNT | flags);
+    store_release(&task->waits_for, target);
+}
+
+static inline const char *task_kind_name(enum task_kind kind) {
+    static const char *const names[] = {[KIND_JOB] = "job",         [KIND_COROUTINE] = "coroutine",
+                                        [KIND_PROMISE] = "promise", [KIND_GROUP] = "group",
+                                        [KIND_ALL] = "all",         [KIND_ANY] = "any",
+                                        [KIND_RACE] = "race"};
+    return names[kind];
 }
 
 /* Identifies the task in a trace. */

@@ -90,8 +90,11 @@ static int await_end(struct task_wait *waiting, const char *caller) {
     if (status)
         return status;
     const struct exec_context *context = current_context;
-    struct wait_terms terms = {pool_of(task), NEVER, task,
-                               context->kind <= CONTEXT_JOB ? &waiting->help : NULL};
+    struct long_wait long_wait = {.target = task, .may_be_refused = true};
+    struct wait_terms terms = {.pool = pool_of(task),
+                               .waits_for = task,
+                               .help = context->kind <= CONTEXT_JOB ? &waiting->help : NULL,
+                               .long_wait = &long_wait};
     struct rechecks rechecks = {0, 0};
     struct piece_await in_piece;
     piece_await_begin(&in_piece, handle);
@@ -113,10 +116,11 @@ static int await_end(struct task_wait *waiting, const char *caller) {
         jobs_note_awaited(context, task, true);
         const int outcome = wait_block(&waiting->wait, &terms);
         jobs_note_awaited(context, task, false);
-        if (outcome == BOBBIN_CANCELLED)
+        if (outcome == BOBBIN_CANCELLED || outcome == BOBBIN_DEADLOCK)
             status = outcome;
     }
     piece_await_end(&in_piece);
+    long_wait_end(&terms.pool->scheduler.long_waits, &long_wait);
     return status;
 }
 
@@ -253,7 +257,7 @@ bool bobbin_wait_for(bobbin_task task, double seconds) {
     if (seconds <= 0 || !handle_is_live(task) || wait_check_allowed(pool, caller))
         return wait_checkpoint(NULL) == BOBBIN_OK && !handle_is_live(task);
     const double deadline = clock_now() + seconds;
-    struct wait_terms terms = {pool, seconds, task.record, NULL};
+    struct wait_terms terms = {.pool = pool, .seconds = seconds, .waits_for = task.record};
     int status = BOBBIN_OK;
     while (task_subscribe(task, &waiting.wait.waiter, 0) &&
            (status = wait_block(&waiting.wait, &terms)) == BOBBIN_PENDING) {

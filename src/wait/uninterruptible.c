@@ -56,7 +56,8 @@ void uninterruptible_wait(bobbin_task handle) {
     wait_begin(&wait, NULL, NULL);
     if (!handle.record || !task_subscribe(handle, &wait.waiter, 0))
         return;
-    store_relaxed(&task->waits_for, handle.record);
+    coroutine_note_wait(task, handle.record, WAIT_NOTE_ENDLESS | WAIT_NOTE_SHIELDED);
+    long_waits_recheck(&pool_of(task)->scheduler.long_waits);
     suspend_uninterruptibly(coroutine);
     store_relaxed(&task->waits_for, NULL);
 }

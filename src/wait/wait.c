@@ -64,32 +64,41 @@ static bool wait_looks_for_mail(struct thread_wait *thread_wait) {
 
 void wait_for_mail(const bobbin_loop *loop, struct sleeper *sleeper, double deadline) {
     ASSERT(loop_is_mine(loop));
-    struct mail_wait waiting = {{.scheduler = &loop->pool->scheduler,
-                                 .sleeper = sleeper,
-                                 .deadline = deadline,
-                                 .is_idle = true,
-                                 .help = wait_looks_for_mail,
-                                 .before_sleep = wait_watches_mail,
-                                 .after_sleep = wait_unwatches_mail},
-                                loop};
+    /* With no ticks, nothing else would notice that the coroutines' waits have become long. */
+    struct long_wait long_wait = {.target = (void *)WAITS_FOR_MAIL};
+    struct mail_wait waiting = {
+        {.scheduler = &loop->pool->scheduler,
+         .sleeper = sleeper,
+         .deadline = deadline,
+         .is_idle = true,
+         .help = wait_looks_for_mail,
+         .before_sleep = wait_watches_mail,
+         .after_sleep = wait_unwatches_mail,
+         .long_wait = suspensions_are_open(&loop->suspensions) ? &long_wait : NULL},
+        loop};
     fetch_sub(&sleeper->word, thread_wait_run(&waiting.thread_wait) & SLEEPER_INTERRUPTED);
+    long_wait_end(&loop->pool->scheduler.long_waits, &long_wait);
 }
 
 static int wait_as_thread(struct wait_state *wait, const struct wait_terms *terms) {
     const bool has_loops = wait_services_loops(wait->context);
     struct helping_wait waiting = {
-        .thread_wait = {.scheduler = &terms->pool->scheduler,
+        .thread_wait = {.scheduler = (struct scheduler *)&terms->pool->scheduler,
                         .sleeper = &wait->sleeper,
                         .deadline = terms->seconds == NEVER ? NEVER : clock_now() + terms->seconds,
                         .help = terms->help ? wait_helps : NULL,
                         .naps = terms->help != NULL,
                         .before_sleep = has_loops ? wait_watches_mail : NULL,
-                        .after_sleep = has_loops ? wait_unwatches_mail : NULL},
+                        .after_sleep = has_loops ? wait_unwatches_mail : NULL,
+                        .long_wait = terms->long_wait,
+                        .shown_target = context_task(wait->context) ? NULL : terms->waits_for},
         .help = terms->help};
     const uint32_t events = thread_wait_run(&waiting.thread_wait);
     int status = BOBBIN_OK;
     if (!(events & SLEEPER_DONE) && wait->withdraw(wait)) {
-        status = events ? BOBBIN_PENDING : BOBBIN_TIMED_OUT;
+        status = terms->long_wait && terms->long_wait->is_refused ? BOBBIN_DEADLOCK
+                 : events                                         ? BOBBIN_PENDING
+                                                                  : BOBBIN_TIMED_OUT;
     } else if (!(events & SLEEPER_DONE)) {
         /* The wake is on its way, and still needs `wait`. */
         fetch_sub(&wait->sleeper.word, events);
@@ -101,14 +110,26 @@ static int wait_as_thread(struct wait_state *wait, const struct wait_terms *term
     return status;
 }
 
+static int wait_as_coroutine(struct wait_state *wait, const struct wait_terms *terms) {
+    struct coroutine *coroutine = coroutine_of(wait->context);
+    coroutine_note_wait(coroutine_task(coroutine), terms->waits_for,
+                        (terms->long_wait ? WAIT_NOTE_ENDLESS : 0U) |
+                            (coroutine_is_shielded(coroutine) ? WAIT_NOTE_SHIELDED : 0U));
+    if (!terms->long_wait)
+        return suspend_until_woken(wait, terms->seconds);
+    const uint32_t period = suspensions_open(&coroutine->loop->suspensions);
+    const int status = suspend_until_woken(wait, terms->seconds);
+    suspensions_close(&coroutine->loop->suspensions, period);
+    return status;
+}
+
 int wait_block(struct wait_state *wait, const struct wait_terms *terms) {
     ASSERT(wait->context == current_context);
     struct task *task = context_task(wait->context);
-    if (task)
+    const bool suspends = wait->context->kind == CONTEXT_COROUTINE;
+    if (task && !suspends)
         store_release(&task->waits_for, terms->waits_for);
-    const int status = wait->context->kind == CONTEXT_COROUTINE
-                           ? suspend_until_woken(wait, terms->seconds)
-                           : wait_as_thread(wait, terms);
+    const int status = suspends ? wait_as_coroutine(wait, terms) : wait_as_thread(wait, terms);
     if (task)
         store_relaxed(&task->waits_for, NULL);
     return status;

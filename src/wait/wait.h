@@ -20,6 +20,11 @@ struct wait_terms {
     double seconds;    /* or NEVER */
     void *waits_for;   /* for the dump */
     struct help *help; /* may be NULL */
+    /* NULL if the wait has a time limit or cannot be part of a deadlock. Otherwise `seconds` only
+     * says when the caller wants to look around before it waits again. The caller passes this to
+     * long_wait_end in the end. If it may be refused, the caller must return BOBBIN_DEADLOCK,
+     * without a report, when wait_block does. */
+    struct long_wait *long_wait;
 };
 
 /* The wake function of a thread's waiter. */

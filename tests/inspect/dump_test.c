@@ -107,14 +107,16 @@ TEST(the_dump_names_waits_for_guards_and_channels) {
     bobbin_channel *empty = bobbin_channel_create(world.pool, 1, 1);
     bobbin_channel *full = bobbin_channel_create(world.pool, 1, 1);
     bobbin_guard *guard = bobbin_guard_create(world.pool, "x", 1);
+    bobbin_channel_set_name(empty, "in\nbox");
+    bobbin_guard_set_name(guard, "scene");
     bobbin_lock(guard);
     start_named("r", receive_byte, empty);
     start_named("s", send_twice, full);
     start_named("g", lock_guard, guard);
 
-    assert_dump("\"r\".*: waits to receive from a channel$");
-    assert_dump("\"s\".*: waits to send on a channel$");
-    assert_dump("\"g\".*: waits for a guard$");
+    assert_dump("\"r\".*: waits to receive from a channel \"in\\\\u000abox\"$");
+    assert_dump("\"s\".*: waits to send on a channel at 0x[0-9a-f]+$");
+    assert_dump("\"g\".*: waits for a guard \"scene\", held by this thread$");
     destroy_loop();
     bobbin_unlock(guard);
     bobbin_guard_destroy(guard);
@@ -207,4 +209,36 @@ TEST(the_dump_leaves_out_the_threads_loop_on_another_pool) {
     assert_dump("^1 live task\n#1 coroutine \"own\", .*: waits for the next frame$");
     bobbin_loop_destroy(loop);
     bobbin_pool_destroy(other);
+}
+
+static bobbin_result hold_guard_for_ever(void *guard) {
+    bobbin_lock(guard);
+    return wait_for_ever(NULL);
+}
+
+static bobbin_result lock_and_unlock_guard(void *guard) {
+    bobbin_lock(guard);
+    return bobbin_fail(bobbin_unlock(guard));
+}
+
+TEST(the_dump_shows_the_programs_own_threads_holders_permits_and_functions) {
+    bobbin_guard *guard = bobbin_guard_create(world.pool, NULL, 1);
+    bobbin_limit *limit = bobbin_limit_create(world.pool, 1);
+    bobbin_task holder = bobbin_start(world.loop, hold_guard_for_ever, guard,
+                                      WITH(.name = "holder", .limit = limit));
+    bobbin_task unnamed = bobbin_submit(world.pool, return_number, NULL, WITH(.limit = limit));
+    bobbin_task thread = launch(AS_THREAD, lock_and_unlock_guard, guard);
+    WAIT_UNTIL(matches(
+        dump(),
+        "^thread [0-9]+: waits for a guard at 0x[0-9a-f]+, held by #[0-9]+ coroutine \"holder\"$"));
+    char pattern[80];
+    snprintf(pattern, sizeof pattern, "job, function 0x%llx, .*: waits for a permit$",
+             (unsigned long long)(uintptr_t)return_number);
+    assert_dump(pattern);
+    bobbin_cancel(holder);
+    assert_ends(holder, BOBBIN_CANCELLED);
+    assert_ends(thread, BOBBIN_OK);
+    assert_ends(unnamed, BOBBIN_OK);
+    bobbin_limit_destroy(limit);
+    bobbin_guard_destroy(guard);
 }

@@ -184,8 +184,86 @@ static void stops(struct scene *scene) {
     bobbin_guard_destroy(house.guard);
 }
 
+struct turnstile {
+    atomic_uint inside, passed;
+    unsigned permits;
+};
+
+static bobbin_result pass_turnstile(void *argument) {
+    struct turnstile *turnstile = argument;
+    CHECK(++turnstile->inside <= turnstile->permits);
+    turnstile->passed++;
+    turnstile->inside--;
+    return bobbin_ok();
+}
+
+static bobbin_result pass_on(void *unused, bobbin_result previous) {
+    (void)unused;
+    return previous;
+}
+
+static void limits(struct scene *scene) {
+    enum { TASKS = 200 };
+    struct turnstile turnstile = {.permits = 1 + (unsigned)roll(scene, 3)};
+    bobbin_limit *limit = bobbin_limit_create(scene->pool, turnstile.permits);
+    bobbin_task tasks[TASKS], followers[TASKS];
+    for (size_t i = 0; i < TASKS; i++) {
+        const bobbin_options options = {.limit = limit,
+                                        .priority = (bobbin_priority)roll(scene, 3),
+                                        .timeout = roll(scene, 16) ? 0 : 1e-4};
+        tasks[i] = bobbin_submit(scene->pool, pass_turnstile, &turnstile, &options);
+        followers[i] = bobbin_then(bobbin_retain(tasks[i]), scene->pool, pass_on, NULL,
+                                   &(bobbin_options){.cancel_previous = true});
+        CHECK(bobbin_set_priority(tasks[roll(scene, i + 1)], (bobbin_priority)roll(scene, 3)) ==
+              BOBBIN_OK);
+        if (!roll(scene, 8))
+            bobbin_cancel(followers[roll(scene, i + 1)]);
+    }
+    unsigned passed = 0;
+    for (size_t i = 0; i < TASKS; i++) {
+        CHECK(bobbin_await(followers[i]).status <= 0);
+        passed += bobbin_await(tasks[i]).status == BOBBIN_OK;
+    }
+    CHECK(passed == turnstile.passed);
+    bobbin_limit_destroy(limit);
+}
+
+struct shielded_work {
+    bobbin_pool *pool;
+    bobbin_task owner;
+    unsigned char times[500];
+};
+
+static int mark_range(void *times, size_t begin, size_t end, unsigned lane) {
+    (void)lane;
+    for (size_t i = begin; i < end; i++)
+        mark((unsigned char *)times + i);
+    return BOBBIN_OK;
+}
+
+static bobbin_result work_on_after_cancel(void *argument) {
+    struct shielded_work *work = argument;
+    bobbin_cancel(work->owner);
+    bobbin_shield(true);
+    CHECK(bobbin_for(work->pool, sizeof work->times, 1, mark_range, work->times) == BOBBIN_OK);
+    bobbin_release(
+        bobbin_submit_for(work->pool, sizeof work->times, 1, mark_range, work->times, NULL));
+    bobbin_shield(false);
+    CHECK(bobbin_for(work->pool, sizeof work->times, 1, mark_range, work->times) ==
+          BOBBIN_CANCELLED);
+    return bobbin_ok();
+}
+
+static void shields(struct scene *scene) {
+    struct shielded_work work = {scene->pool, bobbin_group(scene->pool, NULL), {0}};
+    CHECK(bobbin_spawn(work.owner, work_on_after_cancel, &work) == BOBBIN_OK);
+    CHECK(bobbin_await(work.owner).status == BOBBIN_CANCELLED);
+    for (size_t i = 0; i < sizeof work.times; i++)
+        CHECK(work.times[i] == 2);
+}
+
 const struct scenario task_scenarios[] = {
-    {"flood", flood}, {"handles", handles},   {"chain", chain},
-    {"graph", graph}, {"promises", promises}, {"stops", stops},
+    {"limits", limits}, {"shields", shields}, {"flood", flood},       {"handles", handles},
+    {"chain", chain},   {"graph", graph},     {"promises", promises}, {"stops", stops},
 };
 const size_t task_scenario_count = sizeof task_scenarios / sizeof *task_scenarios;

@@ -36,6 +36,25 @@ static void jobs(const struct tour *tour, bool gated) {
     }
 }
 
+static void limited_jobs(const struct tour *tour) {
+    bobbin_limit *limit = bobbin_limit_create(tour->pool, 2);
+    if (!MADE(limit))
+        return;
+    struct ticket tickets[CROWD] = {0};
+    bobbin_task tasks[CROWD];
+    for (size_t i = 0; i < CROWD; i++) {
+        tasks[i] = bobbin_submit(
+            tour->pool, ticket_run, &tickets[i],
+            &(bobbin_options){.drop_arg = ticket_drop, .limit = i % 2 ? limit : NULL});
+        GRANTED(bobbin_set_priority(tasks[i], (bobbin_priority)(i % 3)));
+    }
+    for (size_t i = 0; i < CROWD; i++) {
+        const int status = bobbin_await(tasks[i]).status;
+        CHECK_TICKET(tickets[i], status);
+    }
+    bobbin_limit_destroy(limit);
+}
+
 static bobbin_result run_and_look_at_self(void *ticket) {
     const int status = bobbin_peek(bobbin_self()).status;
     GRANTED(status == BOBBIN_PENDING ? BOBBIN_OK : status);
@@ -130,6 +149,7 @@ static void promises(const struct tour *tour) {
 void tour_tasks(const struct tour *tour) {
     jobs(tour, true);
     jobs(tour, false);
+    limited_jobs(tour);
     spawns(tour);
     combinations(tour);
     special_jobs(tour);

@@ -1,9 +1,18 @@
 /* bobbin_set_priority. */
 #include "support/test.h"
 
-TEST(a_queued_job_starts_by_its_new_priority_and_only_once) {
+/* release_workers awaits a group, and a thread that does so may move the entries of its own queue
+ * while the worker takes them. These tests need the exact order. */
+static bobbin_task hold_only_worker(struct gate *gate) {
     use_workers(1);
-    hold_workers();
+    const bobbin_task holder = submit(pass_gate, gate);
+    latch_wait(&gate->entered, 1);
+    return holder;
+}
+
+TEST(a_queued_job_starts_by_its_new_priority_and_only_once) {
+    struct gate gate = {0};
+    const bobbin_task holder = hold_only_worker(&gate);
     const bobbin_task jobs[] = {submit(tell_word, "lowered"), submit(tell_word, "a"),
                                 submit(tell_word, "restored"), submit(tell_word, "raised")};
     assert_ok(bobbin_set_priority(jobs[0], BOBBIN_HIGH));
@@ -11,20 +20,22 @@ TEST(a_queued_job_starts_by_its_new_priority_and_only_once) {
     assert_ok(bobbin_set_priority(jobs[2], BOBBIN_HIGH));
     assert_ok(bobbin_set_priority(jobs[2], BOBBIN_NORMAL));
     assert_ok(bobbin_set_priority(jobs[3], BOBBIN_HIGH));
-    release_workers();
+    latch_raise(&gate.opened);
+    assert_ok(await_unaided(holder).status);
     for (size_t i = 0; i < COUNT_OF(jobs); i++)
         assert_ok(await_unaided(jobs[i]).status);
     assert_story("raised a restored lowered");
 }
 
 TEST(a_job_that_waits_for_an_input_is_queued_with_its_new_priority) {
-    use_workers(1);
-    hold_workers();
+    struct gate gate = {0};
+    const bobbin_task holder = hold_only_worker(&gate);
     bobbin_task input = promise(), other = submit(tell_word, "other");
     bobbin_task raised = bobbin_submit(world.pool, tell_word, "raised", WITH(AFTER(input)));
     assert_ok(bobbin_set_priority(raised, BOBBIN_HIGH));
     end_promise(input, BOBBIN_OK);
-    release_workers();
+    latch_raise(&gate.opened);
+    assert_ok(await_unaided(holder).status);
     assert_ok(await_unaided(other).status);
     assert_ends(raised, BOBBIN_OK);
     assert_story("raised other");

@@ -1,0 +1,285 @@
+#include "inspect/wait_scan.h"
+
+#include "coroutine/state.h"
+#include "sync/wait_target.h"
+#include "task/edge.h"
+#include "task/members.h"
+#include "task/permit.h"
+
+static struct wait_subject end_of(const struct task *task) {
+    return (struct wait_subject){task, EVENT_TASK_ENDS};
+}
+
+static struct wait_subject cancel_of(const struct task *task) {
+    return (struct wait_subject){task, EVENT_TASK_IS_CANCELLED};
+}
+
+/* The key is a thread's state, the address of its `thread_loops`, or one of its loops' hosts. */
+static struct wait_subject thread_of(const void *key) {
+    return (struct wait_subject){key, EVENT_THREAD_GOES_ON};
+}
+
+static void scan_depend(struct wait_scan *scan, struct wait_subject dependent,
+                        enum wait_reason reason, struct wait_subject on) {
+    wait_graph_depend(&scan->graph, dependent, reason, on);
+}
+
+/* Returns the node the first time that it is asked for, and otherwise NULL. */
+static struct wait_node *scan_describe(struct wait_scan *scan, struct wait_subject subject,
+                                       const char *noun, const char *name) {
+    struct wait_node *node = wait_graph_node(&scan->graph, subject.key, subject.event);
+    if (!node || node->is_described)
+        return NULL;
+    node->is_described = true;
+    node->noun = noun;
+    node->name = name;
+    return node;
+}
+
+static void scan_set_happens(struct wait_scan *scan, struct wait_subject subject) {
+    struct wait_node *node = wait_graph_node(&scan->graph, subject.key, subject.event);
+    if (node)
+        node->can_happen = true;
+}
+
+/* ---- What a wait is for ---- */
+
+static void scan_guard(struct wait_scan *scan, struct wait_subject waiter,
+                       const struct wait_target *guard) {
+    const struct wait_subject unlock = {guard->object, EVENT_GUARD_IS_UNLOCKED};
+    scan_depend(scan, waiter, REASON_WAITS_FOR, unlock);
+    struct wait_node *node = scan_describe(scan, unlock, "guard", guard->name);
+    if (!node || !guard->owner)
+        return;
+    node->serial = guard->owner;
+    /* The owner is a coroutine's context or a thread, and only a thread has a node by that key. */
+    scan_depend(scan, unlock, REASON_IS_HELD_BY,
+                guard->is_held_by_coroutine ? end_of(guard->holder)
+                                            : thread_of((const void *)(uintptr_t)guard->owner));
+}
+
+/* Any thread might use a channel, so a wait for one gets no edge. */
+static void scan_target(struct wait_scan *scan, struct wait_subject waiter,
+                        const atomic_ptr *waits_for, enum wait_reason reason) {
+    const void *task = load_acquire(waits_for);
+    struct wait_target target;
+    if (task && !((uintptr_t)task & WAIT_KIND_MASK))
+        scan_depend(scan, waiter, reason, end_of(task));
+    else if (wait_target_read(waits_for, &target) && target.kind == WAITS_FOR_GUARD)
+        scan_guard(scan, waiter, &target);
+}
+
+/* ---- Threads. The list of long waits is locked, and these threads are asleep. ---- */
+
+static void scan_name_task(struct wait_node *node, const struct task *task) {
+    node->noun = task->traits & TRAIT_HIDDEN ? NULL : task_kind_name((enum task_kind)task->kind);
+    node->name = task->name;
+    node->generation = (uint32_t)state_generation(load_relaxed(&task->state));
+}
+
+static void scan_contexts(struct wait_scan *scan, const struct long_wait *wait,
+                          struct wait_subject returns) {
+    for (const struct exec_context *context = wait->context; context; context = context->outer) {
+        const struct task *task = context_task(context);
+        if (task) {
+            struct wait_node *node = wait_graph_node(&scan->graph, task, EVENT_TASK_ENDS);
+            if (node) {
+                scan_name_task(node, task);
+                node->function = (uintptr_t)task->fn;
+            }
+            scan_depend(scan, end_of(task),
+                        context == wait->context ? REASON_SAME : REASON_LIES_BENEATH, returns);
+        }
+        if (context->parent)
+            scan_depend(scan, end_of(context->parent), REASON_HAS_MEMBER,
+                        task ? end_of(task) : returns);
+    }
+}
+
+static void scan_name_wait(struct wait_node *node, const struct long_wait *wait) {
+    const struct task *task = context_task(wait->context);
+    node->serial = wait->serial;
+    node->is_refusable = wait->may_be_refused;
+    if (task) {
+        scan_name_task(node, task);
+        node->function = (uintptr_t)task->fn;
+    } else {
+        node->noun = wait->context->parent ? "a spawned job on thread" : "thread";
+    }
+    node->thread_id = task ? 0 : wait->thread_id;
+}
+
+static void scan_long_wait(struct wait_scan *scan, const struct long_wait *wait) {
+    /* A thread is asleep in one wait at most, so the thread identifies the wait. */
+    const struct wait_subject returns = {wait->loops, EVENT_WAIT_RETURNS};
+    struct wait_node *node = scan_describe(scan, returns, NULL, NULL);
+    if (!node)
+        return;
+    scan_name_wait(node, wait);
+    if (wait->stolen)
+        scan_depend(scan, returns, REASON_JOINS, thread_of(load_acquire(&wait->stolen->thief)));
+    else
+        scan_target(scan, returns, &(const atomic_ptr){(void *)wait->target}, REASON_AWAITS);
+
+    scan_contexts(scan, wait, returns);
+    scan_depend(scan, thread_of(wait->loops), REASON_SAME, returns);
+    if (wait->thread)
+        scan_depend(scan, thread_of(wait->thread), REASON_SAME, returns);
+    for (const bobbin_loop *loop = *wait->loops; loop; loop = loop->next_on_thread) {
+        scan_depend(scan, thread_of(&loop->host), REASON_SAME, returns);
+        scan->has_blocked_loop = true;
+    }
+}
+
+static void scan_threads(struct wait_scan *scan) {
+    struct long_waits *waits = &scan->pool->scheduler.long_waits;
+    os_mutex_lock(&waits->lock);
+    for (const struct list *at = waits->list.next; at != &waits->list; at = at->next) {
+        const struct long_wait *wait = CONTAINER_OF(at, const struct long_wait, link);
+        scan->has_waits = true;
+        if (wait->is_asleep && !sleeper_events(wait->sleeper))
+            scan_long_wait(scan, wait);
+        else
+            scan->has_awake_waiter = true;
+    }
+    os_mutex_unlock(&waits->lock);
+}
+
+/* ---- Tasks, each under its lock ---- */
+
+static void scan_let_cancel_end(struct wait_scan *scan, const struct task *task) {
+    scan_depend(scan, end_of(task), REASON_CANCEL_ENDS_IT, cancel_of(task));
+}
+
+static void scan_causes_of_cancel(struct wait_scan *scan, const struct task *task) {
+    const bool has_timeout =
+        (task->timers && task->timers->timeout.fire) || (task->traits & TRAIT_GAME_TIMEOUT);
+    if (task_has_cancel_flag(task) || (has_timeout && !scan->ignores_timeouts))
+        scan_set_happens(scan, cancel_of(task));
+    if (task_parent(task))
+        scan_depend(scan, cancel_of(task), REASON_SAME, cancel_of(task_parent(task)));
+    if ((task->traits & TRAIT_HIDDEN) && !(load_relaxed(&task->marks) & GROUP_OWNER_RETURNED))
+        scan_depend(scan, cancel_of(task), REASON_SAME, cancel_of(task->arg));
+    if ((task->traits & TRAIT_CANCEL_PREVIOUS) && edge_status(task->edges) == BOBBIN_PENDING)
+        scan_depend(scan, cancel_of(task->edges->input.record), REASON_SAME, cancel_of(task));
+}
+
+/* Makes `subject` depend on each input that has not ended, and returns how many those are. */
+static size_t scan_inputs(struct wait_scan *scan, const struct task *task,
+                          struct wait_subject subject, enum wait_reason reason) {
+    size_t count = 0;
+    for (const struct edge *edge = task->edges; edge; edge = edge->next) {
+        if (edge->input.record && edge_status(edge) == BOBBIN_PENDING) {
+            scan_depend(scan, subject, reason, end_of(edge->input.record));
+            count++;
+        }
+    }
+    return count;
+}
+
+/* An `any` ends, and a race cancels its inputs, once one input ends or it is cancelled itself. */
+static struct wait_subject scan_decision(struct wait_scan *scan, const struct task *task) {
+    const struct wait_subject decision = {task, EVENT_ONE_INPUT_ENDS};
+    scan_inputs(scan, task, decision, REASON_WAITS_FOR);
+    scan_depend(scan, decision, REASON_CANCEL_ENDS_IT, cancel_of(task));
+    for (const struct edge *edge = task->edges; edge; edge = edge->next) {
+        if (!edge->input.record || edge_status(edge) != BOBBIN_PENDING)
+            scan_set_happens(scan, decision);
+        else if (task->kind == KIND_RACE)
+            scan_depend(scan, cancel_of(edge->input.record), REASON_SAME, decision);
+    }
+    return decision;
+}
+
+static void scan_combination(struct wait_scan *scan, const struct task *task) {
+    if (task->kind == KIND_ANY) {
+        scan_depend(scan, end_of(task), REASON_SAME, scan_decision(scan, task));
+        return;
+    }
+    scan_inputs(scan, task, end_of(task), REASON_WAITS_FOR);
+    if (task->kind == KIND_RACE)
+        scan_decision(scan, task);
+    else
+        scan_let_cancel_end(scan, task);
+}
+
+static void scan_permit(struct wait_scan *scan, const struct task *task, struct permit *permit) {
+    bobbin_limit *limit = permit->limit;
+    const struct wait_subject release = {limit, EVENT_PERMIT_IS_FREE};
+    os_mutex_lock(&limit->lock);
+    if (permit->stage == PERMIT_QUEUED) {
+        scan_depend(scan, end_of(task), REASON_WAITS_FOR, release);
+        scan_let_cancel_end(scan, task);
+        if (scan_describe(scan, release, "a permit", NULL))
+            for (const struct list *at = limit->held.next; at != &limit->held; at = at->next)
+                scan_depend(scan, release, REASON_IS_HELD_BY,
+                            end_of(CONTAINER_OF(at, const struct permit, link)->task));
+    }
+    os_mutex_unlock(&limit->lock);
+}
+
+static void scan_coroutine(struct wait_scan *scan, const struct task *task, enum phase phase) {
+    const bool is_waiting = phase == PHASE_RUNNING && load_acquire(&task->waits_for);
+    const uint32_t note = is_waiting ? load_relaxed(&task->wait_note) : 0;
+    if (note & WAIT_NOTE_ENDLESS) {
+        scan->has_waits = true;
+        scan_target(scan, end_of(task), &task->waits_for,
+                    note & WAIT_NOTE_STOPPING ? REASON_SAME : REASON_AWAITS);
+        struct wait_node *node = wait_graph_find(&scan->graph, task, EVENT_TASK_ENDS);
+        if (node)
+            node->serial = note;
+    }
+    /* A blocked loop thread still unwinds the coroutines that are stopping. */
+    if (scan->has_blocked_loop && task->coroutine.host && !(note & WAIT_NOTE_STOPPING))
+        scan_depend(scan, end_of(task), REASON_NEEDS_LOOP, thread_of(task->coroutine.host));
+    if (!(note & (WAIT_NOTE_SHIELDED | WAIT_NOTE_STOPPING)))
+        scan_let_cancel_end(scan, task);
+}
+
+/* A task asks for its permit, and needs its loop, only if its inputs succeed. A cancel callback may
+ * do anything, so it counts as a way out for a job. */
+static void scan_body(struct wait_scan *scan, const struct task *task, enum phase phase) {
+    if (phase == PHASE_WAITING && scan_inputs(scan, task, end_of(task), REASON_STARTS_AFTER))
+        return;
+    const struct task_extras *extras = task_extras(task);
+    if (phase == PHASE_WAITING && extras && extras->permit)
+        scan_permit(scan, task, extras->permit);
+    if (task->kind == KIND_COROUTINE)
+        scan_coroutine(scan, task, phase);
+    else if (extras && extras->hooks)
+        scan_let_cancel_end(scan, task);
+}
+
+static void scan_task(struct wait_scan *scan, const struct task *task, enum phase phase) {
+    struct wait_node *node = scan_describe(scan, end_of(task), NULL, NULL);
+    if (!node)
+        return;
+    scan_name_task(node, task);
+    scan_causes_of_cancel(scan, task);
+    if (task_parent(task))
+        scan_depend(scan, end_of(task_parent(task)), REASON_HAS_MEMBER, end_of(task));
+    if (task->kind <= KIND_COROUTINE)
+        scan_body(scan, task, phase);
+    else if (task->kind >= KIND_ALL)
+        scan_combination(scan, task);
+}
+
+/* A queued job can run, so it needs no node. */
+static void scan_record(void *record, void *argument) {
+    struct wait_scan *scan = argument;
+    struct task *task = record;
+    const uint64_t state = load_acquire(&task->state);
+    if (state_phase(state) == PHASE_DONE || state_phase(state) == PHASE_QUEUED)
+        return;
+    const uint64_t locked = task_lock((bobbin_task){task, state_generation(state)}, IF_LIVE, 0);
+    if (!locked)
+        return;
+    scan_task(scan, task, state_phase(locked));
+    task_unlock(task, locked);
+}
+
+void wait_scan_run(struct wait_scan *scan) {
+    scan->graph.allocator = scan->pool->scheduler.allocator;
+    scan_threads(scan);
+    store_each_record(scan->pool, scan_record, scan);
+}

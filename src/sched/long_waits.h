@@ -1,0 +1,80 @@
+/* The threads that have been waiting for a while, and the thread that checks them for deadlock.
+ *
+ *   1. A thread that has slept for LONG_WAIT_SECONDS in one wait adds its `struct long_wait` to the
+ *      list, and usually asks for a check. A shorter wait costs one reading of the clock.
+ *   2. It sets `is_asleep` around each further sleep, under the list's lock. So while a checker
+ *      holds that lock, it may read what the sleeping threads have on their stacks.
+ *   3. Asking for a check starts the checking thread, if there is none. That thread calls `check`,
+ *      at most twice a second, and exits when nobody has asked for a while.
+ * inspect/deadlock.c supplies the two callbacks. */
+#ifndef BOBBIN_SCHED_LONG_WAITS_H
+#define BOBBIN_SCHED_LONG_WAITS_H
+
+#include "base/list.h"
+#include "base/thread_set.h"
+#include "sched/forks.h"
+
+#define LONG_WAIT_SECONDS 0.4
+
+/* It starts as zero, apart from the first three fields, which the waiting code sets. */
+struct long_wait {
+    const void *target;        /* as a task's `waits_for`; or NULL */
+    const struct fork *stolen; /* the fork that it waits for, if any */
+
+    bool may_be_refused; /* by bobbin_pool_destroy, to break a cycle */
+
+    double long_at; /* on clock_real(); 0 before the first sleep */
+    struct list link;
+    uint64_t serial;
+    struct sleeper *sleeper;
+    bool is_asleep, is_refused;
+
+    /* Filled in by `describe`. */
+    const struct exec_context *context;
+    const struct thread_state *thread;
+    struct bobbin_loop *const *loops; /* the thread's `thread_loops` */
+    uint32_t thread_id;
+};
+
+struct long_waits {
+    /* Called on the waiting thread. Returns whether this wait could be part of a cycle. */
+    bool (*describe)(struct long_waits *waits, struct long_wait *wait);
+    void (*check)(struct long_waits *waits);
+    struct thread_set *threads;
+    atomic_u32 checker;   /* enum checker_flag; its futex */
+    atomic_u32 have_any;  /* threads or coroutines that are in long waits */
+    struct os_mutex lock; /* protects the fields below, and the listed waits */
+    struct list list;
+    uint64_t serials;
+};
+
+INTERNAL void long_waits_init(struct long_waits *waits, struct thread_set *threads);
+/* Tells the checking thread to exit, and lets no other start. */
+INTERNAL void long_waits_stop(struct long_waits *waits);
+INTERNAL void long_waits_dispose(struct long_waits *waits);
+
+/* Steps 1 and 2. Returns how long the coming sleep may last. */
+INTERNAL double long_wait_before_sleep(struct long_waits *waits, struct long_wait *wait,
+                                       struct sleeper *sleeper);
+INTERNAL void long_wait_after_sleep(struct long_waits *waits, struct long_wait *wait);
+INTERNAL OUT_OF_LINE void long_wait_unlist(struct long_waits *waits, struct long_wait *wait);
+
+HOT_INLINE void long_wait_end(const struct long_waits *waits, struct long_wait *wait) {
+    if (UNLIKELY(wait->serial))
+        long_wait_unlist((struct long_waits *)waits, wait);
+}
+
+/* Interrupts the wait with this serial, and sets its `is_refused`, if its thread is asleep in it.
+ */
+INTERNAL void long_waits_refuse(struct long_waits *waits, uint64_t serial);
+
+/* Step 3. It never waits for the checker. */
+INTERNAL OUT_OF_LINE void long_waits_ask_for_check(struct long_waits *waits);
+
+/* Follows an event other than a wait that can complete a cycle, such as a cancel. */
+HOT_INLINE void long_waits_recheck(struct long_waits *waits) {
+    if (UNLIKELY(load_relaxed(&waits->have_any)))
+        long_waits_ask_for_check(waits);
+}
+
+#endif
