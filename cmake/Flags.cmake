@@ -36,8 +36,12 @@ if(CMAKE_C_COMPILER_ID MATCHES Clang)
     # Recent versions apply a rule of C++20 to C, where enumerators are plain integer constants.
     add_compile_options(-Wno-enum-enum-conversion -Wno-enum-float-conversion)
 endif()
-if(MINGW)
-    # Its isnan and isfinite convert their argument to float, in a branch that is not taken.
+if(MSVC)
+    # In Microsoft's ABI every enumeration is signed.
+    add_compile_options(-Wno-sign-compare -Wno-sign-conversion)
+endif()
+if(WIN32)
+    # MinGW's isnan and isfinite convert their argument to float, in a branch that is not taken.
     add_compile_options(-Wno-float-conversion)
 endif()
 foreach(choice BOBBIN_UCONTEXT BOBBIN_PORTABLE_POSIX)

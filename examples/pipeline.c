@@ -7,15 +7,18 @@
 #include <errno.h>
 #include <string.h>
 
+enum { LINE_SIZE = 1024 };
+
 struct streams {
     FILE *in, *out;
 };
 
 static int read_line(void *arg, void **item) {
     const struct streams *streams = arg;
-    char *line = NULL;
-    size_t room = 0;
-    if (getline(&line, &room, streams->in) < 0) {
+    char *line = malloc(LINE_SIZE); /* a longer line passes through in pieces */
+    if (!line)
+        return ENOMEM;
+    if (!fgets(line, LINE_SIZE, streams->in)) {
         free(line);
         return feof(streams->in) ? BOBBIN_CLOSED : EIO;
     }
@@ -43,12 +46,11 @@ static void discard_line(void *unused, void *item) {
 }
 
 int main(void) {
-    char text[] = "read in order\ntransformed in parallel\nwritten in order";
-    char capitals[2 * sizeof text] = "";
-    struct streams streams = {fmemopen(text, strlen(text), "r"),
-                              fmemopen(capitals, sizeof capitals, "w")};
+    struct streams streams = {tmpfile(), tmpfile()};
     bobbin_pool *pool = bobbin_pool_create(NULL);
     CHECK(pool && streams.in && streams.out);
+    CHECK(fputs("read in order\ntransformed in parallel\nwritten in order", streams.in) != EOF);
+    rewind(streams.in);
 
     const bobbin_stages stages = {
         .read = read_line,
@@ -58,7 +60,10 @@ int main(void) {
     };
     const int status = bobbin_pipeline(pool, &stages, &streams);
 
-    CHECK(status == BOBBIN_OK && fclose(streams.in) == 0 && fclose(streams.out) == 0);
+    char capitals[100] = "";
+    rewind(streams.out);
+    CHECK(status == BOBBIN_OK && fread(capitals, 1, sizeof capitals - 1, streams.out) > 0);
+    CHECK(fclose(streams.in) == 0 && fclose(streams.out) == 0);
     puts(capitals);
     CHECK(strcmp(capitals, "READ IN ORDER\nTRANSFORMED IN PARALLEL\nWRITTEN IN ORDER") == 0);
     bobbin_pool_destroy(pool);

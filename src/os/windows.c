@@ -22,9 +22,20 @@ int os_on_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(v
     return 0;
 }
 
+/* Reading one of a stack's PAGE_GUARD pages would disarm it, so the pages are looked at first. */
+static bool windows_is_readable(const char *start, const char *end) {
+    MEMORY_BASIC_INFORMATION region;
+    for (; start < end; start = (const char *)region.BaseAddress + region.RegionSize)
+        if (!VirtualQuery(start, &region, sizeof region) || region.State != MEM_COMMIT ||
+            (region.Protect & (PAGE_GUARD | PAGE_NOACCESS)))
+            return false;
+    return true;
+}
+
 enum os_peek_result os_peek(void *to, const void *from, size_t size) {
-    return ReadProcessMemory(GetCurrentProcess(), from, to, size, NULL) ? OS_PEEK_COPIED
-                                                                        : OS_PEEK_UNREADABLE;
+    const bool is_copied = windows_is_readable(from, (const char *)from + size) &&
+                           ReadProcessMemory(GetCurrentProcess(), from, to, size, NULL);
+    return is_copied ? OS_PEEK_COPIED : OS_PEEK_UNREADABLE;
 }
 
 /* ---- Text is UTF-8 in the library, and UTF-16 in the system ---- */

@@ -239,7 +239,8 @@ TEST(the_stack_of_an_unfinished_context_is_free_to_use) {
     prepare(stop_with_live_locals, 0);
     go_away();
     fiber_discard(&away, &stack);
-    memset(stack.base, 0, (size_t)(stack.top - stack.base));
+    char *const limit = stack_header_of(&stack)->limit;
+    memset(limit, 0, (size_t)(stack.top - limit));
     fiber_prepare(&away, &stack, stack.top, enter);
     go_away();
     assert_story("inside inside");

@@ -18,8 +18,10 @@ static int by_key(const void *a, const void *b, void *unused) {
     return *(const unsigned char *)a - *(const unsigned char *)b;
 }
 
-static int by_all_bytes(const void *a, const void *b, void *sample) {
-    return memcmp(a, b, ((const struct sample *)sample)->size);
+static size_t compared_size; /* qsort passes no argument on */
+
+static int by_all_bytes(const void *a, const void *b) {
+    return memcmp(a, b, compared_size);
 }
 
 static void make_sample(struct sample *sample, size_t count, size_t size, enum shape shape) {
@@ -62,8 +64,9 @@ static void assert_stably_sorted(struct sample *sample) {
 }
 
 static void assert_permutation(struct sample *sample) {
-    qsort_r(sample->items, sample->count, sample->size, by_all_bytes, sample);
-    qsort_r(sample->original, sample->count, sample->size, by_all_bytes, sample);
+    compared_size = sample->size;
+    qsort(sample->items, sample->count, sample->size, by_all_bytes);
+    qsort(sample->original, sample->count, sample->size, by_all_bytes);
     assert_same_and_free(sample, sample->original);
 }
 

@@ -31,8 +31,10 @@ if(BOBBIN_CHAOS)
     target_link_libraries(test_stress PRIVATE chaos_tests)
 endif()
 
-bobbin_add_test(first_pool SOURCES first_pool_test.c LIBRARIES bobbin_testing $<$<BOOL:${WIN32}>:pthread>
-    LABELS stress)
+if(NOT WIN32)
+    bobbin_add_test(first_pool SOURCES first_pool_posix_test.c LIBRARIES bobbin_testing
+        LABELS stress)
+endif()
 
 # The rest use Linux's seccomp filters, resource limits and fork.
 # An emulator passes on neither filters nor limits, and starts no thread after a fork.

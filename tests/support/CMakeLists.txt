@@ -17,6 +17,11 @@ if(BOBBIN_SANITIZE MATCHES thread OR CMAKE_CROSSCOMPILING)
     set_property(SOURCE scale.c APPEND PROPERTY COMPILE_DEFINITIONS NO_THREADS_AFTER_FORK)
 endif()
 
+add_library(large_pages MODULE EXCLUDE_FROM_ALL large_pages.c)
+if(BOBBIN_PORTABLE_POSIX)
+    set_target_properties(large_pages PROPERTIES EXCLUDE_FROM_ALL OFF)
+endif()
+
 # Removes from a list of files the tests that are about another kind of system, and names them.
 function(bobbin_keep_tests_for_this_system variable)
     if(WIN32)

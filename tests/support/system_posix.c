@@ -2,6 +2,7 @@
 #include "support/test.h"
 
 #include <signal.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
@@ -25,7 +26,7 @@ size_t resident_bytes(void) {
     assert_non_null(fgets(text, sizeof text, file));
     fclose(file);
     const size_t pages = strtoul(text + strcspn(text, " "), NULL, 10);
-    return pages * (size_t)getpagesize();
+    return pages * getauxval(AT_PAGESZ); /* the kernel's own size, even with large_pages.c */
 }
 
 enum page_state state_of_page(const char *address) {

@@ -29,6 +29,8 @@ SOURCE_PREAMBLE = """\
 #if defined(_WIN32) && !defined(_CRT_SECURE_NO_WARNINGS)
 #define _CRT_SECURE_NO_WARNINGS
 #endif
+/* The compiler takes an inline function in this file for one that is meant to be used. */
+#pragma GCC diagnostic ignored "-Wunused-function"
 
 #include "bobbin.h"
 """

@@ -82,6 +82,29 @@ run_tests() {
     (cd "$root" && ctest -j "$jobs" --preset "$@")
 }
 
+# Keeps Wine's server running until the script ends. If a test started it, the server would hold
+# that test's output open, and CTest would wait for it.
+start_wine() {
+    export WINEPREFIX=$root/build/wine
+    mkdir -p "$WINEPREFIX"
+    trap 'wineserver --kill' EXIT
+    wineserver --wait
+    wineserver --persistent >/dev/null 2>&1
+    "$root/cmake/toolchains/wine" wineboot >/dev/null 2>&1 || die "Wine does not start"
+}
+
+# Puts Zig on the PATH, for its headers of macOS and the BSDs. Debian 12 has no package of it.
+use_zig() {
+    local version=0.15.2 prefix=$root/build/zig
+    PATH=$PATH:$prefix/bin
+    [[ $(zig version 2>/dev/null) != "$version" ]] || return 0
+    command -v micromamba >/dev/null ||
+        die "this needs Zig $version on the PATH, or micromamba to install it from conda-forge"
+    say "installing Zig $version in build/zig"
+    quietly micromamba create -y -p "$prefix" -c conda-forge "zig=$version"
+    PATH=$prefix/bin:$PATH
+}
+
 # The C and C++ files of the project, each ended by a NUL, relative to its root.
 list_sources() {
     (cd "$root" && find include src tools examples bench tests -type f \

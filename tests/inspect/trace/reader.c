@@ -116,12 +116,9 @@ struct trace read_trace(const char *text) {
 }
 
 struct trace read_trace_file(const char *path) {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *in = fopen(path, "r");
+    FILE *in = fopen(path, "rb");
     assert_non_null(in);
-    assert_true(getdelim(&text, &size, 0, in) > 0);
-    fclose(in);
+    char *text = close_and_read(in);
     const struct trace trace = read_trace(text);
     free(text);
     return trace;
