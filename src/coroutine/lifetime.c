@@ -6,6 +6,9 @@
 #include "job/create.h"
 #include "task/complete.h"
 
+/* What a coroutine takes at the top of its stack. */
+enum { COROUTINE_ROOM = (sizeof(struct coroutine) + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE };
+
 static RARE int coroutine_wait_out_delay(struct coroutine *coroutine) {
     const struct loop_clocks *clocks = &coroutine->loop->clocks;
     if (clocks->in_frame && clocks_game_time_has_reached(clocks, coroutine->begins_at))
@@ -29,68 +32,21 @@ HOT_INLINE void loop_set_live_count(bobbin_loop *loop, uint64_t count) {
     prefetcher_fit(&loop->prefetcher, (size_t)count);
 }
 
+/* A notice that is still in the mailbox holds a reference. If that outlasted the user's, it would
+ * delay the drop of the result or the report of a failure. A plain stop has neither. */
+static RARE void coroutine_receive_notice(bobbin_loop *loop, const struct task *task, int status) {
+    if (status == BOBBIN_CANCELLED && !(load_relaxed(&task->state) & STATE_TIMED_OUT))
+        delivery_collect_some(loop);
+    else
+        delivery_collect(loop);
+}
+
 void coroutine_end_task(bobbin_loop *loop, struct task *task, bobbin_result result) {
-    /* A notice that is still in the mailbox holds a reference. If that outlasted the user's, it
-     * would delay the drop of the result or the report of a failure. A plain stop has neither. */
-    if (UNLIKELY(load_relaxed(&task->coroutine.notice_is_sent))) {
-        if (result.status == BOBBIN_CANCELLED && !(load_relaxed(&task->state) & STATE_TIMED_OUT))
-            delivery_collect_some(loop);
-        else
-            delivery_collect(loop);
-    }
+    if (UNLIKELY(load_relaxed(&task->coroutine.notice_is_sent)))
+        coroutine_receive_notice(loop, task, result.status);
     loop->status.endings++;
     task_end(task, result);
     loop->status.endings--;
-}
-
-/* Sets only the fields that are read before they are next written. */
-HOT_INLINE struct coroutine *coroutine_place(bobbin_loop *loop, struct task *task,
-                                             struct stack stack) {
-    enum { ROOM = (sizeof(struct coroutine) + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE };
-    struct coroutine *coroutine = (struct coroutine *)(void *)(stack.top - ROOM);
-    coroutine->turn.next = NULL;
-    coroutine->loop = loop;
-    coroutine->context.exec = (struct exec_context){
-        .kind = CONTEXT_COROUTINE, .task = {task}, .parent = task_parent(task)};
-    coroutine->context.children[CHILDREN_UNSHIELDED].record = NULL;
-    coroutine->context.children[CHILDREN_SHIELDED].record = NULL;
-    coroutine->stage = STAGE_ALIVE;
-    coroutine->stop_is_returning = coroutine->stop_wanted = coroutine->woken = false;
-    coroutine->stop_returns = task->traits & TRAIT_STOP_RETURNS;
-    coroutine_set_queue(coroutine, &loop->queues[loop_priority_of(loop, task)]);
-    coroutine->wait_is_uninterruptible = coroutine->waits_for_phase = false;
-    coroutine->stops_returned = coroutine->waits_after_stop = 0;
-    coroutine->until = NULL;
-    coroutine->wait = NULL;
-    coroutine->alarm.place = 0;
-    coroutine->generator = NULL;
-    coroutine->in_stops.next = NULL;
-    coroutine->holds = NULL;
-    coroutine->cleanups = (struct cleanup_list){0};
-    coroutine->stack = stack;
-    coroutine->same_phase_frame = UINT64_MAX;
-    return coroutine;
-}
-
-void coroutine_begin(bobbin_loop *loop, struct task *task, double begins_at) {
-    ASSERT(loop_is_mine(loop) && task_phase(task) == PHASE_RUNNING);
-    struct stack stack;
-    const unsigned log2 = task->stack_log2;
-    const size_t size = log2 ? (size_t)1 << log2 : loop->options.stack_size;
-    const char *cause = stack_take(&loop->stacks, size, &stack);
-    task->coroutine.running = NULL;
-    if (UNLIKELY(cause)) {
-        fail_call(loop->pool, BOBBIN_NO_MEMORY, "no stack for a coroutine", cause);
-        coroutine_end_task(loop, task, bobbin_fail(BOBBIN_NO_MEMORY));
-        return;
-    }
-    struct coroutine *coroutine = coroutine_place(loop, task, stack);
-    coroutine->begins_at = begins_at;
-    task->coroutine.running = coroutine;
-    list_append(&loop->live, &coroutine->in_live);
-    loop_set_live_count(loop, load_relaxed(&loop->live_count) + 1);
-    fiber_prepare(&coroutine->fiber, &stack, (char *)coroutine, coroutine_entry);
-    coroutine_resume(coroutine, NULL);
 }
 
 /* Returns the thread state whose trace has the event, or NULL. */
@@ -102,8 +58,9 @@ static RARE struct thread_state *coroutine_trace_resume(const struct coroutine *
     return thread;
 }
 
-void coroutine_resume(struct coroutine *coroutine, struct list *successors) {
-    bobbin_loop *loop = coroutine->loop;
+/* Returns the coroutine whose body has returned, or NULL if the last one to run has suspended. */
+HOT_INLINE struct coroutine *coroutine_run(bobbin_loop *loop, struct coroutine *coroutine,
+                                           struct list *successors) {
     struct switcher *switcher = &loop->switcher;
     ASSERT(loop_is_mine(loop) && coroutine->stage == STAGE_ALIVE && !coroutine->turn.next);
     struct thread_state *traced = NULL;
@@ -132,11 +89,109 @@ void coroutine_resume(struct coroutine *coroutine, struct list *successors) {
     running_generator = outer_generator;
     if (UNLIKELY(traced))
         thread_state_trace(traced, TRACE_SUSPEND, 0, NULL);
-    if (switcher->finished) {
-        struct coroutine *finished = switcher->finished;
-        switcher->finished = NULL;
+    struct coroutine *finished = switcher->finished;
+    switcher->finished = NULL;
+    return finished;
+}
+
+void coroutine_resume(struct coroutine *coroutine, struct list *successors) {
+    struct coroutine *finished = coroutine_run(coroutine->loop, coroutine, successors);
+    if (finished)
         coroutine_finish(finished, finished->result);
+}
+
+/* In a burst of starts or ends, each stack misses the cache. This starts to load the top of one. */
+HOT_INLINE void coroutine_prefetch(const char *coroutine) {
+    for (size_t offset = 0; offset <= COROUTINE_ROOM; offset += CACHE_LINE)
+        prefetch_own(coroutine + offset);
+}
+
+/* Puts a coroutine on a new stack, and sets the fields that a spare one keeps between tasks. If
+ * there is no stack, it ends the task and returns NULL. */
+static OUT_OF_LINE struct coroutine *coroutine_create(bobbin_loop *loop, struct task *task) {
+    struct stack stack;
+    const size_t size = task->stack_log2 ? (size_t)1 << task->stack_log2 : loop->options.stack_size;
+    const char *cause = stack_take(&loop->stacks, size, &stack);
+    if (UNLIKELY(cause)) {
+        fail_call(loop->pool, BOBBIN_NO_MEMORY, "no stack for a coroutine", cause);
+        coroutine_end_task(loop, task, bobbin_fail(BOBBIN_NO_MEMORY));
+        return NULL;
     }
+    const char *next_top = (const char *)stack_header_of(&stack)->size_class->warm;
+    if (next_top)
+        coroutine_prefetch(next_top - COROUTINE_ROOM);
+    struct coroutine *coroutine = (struct coroutine *)(void *)(stack.top - COROUTINE_ROOM);
+    coroutine->turn.next = NULL;
+    coroutine->loop = loop;
+    coroutine->context.children[CHILDREN_UNSHIELDED].record = NULL;
+    coroutine->context.children[CHILDREN_SHIELDED].record = NULL;
+    coroutine->stage = STAGE_ALIVE;
+    coroutine->stop_is_returning = coroutine->stop_wanted = coroutine->woken = false;
+    coroutine->wait_is_uninterruptible = coroutine->waits_for_phase = false;
+    coroutine->stops_returned = coroutine->waits_after_stop = 0;
+    coroutine->until = NULL;
+    coroutine->wait = NULL;
+    coroutine->alarm.place = 0;
+    coroutine->generator = NULL;
+    coroutine->in_stops.next = NULL;
+    coroutine->holds = NULL;
+    coroutine->cleanups = (struct cleanup_list){0};
+    coroutine->stack = stack;
+    coroutine->same_phase_frame = UINT64_MAX;
+    return coroutine;
+}
+
+HOT_INLINE void coroutine_attach(bobbin_loop *loop, struct coroutine *coroutine,
+                                 struct task *task) {
+    coroutine->context.exec = (struct exec_context){
+        .kind = CONTEXT_COROUTINE, .task = {task}, .parent = task_parent(task)};
+    coroutine->stop_returns = task->traits & TRAIT_STOP_RETURNS;
+    coroutine_set_queue(coroutine, &loop->queues[loop_priority_of(loop, task)]);
+    task->coroutine.running = coroutine;
+    list_append(&loop->live, &coroutine->in_live);
+    loop_set_live_count(loop, load_relaxed(&loop->live_count) + 1);
+    fiber_prepare(&coroutine->fiber, &coroutine->stack, (char *)coroutine, coroutine_entry);
+}
+
+HOT_INLINE void coroutine_detach(bobbin_loop *loop, struct coroutine *coroutine) {
+    list_remove(&coroutine->in_live);
+    loop_set_live_count(loop, load_relaxed(&loop->live_count) - 1);
+    fiber_discard(&coroutine->fiber, &coroutine->stack);
+}
+
+/* For one that has returned without ever suspending: whether it is as coroutine_create left it. */
+HOT_INLINE bool coroutine_is_unused(const struct coroutine *coroutine) {
+    return !coroutine->stop_wanted && !coroutine->cleanups.items && !coroutine->holds &&
+           !children_exist(&coroutine->context);
+}
+
+/* Many coroutines never wait: a job's result is handled, or an event. Those all use the loop's
+ * `spare`, which needs no stack from the pool and little setting up. */
+void coroutine_begin(bobbin_loop *loop, struct task *task, double begins_at) {
+    ASSERT(loop_is_mine(loop) && task_phase(task) == PHASE_RUNNING && !task->coroutine.running);
+    struct coroutine *coroutine = loop->spare;
+    if (LIKELY(coroutine && !task->stack_log2))
+        loop->spare = NULL;
+    else if (!(coroutine = coroutine_create(loop, task)))
+        return;
+    coroutine->begins_at = begins_at;
+    coroutine_attach(loop, coroutine, task);
+    if (!coroutine_run(loop, coroutine, NULL))
+        return;
+    if (UNLIKELY(loop->spare || task->stack_log2 || !coroutine_is_unused(coroutine))) {
+        coroutine_finish(coroutine, coroutine->result);
+        return;
+    }
+    task->coroutine.running = NULL;
+    coroutine_detach(loop, coroutine);
+    loop->spare = coroutine;
+    coroutine_end_task(loop, task, coroutine->result);
+}
+
+void coroutine_free_spare(bobbin_loop *loop) {
+    if (loop->spare)
+        stack_give(&loop->stacks, loop->spare->stack);
+    loop->spare = NULL;
 }
 
 void coroutine_release_holds(struct coroutine *coroutine) {
@@ -175,10 +230,10 @@ void coroutine_finish(struct coroutine *coroutine, bobbin_result result) {
         coroutine_clean_up(coroutine);
     if (children_exist(&coroutine->context))
         children_hand_over(&coroutine->context);
-    list_remove(&coroutine->in_live);
-    loop_set_live_count(loop, load_relaxed(&loop->live_count) - 1);
-    const struct stack stack = coroutine->stack;
-    fiber_discard(&coroutine->fiber, &stack);
-    stack_give(&loop->stacks, stack);
+    if (coroutine->in_live.next != &loop->live)
+        coroutine_prefetch(
+            (const char *)CONTAINER_OF(coroutine->in_live.next, struct coroutine, in_live));
+    coroutine_detach(loop, coroutine);
+    stack_give(&loop->stacks, coroutine->stack);
     coroutine_end_task(loop, task, result);
 }

@@ -15,6 +15,7 @@ INTERNAL void coroutine_resume(struct coroutine *coroutine, struct list *success
 INTERNAL void coroutine_finish(struct coroutine *coroutine, bobbin_result result);
 /* Ends a task of this loop. The coroutines that its end makes ready run in the same phase. */
 INTERNAL void coroutine_end_task(bobbin_loop *loop, struct task *task, bobbin_result result);
+INTERNAL void coroutine_free_spare(bobbin_loop *loop);
 INTERNAL void coroutine_release_holds(struct coroutine *coroutine);
 
 #endif

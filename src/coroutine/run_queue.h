@@ -46,6 +46,8 @@ static inline bool batch_is_empty(const struct batch *batch) {
 
 /* Moves everything in `from` to the end of `to`. */
 static inline void batch_splice(struct batch *to, struct batch *from) {
+    if (batch_is_empty(from))
+        return;
     list_splice(&to->in_order, &from->in_order);
     const bool has_woken = !list_is_empty(&to->sorted) || !list_is_empty(&to->unsorted);
     list_splice(has_woken ? &to->unsorted : &to->sorted, &from->sorted);

@@ -124,6 +124,7 @@ struct bobbin_loop {
     struct suspensions suspensions;
     struct list live; /* every coroutine that has started and not ended */
     struct stack_pool stacks;
+    struct coroutine *spare; /* has a stack of the default size, and no task; may be NULL */
     bobbin_loop *next_on_thread;
 
     /* Any thread reads these, which never change. */

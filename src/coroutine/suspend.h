@@ -44,8 +44,9 @@ HOT_INLINE void coroutine_queue(struct coroutine *coroutine, struct list *list) 
 
 HOT_INLINE void coroutine_queue_for_next_frame(struct coroutine *coroutine,
                                                struct run_queue *queue) {
+    bobbin_loop *loop = coroutine->loop;
     coroutine_queue(coroutine, &queue->next_frame);
-    prefetcher_record(&coroutine->loop->prefetcher, coroutine, CALLER_STACK_POINTER());
+    prefetcher_record(&loop->prefetcher, coroutine, CALLER_STACK_POINTER());
 }
 
 /* Takes the first coroutine of a list that is in the order of the last frame's yields. */
@@ -57,9 +58,10 @@ HOT_INLINE struct coroutine *coroutine_take_next(bobbin_loop *loop, struct list 
 /* Returns the fiber that a suspending coroutine switches to. */
 HOT_INLINE struct fiber *coroutine_successor(bobbin_loop *loop) {
     const struct switcher *switcher = &loop->switcher;
-    if (UNLIKELY(list_is_empty(switcher->successors) || load_relaxed(&loop->stops.is_pending)))
+    struct list *successors = switcher->successors;
+    if (UNLIKELY(list_is_empty(successors) || load_relaxed(&loop->stops.is_pending)))
         return switcher->resumer;
-    struct coroutine *next = coroutine_take_next(loop, switcher->successors);
+    struct coroutine *next = coroutine_take_next(loop, successors);
     current_context = &next->context.exec;
     return &next->fiber;
 }

@@ -18,7 +18,8 @@ enum {
 /* The work of one priority in a round. */
 struct source {
     struct run_queue *queue;
-    struct batch *batch;
+    struct batch *batch; /* the queue's `updating`, or outside an update, `own_batch` */
+    struct batch own_batch;
     bool takes_due_next; /* `batch` holds what an earlier update postponed */
 };
 
@@ -93,7 +94,7 @@ static void dispatch_one(bobbin_loop *loop, struct batch *batch) {
         dispatch_in_order(loop, &batch->in_order, !has_budget && !has_woken);
     else if (has_woken)
         dispatch_woken(loop, CONTAINER_OF(list_pop_front(&batch->sorted), struct coroutine, turn));
-    else
+    else if (!list_is_empty(&batch->posts))
         dispatch_post(loop, &batch->posts);
 }
 
@@ -175,7 +176,18 @@ HOT_INLINE void round_begin(struct round *round, bobbin_loop *loop, bool low_goe
     round->sources[2].queue = &queues[low_goes_first ? PRIORITY_NORMAL : PRIORITY_LOW];
 }
 
+static bool update_has_work(const bobbin_loop *loop) {
+    for (const struct run_queue *queue = loop->queues; queue < loop->queues + loop->queue_count;
+         queue++)
+        if (!batch_is_empty(&queue->due) || !batch_is_empty(&queue->ready) ||
+            !batch_is_empty(&queue->updating) || !batch_is_empty(&queue->same_phase))
+            return true;
+    return load_relaxed(&loop->stops.is_pending);
+}
+
 bool dispatch_update(bobbin_loop *loop) {
+    if (!update_has_work(loop))
+        return true;
     struct round round;
     round_begin(&round, loop, loop->status.frames_without_low + 1 >= LOW_PRIORITY_PERIOD);
     for (struct source *source = round.sources; source < round.sources + round.source_count;
@@ -194,10 +206,9 @@ bool dispatch_update(bobbin_loop *loop) {
 
 /* What the budget postpones goes to the front of `ready`. */
 static bool round_run_outside_update(struct round *round, bool takes_ready) {
-    struct batch batches[PRIORITIES];
     for (size_t index = 0; index < round->source_count; index++) {
         struct source *source = &round->sources[index];
-        source->batch = &batches[index];
+        source->batch = &source->own_batch;
         source->takes_due_next = false;
         batch_init(source->batch);
         if (takes_ready)
@@ -205,9 +216,9 @@ static bool round_run_outside_update(struct round *round, bool takes_ready) {
     }
     const bool is_done = round_run(round);
     for (size_t index = 0; !is_done && index < round->source_count; index++) {
-        struct batch *ready = &round->sources[index].queue->ready;
-        batch_splice(&batches[index], ready);
-        batch_splice(ready, &batches[index]);
+        const struct source *source = &round->sources[index];
+        batch_splice(source->batch, &source->queue->ready);
+        batch_splice(&source->queue->ready, source->batch);
     }
     return is_done;
 }

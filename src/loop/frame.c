@@ -92,7 +92,7 @@ static void frame_begin(bobbin_loop *loop, double delta) {
         frame_trace(loop, TRACE_FRAME_BEGIN);
 }
 
-static void frame_run_waits(bobbin_loop *loop, struct list *waits) {
+HOT_INLINE void frame_run_waits(bobbin_loop *loop, struct list *waits) {
     if (list_is_empty(waits) && !load_relaxed(&loop->stops.is_pending))
         return;
     frame_close_phase(loop);

@@ -1,6 +1,7 @@
 #include "loop/loop.h"
 
 #include "base/memory.h"
+#include "coroutine/lifetime.h"
 #include "coroutine/stopping.h"
 #include "job/create.h"
 #include "loop/game_timeout.h"
@@ -116,6 +117,7 @@ void bobbin_loop_destroy(bobbin_loop *loop) {
         run_queue_destroy(&loop->queues[index]);
     game_timeouts_destroy(loop);
     prefetcher_destroy(&loop->prefetcher);
+    coroutine_free_spare(loop);
     stack_pool_destroy(&loop->stacks);
     fetch_sub(&loop->pool->loops, 1U);
     loop_release(loop);

@@ -11,7 +11,7 @@ static uint8_t stack_log2_for(size_t size) {
     return size <= 2 ? 1 : (uint8_t)(64 - count_leading_zeros((size - 1) & (SIZE_MAX >> 1)));
 }
 
-static void coroutine_start_now(bobbin_loop *loop, struct task *task, double begins_at) {
+HOT_INLINE void coroutine_start_now(bobbin_loop *loop, struct task *task, double begins_at) {
     budget_enter(&loop->budget);
     coroutine_begin(loop, task, begins_at);
     budget_leave(&loop->budget);
@@ -70,8 +70,7 @@ static bobbin_task coroutine_launch(bobbin_loop *loop, struct task_request *requ
 /* The task is made without the timeout, which would otherwise count real time. */
 static RARE bobbin_task coroutine_launch_with_game_timeout(bobbin_loop *loop,
                                                            struct task_request request,
-                                                           bool at_once) {
-    bobbin_options options = *request.options;
+                                                           bobbin_options options, bool at_once) {
     struct game_timeout *timeout = game_timeout_create(loop, options.timeout);
     options.timeout = 0;
     request.options = &options;
@@ -86,28 +85,32 @@ static OUT_OF_LINE bobbin_task coroutine_make(bobbin_loop *loop, struct task_req
                                               bool at_once) {
     const bobbin_options *options = request->options;
     if (UNLIKELY(options && options->game_timeout) && options->timeout > 0 && loop)
-        return coroutine_launch_with_game_timeout(loop, *request, at_once);
+        return coroutine_launch_with_game_timeout(loop, *request, *options, at_once);
     return coroutine_launch(loop, request, at_once);
 }
 
-bobbin_task bobbin_start(bobbin_loop *loop, bobbin_fn fn, void *arg,
-                         const bobbin_options *options) {
-    const bool at_once = loop && bobbin_on_loop_thread(loop) && !loop->status.closing;
-    if (at_once && fn && !options && current_context->kind == CONTEXT_PLAIN) {
-        struct task *task = store_take(task_thread_in(loop->pool), STORE_RECORD);
-        if (LIKELY(task)) {
-            record_fill(task, KIND_COROUTINE, fn, arg, NULL);
-            task->created_ms = clock_coarse_ms();
-            task->coroutine.host = &loop->host;
-            const bobbin_task handle = record_publish(task, PHASE_RUNNING | STATE_REFERENCE);
-            coroutine_start_now(loop, task, 0);
-            return handle;
-        }
-    }
+static OUT_OF_LINE bobbin_task start_in_full(bobbin_loop *loop, bobbin_fn fn, void *arg,
+                                             const bobbin_options *options) {
     return coroutine_make(
         loop,
         &(struct task_request){.caller = "bobbin_start", .fn = fn, .arg = arg, .options = options},
-        at_once);
+        bobbin_on_loop_thread(loop) && !loop->status.closing);
+}
+
+/* The fast path is for a coroutine with no options and no parent. */
+bobbin_task bobbin_start(bobbin_loop *loop, bobbin_fn fn, void *arg,
+                         const bobbin_options *options) {
+    const bool is_plain = !options && fn && loop && current_context->kind == CONTEXT_PLAIN &&
+                          loop_is_mine(loop) && !loop->status.closing;
+    struct task *task = is_plain ? store_take(task_thread_in(loop->pool), STORE_RECORD) : NULL;
+    if (!task)
+        return start_in_full(loop, fn, arg, options);
+    record_fill(task, KIND_COROUTINE, fn, arg, NULL);
+    task->created_ms = clock_coarse_ms();
+    task->coroutine.host = &loop->host;
+    const bobbin_task handle = record_publish(task, PHASE_RUNNING | STATE_REFERENCE);
+    coroutine_start_now(loop, task, 0);
+    return handle;
 }
 
 bobbin_task bobbin_post(bobbin_loop *loop, bobbin_fn fn, void *arg, const bobbin_options *options) {

@@ -1,14 +1,14 @@
 /* Waits on the loop thread that look like deadlocks while another thread is halfway through a
- * cancel. A cancel hook holds that thread there. */
+ * cancel. A cancel callback holds that thread there. */
 #include "support/test.h"
 
 struct pause {
-    struct latch in_hook, awaiting;
+    struct latch in_callback, awaiting;
 };
 
 static void stay_until_the_waiter_sleeps(void *argument) {
     struct pause *pause = argument;
-    latch_raise(&pause->in_hook);
+    latch_raise(&pause->in_callback);
     latch_wait(&pause->awaiting, 1);
     settle();
 }
@@ -20,7 +20,7 @@ static void assert_the_gate_wins(bobbin_task first_loser, bobbin_task second_los
     assert_ok(bobbin_on_cancel(first_loser, stay_until_the_waiter_sleeps, &pause));
     bobbin_task race = bobbin_race(inputs, COUNT_OF(inputs));
     bobbin_task opener = launch(AS_THREAD, resolve_argument, &inputs[0]);
-    latch_wait(&pause.in_hook, 1);
+    latch_wait(&pause.in_callback, 1);
     latch_raise(&pause.awaiting);
     assert_gives(race, 0);
     assert_ends(opener, BOBBIN_OK);

@@ -135,7 +135,7 @@ static bobbin_result save_under_a_shield(void *unused) {
     return yield_then_tell_frame("passed");
 }
 
-TEST(a_shield_lets_waits_and_new_children_finish_and_the_stop_lands_after_it) {
+TEST(a_shield_lets_waits_and_new_children_finish_and_the_coroutine_stops_after_it) {
     bobbin_task saver = start(save_under_a_shield, NULL);
     bobbin_cancel(saver);
     assert_status(finish(saver).status, BOBBIN_CANCELLED);

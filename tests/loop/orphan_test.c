@@ -166,7 +166,7 @@ static bobbin_result leave_an_endless_child(void *child) {
 }
 
 struct slow_cancel {
-    struct gate in_hook;
+    struct gate in_callback;
     bobbin_task top, canceller, grandchild;
 };
 
@@ -178,11 +178,11 @@ static void hold_up_the_canceller(void *gate) {
 static bobbin_result return_while_being_cancelled(void *argument) {
     struct slow_cancel *slow = argument;
     slow->top = bobbin_retain(bobbin_self());
-    bobbin_on_cancel(slow->top, hold_up_the_canceller, &slow->in_hook);
+    bobbin_on_cancel(slow->top, hold_up_the_canceller, &slow->in_callback);
     bobbin_release(start(leave_an_endless_child, &slow->grandchild));
     slow->canceller = bobbin_submit(world.pool, cancel_argument, &slow->top,
                                     WITH(.detached = true, .blocking = true));
-    latch_wait(&slow->in_hook.entered, 1);
+    latch_wait(&slow->in_callback.entered, 1);
     return bobbin_ok();
 }
 
@@ -190,7 +190,7 @@ TEST(descendants_do_not_move_out_of_reach_of_a_slow_cancel) {
     struct slow_cancel slow = {0};
     bobbin_release(start(return_while_being_cancelled, &slow));
     ticks(2);
-    latch_raise(&slow.in_hook.opened);
+    latch_raise(&slow.in_callback.opened);
     assert_ends(slow.canceller, BOBBIN_OK);
     ticks(2);
     assert_status(bobbin_peek(slow.grandchild).status, BOBBIN_CANCELLED);

@@ -201,3 +201,31 @@ TEST(a_post_cancelled_by_an_earlier_post_of_the_same_frame_never_runs) {
     assert_ends(second, BOBBIN_CANCELLED);
     assert_story("");
 }
+
+static bobbin_result leave_traces_without_waiting(void *way) {
+    bobbin_shield(true);
+    errno = EDOM;
+    if (number_of(way) == 1)
+        bobbin_cancel(bobbin_self());
+    if (number_of(way) == 2)
+        bobbin_release(start(return_number, NULL));
+    if (number_of(way) == 3)
+        bobbin_defer(tell_word_callback, "once");
+    return bobbin_ok();
+}
+
+static bobbin_result tell_traces(void *unused) {
+    tell("errno%d", errno);
+    tell("shield%d", bobbin_shield(false));
+    bobbin_yield();
+    return return_cancelled(unused);
+}
+
+/* The two share the loop's spare stack. */
+TEST(a_coroutine_inherits_nothing_from_one_that_returned_without_waiting) {
+    for (int way = 0; way < 4; way++) {
+        assert_ends(start(leave_traces_without_waiting, number(way)), BOBBIN_OK);
+        assert_value(finish(start(tell_traces, NULL)), 0);
+        assert_story(way == 3 ? "once errno0 shield0" : "errno0 shield0");
+    }
+}

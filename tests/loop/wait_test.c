@@ -122,7 +122,7 @@ static bobbin_result sequence(void *unused) {
     return bobbin_ok();
 }
 
-TEST(a_nested_sequence_lands_on_exact_frames) {
+TEST(a_nested_sequence_resumes_on_exact_frames) {
     assert_ok(finish(start(sequence, NULL)).status);
     assert_story("a0 b1 p1 q2 c3 d4 e14 r14 s15 t16 u80");
 }
