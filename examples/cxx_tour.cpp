@@ -50,6 +50,18 @@ void sharing(bobbin::pool &pool) {
     CHECK(log.lock()->size() == 2);
 }
 
+void selecting(bobbin::pool &pool) {
+    bobbin::channel<std::string> commands{pool, 4};
+    bobbin::promise<> quit{pool};
+    commands.send("jump");
+    std::string seen;
+    const bobbin::status chosen = bobbin::select_for(
+        0.5,
+        bobbin::on_receive(commands, [&](auto command) { seen = command ? *command : "closed"; }),
+        bobbin::on_done(quit, [&] { seen = "quit"; }));
+    CHECK(chosen && seen == "jump");
+}
+
 void generators() {
     bobbin::generator<long> fibonacci([](auto &yield) {
         for (long a = 1, b = 1;; a = std::exchange(b, a + b))
@@ -93,6 +105,7 @@ int main() try {
     continuations(pool, loop);
     composing(pool);
     sharing(pool);
+    selecting(pool);
     generators();
     data_parallelism(pool);
     by_status(loop);

@@ -25,7 +25,9 @@
 #include <bobbin/parallel.hpp>
 #include <bobbin/pipeline.hpp>
 #include <bobbin/pool.hpp>
+#include <bobbin/reduce.hpp>
 #include <bobbin/result.hpp>
+#include <bobbin/select.hpp>
 #include <bobbin/sort.hpp>
 #include <bobbin/task.hpp>
 

@@ -8,10 +8,13 @@
 extern "C" {
 #endif
 
-/* An exception, counted by references. A body or a resolver that gives BOBBIN_EXCEPTION hands one
- * reference to its task in value.ptr, or NULL. The task shares it with its group and with tasks
- * that depend on it, and reports `what` if nobody takes the failure. The calls of bobbin/task.h
- * give such a result a value of zero, so C code has nothing to free. */
+/* The status of a result whose value.ptr is a bobbin_exception. A body or a resolver that gives it
+ * hands one reference to its task. The task shares the exception with its group and with tasks that
+ * depend on it, and reports `what` if nobody takes the failure. The C interface gives the result as
+ * BOBBIN_EXCEPTION with a value of zero, so C code has nothing to free. */
+enum { BOBBIN_EXCEPTION_ATTACHED = -100 };
+
+/* An exception, counted by references. */
 typedef struct bobbin_exception {
     const char *what;
     void (*retain)(struct bobbin_exception *exception);
@@ -21,7 +24,7 @@ typedef struct bobbin_exception {
 /* A new reference to the exception that the task ended with; NULL if it has none. */
 bobbin_exception *bobbin_exception_of(bobbin_task task);
 
-/* As bobbin_await_checked, but for BOBBIN_EXCEPTION value.ptr is as bobbin_exception_of gives. */
+/* As bobbin_await_checked, but it can give BOBBIN_EXCEPTION_ATTACHED, with a new reference. */
 int bobbin_await_with_exception(bobbin_task task, bobbin_result *result);
 
 /* Tells the library of the C++ runtime's __cxa_get_globals, for where the linker has not. */

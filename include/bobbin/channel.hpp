@@ -66,9 +66,20 @@ private:
     T *source_ = nullptr, *item_ = nullptr;
 };
 
-// A channel that is closed, full or empty is no error.
+// A channel that is closed, or that stays full or empty, is no error.
 inline status check_transfer(int code) {
-    return code == BOBBIN_CLOSED || code == BOBBIN_PENDING ? status(code) : check_wait(code);
+    const bool is_usual =
+        code == BOBBIN_CLOSED || code == BOBBIN_PENDING || code == BOBBIN_TIMED_OUT;
+    return is_usual ? status(code) : check_wait(code);
+}
+
+// A send or a receive with a time limit, in the form of bobbin_send.
+inline auto timed_transfer(bobbin_case_kind kind, seconds time) noexcept {
+    return [=](bobbin_channel *handle, const void *item) {
+        bobbin_case only{kind, handle, const_cast<void *>(item), {}, BOBBIN_PENDING};
+        const int chosen = bobbin_select(&only, 1, time.count);
+        return chosen < 0 ? chosen : only.status;
+    };
 }
 
 template <typename T>
@@ -83,7 +94,8 @@ void destroy_channel(bobbin_channel *handle) noexcept {
 } // namespace detail
 
 // Borrows a channel of T. A bobbin_channel * converts to it, and C code can use the handle, if T is
-// trivially copyable. BOBBIN_CLOSED and BOBBIN_PENDING are given as a status, and never thrown.
+// trivially copyable. BOBBIN_CLOSED, BOBBIN_PENDING and BOBBIN_TIMED_OUT are given as a status, and
+// never thrown.
 template <typename T>
 class channel_ref : public detail::borrowed<bobbin_channel> {
 public:
@@ -103,11 +115,25 @@ public:
     status try_send(const T &value) const {
         return put(bobbin_try_send, detail::outgoing<T>(value));
     }
+    status send_for(seconds time, T &&value) const {
+        return put(detail::timed_transfer(BOBBIN_CASE_SEND, time),
+                   detail::outgoing<T>(std::move(value)));
+    }
+    status send_for(seconds time, const T &value) const {
+        return put(detail::timed_transfer(BOBBIN_CASE_SEND, time), detail::outgoing<T>(value));
+    }
     result<T> receive() const {
         return take(bobbin_receive);
     }
     result<T> try_receive() const {
         return take(bobbin_try_receive);
+    }
+    result<T> receive_for(seconds time) const {
+        return take(detail::timed_transfer(BOBBIN_CASE_RECEIVE, time));
+    }
+    // For dumps and reports. The name is borrowed.
+    void set_name(const char *name) const noexcept {
+        bobbin_channel_set_name(handle(), name);
     }
     void close() const noexcept {
         bobbin_channel_close(handle());
@@ -128,13 +154,15 @@ private:
         if (result<T> received = receive())
             item.emplace(std::move(*received));
     }
-    status put(decltype(&bobbin_send) transfer, detail::outgoing<T> &&value) const {
+    template <typename Transfer>
+    status put(Transfer transfer, detail::outgoing<T> &&value) const {
         const void *item = value.item();
         const int code = item ? transfer(handle(), item) : BOBBIN_NO_MEMORY;
         value.settle(code == BOBBIN_OK);
         return detail::check_transfer(code);
     }
-    result<T> take(decltype(&bobbin_receive) transfer) const {
+    template <typename Transfer>
+    result<T> take(Transfer transfer) const {
         detail::raw<detail::carried<T>> item;
         const int code = transfer(handle(), item.bytes);
         if (code == BOBBIN_OK)

@@ -28,7 +28,8 @@ namespace detail {
 
 // A callback for the C interface whose argument is a Callable *, which must not throw.
 template <typename Callable, typename... Arguments>
-auto call(void *callable, Arguments... arguments) noexcept {
+std::invoke_result_t<Callable &, Arguments...> call(void *callable,
+                                                    Arguments... arguments) noexcept {
     return (*static_cast<Callable *>(callable))(arguments...);
 }
 

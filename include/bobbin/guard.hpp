@@ -96,6 +96,10 @@ public:
     locked<T> try_lock() const noexcept {
         return {handle(), bobbin_try_lock(handle())};
     }
+    // For dumps and reports. The name is borrowed.
+    void set_name(const char *name) const noexcept {
+        bobbin_guard_set_name(handle(), name);
+    }
 };
 
 // Owns a guard and its T, which is made in place from the arguments and never moves.

@@ -133,6 +133,9 @@ inline status wait_seconds(seconds time) {
 inline status wait_real_seconds(seconds time) {
     return detail::check_wait(bobbin_wait_real_seconds(time.count));
 }
+inline status wait_until_time(seconds game_time) {
+    return detail::check_wait(bobbin_wait_until_time(game_time.count));
+}
 inline status wait_fixed_update() {
     return detail::check_wait(bobbin_wait_fixed_update());
 }

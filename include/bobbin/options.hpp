@@ -22,6 +22,9 @@ public:
     void cancel() const noexcept {
         bobbin_cancel(handle_);
     }
+    status set_priority(bobbin_priority level) const {
+        return detail::check(bobbin_set_priority(handle_, level));
+    }
     bool done() const noexcept {
         return bobbin_done(handle_);
     }
@@ -40,6 +43,9 @@ public:
 private:
     bobbin_task handle_;
 };
+
+// Borrows a limit. A bobbin_limit * converts to it.
+using limit_ref = detail::borrowed<bobbin_limit>;
 
 // bobbin_options, set by chained calls: options().name("decode").group(level).timeout(2).
 // bobbin/task.h says what each means.
@@ -73,6 +79,13 @@ public:
     }
     options &timeout(seconds time) noexcept {
         return set(fields_.timeout, time.count);
+    }
+    // For a coroutine: a timeout in its loop's game time.
+    options &game_timeout(seconds time) noexcept {
+        return timeout(time).set(fields_.game_timeout, true);
+    }
+    options &limit(limit_ref permits) noexcept {
+        return set(fields_.limit, permits.handle());
     }
     options &priority(bobbin_priority level) noexcept {
         return set(fields_.priority, level);

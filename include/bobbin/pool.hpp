@@ -1,9 +1,10 @@
-// The pool, and submitting jobs to it.
+// The pool, submitting jobs to it, and limiting how many run at once.
 #ifndef BOBBIN_POOL_HPP
 #define BOBBIN_POOL_HPP
 
 #include <bobbin/inspect.h>
 #include <bobbin/task.hpp>
+#include <bobbin/watch.h>
 
 namespace bobbin {
 inline namespace BOBBIN_CXX_BUILD {
@@ -21,6 +22,12 @@ public:
                               [this](bobbin_fn run, void *argument, bobbin_options &fields) {
                                   return bobbin_submit(handle(), run, argument, &fields);
                               });
+    }
+
+    // As bobbin_watch. The task gives the events that would not block.
+    task<int> watch(std::intptr_t descriptor, int events, const options &how = {}) const noexcept {
+        const bobbin_options fields = how.fields();
+        return task<int>::adopt(bobbin_watch(handle(), descriptor, events, &fields));
     }
 
     unsigned workers() const noexcept {
@@ -65,6 +72,14 @@ private:
         bobbin_pool_options how{};
         how.workers = worker_count;
         return how;
+    }
+};
+
+// Owns a limit, for options::limit. Declare it before its tasks, so that they end first.
+class limit : public detail::owner<limit_ref, bobbin_limit_destroy> {
+public:
+    limit(pool_ref where, unsigned permits)
+        : owner(detail::created(bobbin_limit_create(where.handle(), permits))) {
     }
 };
 

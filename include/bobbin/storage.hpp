@@ -75,14 +75,19 @@ private:
 };
 #endif
 
+inline bobbin_result attach(bobbin_exception *exception) noexcept {
+    bobbin_result encoded =
+        bobbin_fail(exception ? int{BOBBIN_EXCEPTION_ATTACHED} : int{BOBBIN_EXCEPTION});
+    encoded.value.ptr = exception;
+    return encoded;
+}
+
 inline bobbin_result encode_failure(int code, [[maybe_unused]] const exception_holder &thrown) {
-    bobbin_result encoded = bobbin_fail(code);
 #ifdef __cpp_exceptions
     if (code == BOBBIN_EXCEPTION && thrown)
-        encoded.value.ptr =
-            static_cast<bobbin_exception *>(new (std::nothrow) shared_exception(thrown));
+        return attach(new (std::nothrow) shared_exception(thrown));
 #endif
-    return encoded;
+    return bobbin_fail(code);
 }
 
 // Gives back the reference to `exception`, which may be NULL.
@@ -140,11 +145,11 @@ bobbin_result encode(bobbin_pool *pool, result<T> &&outcome) noexcept {
         return encode_value<T>(pool, *outcome);
 }
 
-// Takes over the value, and for BOBBIN_EXCEPTION the reference in value.ptr.
+// Takes over the value, or the reference to an attached exception.
 template <typename T>
 result<T> decode(bobbin_result encoded) {
-    if (encoded.status == BOBBIN_EXCEPTION)
-        return {status(encoded.status),
+    if (encoded.status == BOBBIN_EXCEPTION_ATTACHED)
+        return {status(BOBBIN_EXCEPTION),
                 take_exception(static_cast<bobbin_exception *>(encoded.value.ptr))};
     if (encoded.status != BOBBIN_OK)
         return status(encoded.status);

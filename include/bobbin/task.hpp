@@ -56,7 +56,7 @@ public:
 template <typename T>
 result<T> decode_with_exception(bobbin_result encoded, task_ref ended) {
     if (encoded.status == BOBBIN_EXCEPTION)
-        encoded.value.ptr = bobbin_exception_of(ended.handle());
+        encoded = attach(bobbin_exception_of(ended.handle()));
     return decode<T>(encoded);
 }
 

@@ -11,7 +11,7 @@ RESET_IN_FORKED_CHILD(cancels_under_way, 0);
 /* ---- Freeing a record ---- */
 
 static void task_report_failure(const struct task *task, bobbin_result result) {
-    const int status = result.status;
+    const int status = result_for_c(result).status;
     const bobbin_exception *exception = result_exception(result);
     static const char *const kinds[] = {
         [KIND_JOB] = "job",         [KIND_COROUTINE] = "coroutine", [KIND_PROMISE] = "promise",
@@ -240,7 +240,7 @@ static void waiters_wake(struct hlist_node *newest, bobbin_result result,
 /* Steps 4 to 6. */
 static void task_notify(struct task *task, uint64_t state, struct completion_list *completions) {
     ASSERT(task_phase(task) == PHASE_DONE && task_is_locked(task));
-    const bobbin_result result = task_result(task);
+    const bobbin_result result = result_for_c(task_result(task));
     struct task *parent = task_parent(task);
     struct hlist_node *waiters = task->waiters;
     struct edge *edges = task->edges;
@@ -266,8 +266,8 @@ static void task_finish(struct task *task, bobbin_result result,
         task->kind <= KIND_COROUTINE &&
         UNLIKELY(task_has_cancel_flag(parent) || load_relaxed(&pool_of(task)->closing)))
         hooks_run_unless_canceller_comes(task);
-    if (UNLIKELY(result.status == BOBBIN_EXCEPTION) && !result.value.ptr)
-        result.value.ptr = exception_of_inputs(task);
+    if (UNLIKELY(result.status == BOBBIN_EXCEPTION) && !result.value.i)
+        result = result_with_exception(exception_of_inputs(task));
     if (task->traits & TRAIT_ATTACHMENTS)
         task_drop_attachments(task);
     /* A canceller that holds a coroutine's lock may be writing to its loop. The loop can be freed

@@ -29,8 +29,7 @@ void bobbin_block_free(void *block, size_t size) {
 /* It releases the reference rather than take it. The last release of a failed task frees the record
  * on the calling thread, so the exception is not destroyed later on the thread that threw it. */
 static RARE bobbin_result take_with_exception(bobbin_task task) {
-    bobbin_result result = bobbin_fail(BOBBIN_EXCEPTION);
-    result.value.ptr = bobbin_exception_of(task);
+    const bobbin_result result = result_with_exception(bobbin_exception_of(task));
     bool stale;
     handle_peek(task, STATE_FAILURE_SEEN, &stale);
     handle_release(task);

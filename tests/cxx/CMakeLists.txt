@@ -19,6 +19,7 @@ function(add_cxx_test name standard)
 endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+bobbin_keep_tests_for_this_system(sources)
 add_cxx_test(cxx 17 SOURCES ${sources})
 add_cxx_test(cxx17_without_exceptions 17 SOURCES every_build_test.cpp
     OPTIONS -fno-exceptions -fno-rtti)

@@ -63,6 +63,10 @@ TEST(parallel_calls_give_statuses) {
 
     int keys[] = {3, 1, 2};
     assert_ok(bobbin::sort(the_pool(), keys).code());
+    const auto add = [&](int sum, size_t i) { return sum + keys[i]; };
+    const auto emit = [](size_t, int) {};
+    assert_int_equal(*OUTCOME(bobbin::scan(the_pool(), 3, 0, add, std::plus<>(), emit)), 6);
+    assert_ok(bobbin::parallel_for_tiles(the_pool(), 4, 4, 2, 2, [](bobbin::tile) {}).code());
     const auto append = [&](std::string &text, size_t i) { text += std::to_string(keys[i]); };
     assert_true(*OUTCOME(bobbin::reduce(the_pool(), 3, std::string(), append, std::plus<>())) ==
                 "123");
@@ -70,6 +74,8 @@ TEST(parallel_calls_give_statuses) {
     bobbin::channel<std::string> words(the_pool(), 2);
     words.send("one");
     words.send("three");
+    assert_status(bobbin::select_for(0, bobbin::on_send(words, std::string(), [](auto) {})).code(),
+                  BOBBIN_TIMED_OUT);
     words.close();
     const auto length = [](const std::string &word) { return word.size(); };
     const auto write = [](size_t size) { tell("%zu", size); };

@@ -172,3 +172,36 @@ TEST(a_pipeline_throws_the_exception_of_the_earliest_item) {
     assert_string_equal(run_pipeline(52, 50, -1).c_str(), "50 transform 50");
     assert_string_equal(run_pipeline(52, 51, 50).c_str(), "50 write");
 }
+
+TEST(max_chunk_bounds_each_range) {
+    std::atomic<size_t> covered{0};
+    const auto count_short = [&](size_t begin, size_t end) {
+        covered += end - begin <= 3 ? end - begin : 0;
+    };
+    bobbin::parallel_for(the_pool(), 1000, count_short, 0, 3);
+    assert_int_equal(covered, 1000);
+}
+
+TEST(tiles_cover_the_rectangle_once) {
+    std::vector<int> pixels(size_t{50} * 30);
+    bobbin::parallel_for_tiles(the_pool(), 50, 30, 16, 8, [&](bobbin::tile part) {
+        for (size_t y = part.y_begin; y < part.y_end; y++)
+            for (size_t x = part.x_begin; x < part.x_end; x++)
+                pixels.at(50 * y + x)++;
+    });
+    assert_true(pixels == std::vector<int>(pixels.size(), 1));
+    const auto failing = [](bobbin::tile) { throw_text("tile"); };
+    assert_throws(bobbin::parallel_for_tiles(the_pool(), 9, 9, 2, 2, failing), "tile");
+}
+
+TEST(a_scan_may_overwrite_its_items) {
+    std::vector<size_t> items(10000, 2);
+    const auto add = [&](size_t sum, size_t index) { return sum + items[index]; };
+    const auto store = [&](size_t index, size_t before) { items[index] = before; };
+    assert_int_equal(bobbin::scan(the_pool(), items.size(), size_t{0}, add, std::plus<>(), store),
+                     20000);
+    for (size_t index = 0; index < items.size(); index++)
+        assert_int_equal(items[index], 2 * index);
+    const auto failing = [](size_t, size_t, size_t) { throw_text("emit"); };
+    assert_throws(bobbin::scan(the_pool(), 100, size_t{0}, add, std::plus<>(), failing), "emit");
+}

@@ -60,6 +60,7 @@ TEST(a_stop_unwinds_from_every_kind_of_wait) {
         [&] { never.get(); },
         [&] { never.wait_for(9); },
         [&] { empty.receive(); },
+        [&] { bobbin::select(bobbin::on_send(full, std::string(99, 'x'), [](auto) {})); },
         [&] { full.send(std::string(99, 'x')); },
         [&] { static_cast<void>(held.lock()); },
         [] { bobbin::group(the_pool()).spawn([] {}), bobbin::yield(); },
@@ -247,4 +248,18 @@ TEST(a_deep_tree_of_coroutines_unwinds_from_its_leaves) {
     };
     start_and_stop([&] { descend(200); });
     assert_int_equal(unwound, 201);
+}
+
+TEST(a_game_timeout_stands_still_in_a_pause_and_then_unwinds) {
+    const auto repeat = [] {
+        const witness local("unwound");
+        for (double next = 0;; tell_frame("timer"))
+            bobbin::wait_until_time(next += 2 * DT);
+    };
+    the_loop().set_time_scale(0);
+    auto timer = the_loop().start(repeat, bobbin::options().game_timeout(5 * DT));
+    ticks(10);
+    the_loop().set_time_scale(1);
+    assert_throws(ticked(timer).get(), "timed out");
+    assert_story("timer12 timer14 unwound");
 }

@@ -79,3 +79,58 @@ TEST(a_receive_throws_in_a_cancelled_job) {
     });
     assert_true(job.get() == "cancelled");
 }
+
+TEST(a_select_carries_out_one_case_and_leaves_the_other_values_alone) {
+    bobbin::channel<std::string> in(the_pool(), 1), out(the_pool(), 1);
+    bobbin::promise<> quit(the_pool());
+    std::string outgoing = "outgoing";
+    const auto step = [&] {
+        const auto received = [](bobbin::result<std::string> item) {
+            tell("%s", item ? item->c_str() : "closed");
+        };
+        return bobbin::select_for(
+            0, bobbin::on_receive(in, received),
+            bobbin::on_send(out, std::move(outgoing),
+                            [](bobbin::status sent) { tell_status(sent.code()); }),
+            bobbin::on_done(quit, [] { tell("quit"); }));
+    };
+    out.send("filler");
+    assert_status(step().code(), BOBBIN_TIMED_OUT);
+    in.send("incoming");
+    step();
+    out.receive();
+    step();
+    quit.resolve();
+    step();
+    assert_story("incoming ok quit");
+    assert_true(*out.receive() == "outgoing");
+    in.close();
+    bobbin::select(bobbin::on_receive(in, [](auto item) { tell_status(item.code()); }));
+    assert_story("closed");
+}
+
+TEST(a_timed_send_or_receive_gives_up_without_losing_an_item) {
+    bobbin::channel<std::string> one(the_pool(), 1);
+    auto script = the_loop().start([&] {
+        tell_status(one.receive_for(2 * DT).code());
+        std::string item = "second";
+        one.send_for(DT, "first");
+        tell_status(one.send_for(DT, std::move(item)).code());
+        return *one.receive_for(DT) + item; // NOLINT(bugprone-use-after-move)
+    });
+    assert_true(ticked(script).get() == "firstsecond");
+    assert_story("timed-out timed-out");
+}
+
+TEST(a_report_names_a_guard_or_a_channel) {
+    bobbin::guard<int> score(the_pool());
+    score.set_name("score");
+    const auto lock = score.lock();
+    assert_throws(static_cast<void>(score.lock()), "deadlock");
+    assert_report(BOBBIN_DEADLOCK, "score");
+    bobbin::channel<int> events(the_pool(), 1);
+    events.set_name("events");
+    const auto waiting = the_loop().start([&] { events.receive(); });
+    bobbin_channel_destroy(events.handle());
+    assert_report(BOBBIN_INVALID, "events");
+}

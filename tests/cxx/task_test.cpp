@@ -216,3 +216,24 @@ TEST(c_code_sees_an_exception_as_a_status_and_has_nothing_to_free) {
     assert_status(bobbin::task<>::adopt(then(failing(), pass_on, nullptr)).try_get().code(),
                   BOBBIN_EXCEPTION);
 }
+
+TEST(c_code_may_give_the_status_of_an_exception_with_any_value) {
+    const bobbin_fn odd = [](void *) {
+        bobbin_result result = bobbin_ok_int(5);
+        result.status = BOBBIN_EXCEPTION;
+        return result;
+    };
+    assert_int_equal(bobbin_await(submit(odd, nullptr)).value.i, 5);
+    assert_throws(bobbin::task<>::adopt(submit(odd, nullptr)).get(), "a C++ exception");
+}
+
+TEST(a_limit_lets_tasks_in_by_priority) {
+    const bobbin::limit one(the_pool(), 1);
+    const auto limited = bobbin::options().limit(one);
+    auto holder = the_loop().start(bobbin::yield, limited);
+    auto early = the_pool().submit([] { tell("early"); }, limited);
+    auto urgent = the_pool().submit([] { tell("urgent"); }, limited);
+    urgent.set_priority(BOBBIN_HIGH);
+    the_loop().run(bobbin::all(holder, early, urgent));
+    assert_story("urgent early");
+}
