@@ -84,9 +84,10 @@ MODEL(objects_freed_elsewhere_come_home, 5000) {
 }
 
 static void *trim_repeatedly(void *trimmer) {
-    for (unsigned trims = TRIM_GENERATIONS + engine_random(4); trims; trims--) {
+    for (unsigned trims = TRIM_GENERATIONS + engine_random(12); trims; trims--) {
+        if (one_in(3))
+            dawdle();
         trimmer_run(trimmer);
-        dawdle();
     }
     return NULL;
 }
@@ -115,7 +116,7 @@ static void use_burst(struct slab_cache *cache, struct object **seen, uint64_t *
 }
 
 MODEL(a_trim_takes_only_free_objects_and_loses_none, 4000) {
-    enum { BURSTS = 3 };
+    enum { BURSTS = 4 };
     struct allocator *allocator = allocator_create(NULL);
     struct trimmer trimmer;
     trimmer_init(&trimmer, NULL, NULL, NULL);
@@ -126,9 +127,8 @@ MODEL(a_trim_takes_only_free_objects_and_loses_none, 4000) {
     struct object *seen[BURSTS * MOST_OBJECTS];
     uint64_t words[BURSTS * MOST_OBJECTS];
     unsigned count = 0;
-    use_burst(&cache, seen, words, &count);
     const pthread_t thread = thread_start(trim_repeatedly, &trimmer);
-    for (unsigned burst = 1; burst < BURSTS; burst++) {
+    for (unsigned burst = 0; burst < BURSTS; burst++) {
         dawdle();
         use_burst(&cache, seen, words, &count);
     }

@@ -70,7 +70,7 @@ TEST(bursts_that_repeat_between_trims_stay_warm) {
 TEST(light_use_does_not_keep_a_bursts_records) {
     take_over_trimming();
     make_promises();
-    assert_true(mapped_bytes() > 5 * MIB);
+    assert_true(mapped_bytes() > UINT64_C(5) * MIB);
     end_promises(0);
     for (int round = 0; round < TRIM_GENERATIONS; round++) {
         for (size_t i = 0; i < RECORDS; i++)
