@@ -8,6 +8,7 @@
 #include "parallel/join.h"
 
 #include "base/clock.h"
+#include "os/fork.h"
 #include "parallel/call.h"
 #include "parallel/fork.h"
 #include "parallel/helper.h"
@@ -24,6 +25,7 @@ struct join_rate {
 
 static const uint32_t always_fork = 1;
 THREAD_LOCAL const uint32_t *bobbin_private_fork_demand = &always_fork;
+RESET_IN_FORKED_CHILD(bobbin_private_fork_demand, &always_fork);
 static THREAD_LOCAL struct join_rate join_rate;
 
 struct second_half {

@@ -1,5 +1,6 @@
 /* Brings every plain access of the checked code to the shadow. That code is compiled with the
  * sanitizers' hooks, and linked with these in place of their runtime. */
+#include "base/atomic.h"
 #include "model/checker/engine.h"
 #include "model/checker/shadow.h"
 #include "model/checker/system.h"
@@ -31,6 +32,13 @@ DEFINE_HOOKS(16)
 
 void __tsan_init(void);
 void __tsan_init(void) {
+}
+
+/* The inline bobbin_join of the public header makes a relaxed load with the compiler's builtin. */
+uint32_t __tsan_atomic32_load(const atomic_u32 *word, int order);
+uint32_t __tsan_atomic32_load(const atomic_u32 *word, int order) {
+    (void)order;
+    return load_relaxed(word);
 }
 
 /* A coroutine is part of its thread here, so a change of stack needs no record. */
