@@ -5,6 +5,7 @@
 
 #include <bobbin.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <valgrind/callgrind.h>
 
 enum { SMALL = 500, LARGE = 10 * SMALL, OPERATIONS = 50 };
@@ -16,6 +17,11 @@ static bobbin_channel *channel;
 static bobbin_guard *guard;
 static bobbin_limit *limit;
 static bobbin_task shared, many[LARGE + OPERATIONS];
+
+_Noreturn void check_failed(const char *file, int line, const char *what) {
+    fprintf(stderr, "%s:%d: %s is false\n", file, line, what);
+    abort();
+}
 
 static void measure(void (*operation)(size_t index)) {
     CALLGRIND_TOGGLE_COLLECT;
