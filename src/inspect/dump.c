@@ -5,8 +5,8 @@
 #include "inspect/peek.h"
 #include "inspect/snapshot.h"
 #include "inspect/text.h"
+#include "job/parts.h"
 #include "sched/idle.h"
-#include "sched/registry.h"
 #include "sync/wait_target.h"
 #include "task/permit.h"
 
@@ -14,7 +14,7 @@
 #include <errno.h>
 #include <inttypes.h>
 
-enum { DEEPEST_INDENT = 32, STREAM_TRIES = 1000 };
+enum { DEEPEST_INDENT = 32, DEEPEST_PART = 64, STREAM_TRIES = 1000 };
 
 static const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";
@@ -159,6 +159,32 @@ static const char *dump_phase(const struct task *task, enum phase phase) {
     }
 }
 
+/* Names the nodes of a graph's run that are running now. The threads may be changing their lists.
+ */
+static void dump_running_parts(FILE *out, const struct scheduler *scheduler,
+                               const struct task *job) {
+    const char *separator = "running ";
+    const uint32_t made = load_acquire(&scheduler->states_made);
+    for (uint32_t index = 0; index < made; index++) {
+        const struct task_thread *thread = (struct task_thread *)registry_at(scheduler, index);
+        struct running_part part = {.outer = load_acquire(&thread->running_part)};
+        for (int depth = 0;
+             depth < DEEPEST_PART && part.outer && peek_bytes(&part, part.outer, sizeof part);
+             depth++) {
+            const char *name;
+            char text[SHOWN_NAME_SIZE];
+            const void *name_at = load_relaxed(&part.name_at);
+            if (part.job != job || !name_at || !peek_bytes(&name, name_at, sizeof name) || !name ||
+                !peek_text(text, name, sizeof text))
+                continue;
+            fputs(separator, out);
+            text_quote(out, text);
+            separator = ", ";
+        }
+    }
+    fputs(separator[0] == ',' ? "" : "running", out);
+}
+
 static void dump_line(FILE *out, const struct snapshot *snapshot,
                       const struct snapshot_entry *entry) {
     const struct task *task = &entry->copy;
@@ -175,6 +201,11 @@ static void dump_line(FILE *out, const struct snapshot *snapshot,
     if (state & STATE_CANCELLED)
         fputs(state & STATE_TIMED_OUT ? ", timed out" : ", cancelled", out);
     fputs(entry->is_shielded ? ", shielded: " : ": ", out);
+    const bool has_parts = (task->traits & TRAIT_HAS_PARTS) && state_phase(state) == PHASE_RUNNING;
+    if (has_parts) {
+        dump_running_parts(out, &snapshot->pool->scheduler, entry->record);
+        fputs(waits_for ? "; one " : "", out);
+    }
     if (task->kind == KIND_GROUP)
         dump_group(out, entry);
     else if (entry->input_count)
@@ -188,7 +219,7 @@ static void dump_line(FILE *out, const struct snapshot *snapshot,
         dump_wait(out, snapshot, &entry->record->waits_for);
     else if (entry->unit)
         dump_time_left(out, entry);
-    else
+    else if (!has_parts)
         fputs(entry->doing ? entry->doing : dump_phase(task, state_phase(state)), out);
     putc('\n', out);
 }

@@ -33,19 +33,29 @@ static bool text_must_escape(uint32_t code) {
            code == NOT_UTF8;
 }
 
-void text_quote(FILE *out, const char *text) {
+static void text_write_quoted(FILE *out, const char *text, bool is_dot) {
     putc('"', out);
     for (const unsigned char *rest = (const unsigned char *)text; *rest;) {
         const unsigned char *first = rest;
         const uint32_t code = text_take(&rest);
         if (text_must_escape(code))
-            fprintf(out, "\\u%04x", (unsigned)code);
+            fprintf(out, "%s\\u%04x", is_dot ? "\\" : "", (unsigned)code);
+        else if (code == '&' && is_dot)
+            fputs("&amp;", out);
         else if (code == '"' || code == '\\')
             fprintf(out, "\\%c", (int)code);
         else
             fwrite(first, 1, (size_t)(rest - first), out);
     }
     putc('"', out);
+}
+
+void text_quote(FILE *out, const char *text) {
+    text_write_quoted(out, text, false);
+}
+
+void text_quote_for_dot(FILE *out, const char *text) {
+    text_write_quoted(out, text, true);
 }
 
 int text_flush(const bobbin_pool *pool, FILE *out, const char *caller) {

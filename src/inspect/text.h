@@ -9,6 +9,8 @@
 /* Writes a JSON string, which is harmless on a terminal too. A byte that is not UTF-8 becomes
  * U+FFFD. */
 INTERNAL void text_quote(FILE *out, const char *text);
+/* The same as a DOT label, which Graphviz shows as text_quote would write it, less the quoting. */
+INTERNAL void text_quote_for_dot(FILE *out, const char *text);
 /* Flushes the stream. BOBBIN_CLOSED, after a report, if a write to it has failed. */
 INTERNAL int text_flush(const bobbin_pool *pool, FILE *out, const char *caller);
 

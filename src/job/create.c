@@ -44,6 +44,8 @@ static const char *options_error(const struct task_request *request,
 }
 
 static int request_check(const struct task_request *request, const bobbin_options *options) {
+    if (request->reported_status)
+        return request->reported_status;
     const char *error = request->error;
     if (!error && !request->pool)
         error = "the pool is NULL";

@@ -14,8 +14,9 @@ struct task_request {
     bobbin_task previous;
     void *arg;
     const bobbin_options *options;
-    const char *error; /* why the caller's own arguments are invalid, or NULL */
-    bool lacks_memory; /* the caller could not allocate something that the task needs */
+    const char *error;   /* why the caller's own arguments are invalid, or NULL */
+    int reported_status; /* if not 0, the request fails with this, and the caller has said why */
+    bool lacks_memory;   /* the caller could not allocate something that the task needs */
 };
 
 /* Returns a record that no other thread can see yet, for task_launch. On failure it reports, drops

@@ -7,9 +7,10 @@
 #include "sched/submit.h"
 #include "task/complete.h"
 
-/* A work item's `code` is WORK_FORK, or WORK_HANDLE plus the priority that the job was queued with.
- * Any other value is a spawned job's function, and `owner` is then its group. */
-enum { WORK_FORK, WORK_HANDLE };
+/* A work item's `code` is WORK_PART for a fork or a part of the job `owner` (job/parts.h), or
+ * WORK_HANDLE plus the priority that the job was queued with. Any other value is a spawned job's
+ * function, and `owner` is then its group. */
+enum { WORK_PART, WORK_HANDLE };
 
 /* Queues a WAITING job. False if it has been cancelled, and is to be skipped. */
 INTERNAL bool job_enqueue(struct task *task);

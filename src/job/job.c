@@ -1,5 +1,6 @@
 #include "job/job.h"
 
+#include "job/parts.h"
 #include "job/priority.h"
 
 bobbin_result job_call_traced(struct task_thread *thread, struct task *task) {
@@ -30,7 +31,10 @@ void job_finish(struct task_thread *thread, struct task *task, bobbin_result res
         }
     }
     const uint64_t id = task_trace_id(handle_of(task));
-    task_end(task, result);
+    if (UNLIKELY(task->traits & TRAIT_HAS_PARTS) && result.status == BOBBIN_PENDING)
+        job_parts_finish(task, 1);
+    else
+        task_end(task, result);
     if (scheduler_is_tracing(thread->base.scheduler))
         thread_state_trace(&thread->base, TRACE_JOB_SETTLED, id, NULL);
 }
@@ -86,11 +90,13 @@ HOT_INLINE void spawned_run(struct task_thread *thread, uint64_t code, void *arg
 }
 
 void job_run_work(struct thread_state *thread, const struct work *work) {
-    if (!work_is_handle(work))
+    if (work->code >= WORK_HANDLE + PRIORITIES)
         spawned_run((struct task_thread *)thread, work->code, work->arg, work->owner);
     else if (task_advance(work_handle(work), PHASE_QUEUED, PHASE_RUNNING, STATE_PRIORITY_CHANGED) ||
              job_claim_if_entry_is_current(work))
         job_run((struct task_thread *)thread, work->owner);
+    else if (work_is_part(work)) /* its job is running, so both claims have failed */
+        job_parts_run((struct task_thread *)thread, work);
 }
 
 static void job_run_fork(struct thread_state *thread, const struct fork *fork) {

@@ -63,6 +63,7 @@ enum trait {
     TRAIT_CANCEL_PREVIOUS = 1 << 9,
     TRAIT_GAME_TIMEOUT = 1 << 10, /* its loop has a timeout for it */
     TRAIT_LIMITED = 1 << 11,      /* its extras have a permit */
+    TRAIT_HAS_PARTS = 1 << 12,    /* see job/parts.h */
 };
 
 /* What a task can wait for, besides another task. */

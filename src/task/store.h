@@ -22,6 +22,7 @@ struct task_thread {
     const struct task *flood_group;
     uint64_t flood_since, flood;
     struct slab_cache caches[STORE_CLASSES];
+    atomic_ptr running_part; /* for the dump; see job/parts.h */
     /* Zero at first, and otherwise unknown to this layer: parallel/predictor.c keeps it. */
     uint64_t for_history[96];
 };

@@ -212,7 +212,7 @@ static OUT_OF_LINE bobbin_result await_after_running(struct task_thread *thread,
                                                      bobbin_result result) {
     job_finish(thread, task_of(handle), result);
     job_return_to_waiter(thread);
-    return handle_take(handle, &result) ? result : bobbin_fail(fail_stale(handle, "bobbin_await"));
+    return await_in_full(handle); /* a job that has parts may not have ended yet */
 }
 
 /* The fast path is for a job that awaits the plain job that it submitted last. It takes two

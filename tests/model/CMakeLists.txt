@@ -7,7 +7,7 @@ endif()
 enable_language(CXX)
 
 add_library(model_settings INTERFACE)
-target_compile_definitions(model_settings INTERFACE BOBBIN_MODEL)
+target_compile_definitions(model_settings INTERFACE BOBBIN_MODEL BOBBIN_NO_INLINE_JOIN)
 target_compile_options(model_settings INTERFACE
     -gline-tables-only -fno-pie -U_FORTIFY_SOURCE -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 # Clang 14 takes a statement expression in a macro's argument for one that two macros put together.

@@ -1,0 +1,1 @@
+bobbin_add_test_folder()
