@@ -37,7 +37,9 @@ typedef struct {
      * number of spare threads; the default is 256. The limit is soft: if work is queued and every
      * pool thread is waiting, Bobbin starts another thread anyway, and reports that once. */
     unsigned spare_threads;
-    /* How many blocking jobs may run at once; the default is 64. Further ones are queued. */
+    /* How many blocking jobs may run at once; the default is 64. Further ones are queued. This
+     * limit is soft too: if every running blocking job is waiting in a call to Bobbin, a queued one
+     * starts anyway, and Bobbin reports that once. */
     unsigned blocking_threads;
     /* The stack size of each pool thread. The default is 8 MiB, and the minimum is 256 KiB. A job
      * can rely on only half of it, because a thread that awaits the job may run it on top of the
@@ -89,6 +91,35 @@ void bobbin_pool_destroy(bobbin_pool *pool);
 
 /* Returns the number of workers, which never changes, or 0 for NULL. Any thread may call it. */
 unsigned bobbin_pool_workers(const bobbin_pool *pool);
+
+/* Sets how many jobs the pool's threads run at once from now on, from 1 to bobbin_pool_workers().
+ * Any other number is BOBBIN_INVALID. Any thread may call it, and it does not wait: running jobs
+ * finish, and the surplus threads then sleep. Every queued job still runs. It does not limit
+ * blocking jobs, or a thread of yours that runs the work that it awaits. */
+int bobbin_pool_set_active_workers(bobbin_pool *pool, unsigned workers);
+
+/* What a thread is to a pool. */
+typedef enum {
+    BOBBIN_THREAD_EXTERNAL, /* not one of this pool's threads */
+    BOBBIN_THREAD_WORKER,   /* it starts with the pool, and lives as long */
+    BOBBIN_THREAD_SPARE,    /* it runs jobs while a worker waits, and exits when idle */
+    BOBBIN_THREAD_BLOCKING, /* it runs blocking jobs, and exits when idle */
+    BOBBIN_THREAD_SERVICE   /* it serves timers or watches, or checks for deadlock */
+} bobbin_thread_kind;
+
+typedef struct {
+    bobbin_thread_kind kind;
+    /* Unique among the threads that now use the pool, and constant until this one exits. The
+     * workers have 0 to bobbin_pool_workers() - 1. Any other thread gets the lowest free index, so
+     * there is no fixed bound. */
+    unsigned index;
+} bobbin_thread;
+
+/* Describes the calling thread. Any thread may call it, also in on_thread_start and on_thread_stop.
+ * A NULL pool means the pool that the thread belongs to, or else the pool of the task that it is
+ * running. The index is UINT_MAX if there is no such pool, or if a thread that is new to the pool
+ * gets no memory, which is reported. */
+bobbin_thread bobbin_this_thread(bobbin_pool *pool);
 
 /* Returns how many CPUs the caller may use: the number in its affinity mask, or its cgroup's quota
  * rounded up, whichever is smaller, and at least 1. Any thread may call it. The answer is not

@@ -19,13 +19,11 @@ enum { THREADS_NEED_STARTER = false };
 struct pool_thread {
     struct os_thread_start start;
     struct os_thread handle; /* written under the set's lock */
-    struct thread_set *threads;
-    void (*body)(void *subject);
-    void *subject;
+    struct thread_role role;
 };
 
-static THREAD_LOCAL const struct thread_set *own_thread_set;
-RESET_IN_FORKED_CHILD(own_thread_set, NULL);
+static THREAD_LOCAL const struct thread_role *own_role;
+RESET_IN_FORKED_CHILD(own_role, NULL);
 
 void thread_set_init(struct thread_set *threads) {
     threads->fp_mode = fp_mode_get();
@@ -36,7 +34,7 @@ static void pool_thread_join(struct pool_thread *thread) {
     if (!thread)
         return;
     os_thread_join(thread->handle);
-    memory_free(thread->threads->allocator, thread, sizeof *thread);
+    memory_free(thread->role.threads->allocator, thread, sizeof *thread);
 }
 
 static void thread_set_count_down(struct thread_set *threads, atomic_u32 *count) {
@@ -49,7 +47,7 @@ static void thread_set_count_down(struct thread_set *threads, atomic_u32 *count)
 }
 
 static void pool_thread_exit(struct pool_thread *thread) {
-    struct thread_set *threads = thread->threads;
+    struct thread_set *threads = thread->role.threads;
     os_mutex_lock(&threads->lock);
     struct pool_thread *previous = threads->last_exited;
     threads->last_exited = thread;
@@ -60,8 +58,8 @@ static void pool_thread_exit(struct pool_thread *thread) {
 
 static void pool_thread_main(struct os_thread_start *start) {
     struct pool_thread *thread = CONTAINER_OF(start, struct pool_thread, start);
-    struct thread_set *threads = thread->threads;
-    own_thread_set = threads;
+    struct thread_set *threads = thread->role.threads;
+    own_role = &thread->role;
     fp_mode_set(threads->fp_mode);
     if (threads->on_start)
         threads->on_start(threads->user);
@@ -69,10 +67,12 @@ static void pool_thread_main(struct os_thread_start *start) {
     thread_set_count_down(threads, &threads->starting);
     os_mutex_unlock(&threads->lock);
 
-    thread->body(thread->subject);
+    thread->role.body(thread->role.subject);
 
     if (threads->on_stop)
         threads->on_stop(threads->user);
+    if (threads->after_stop)
+        threads->after_stop(&thread->role);
     pool_thread_exit(thread);
 }
 
@@ -99,9 +99,7 @@ int thread_set_start(struct thread_set *threads, const char *role, unsigned numb
     *thread = (struct pool_thread){.start = {.run = pool_thread_main,
                                              .stack_size = threads->stack_size,
                                              .keeps_signals = threads->keeps_signals},
-                                   .threads = threads,
-                                   .body = body,
-                                   .subject = subject};
+                                   .role = {threads, body, subject}};
     char name[48];
     snprintf(name, sizeof name, "bobbin-%s-%u", role, number);
     snprintf(thread->start.name, OS_THREAD_NAME_SIZE, "%.*s", OS_THREAD_NAME_SIZE - 1, name);
@@ -145,8 +143,12 @@ void thread_set_join_all(struct thread_set *threads) {
     os_mutex_destroy(&threads->lock);
 }
 
+const struct thread_role *thread_set_own_role(void) {
+    return own_role;
+}
+
 bool thread_set_has_caller(const struct thread_set *threads) {
-    return own_thread_set == threads;
+    return own_role && own_role->threads == threads;
 }
 
 bool thread_stack_bounds(uintptr_t *low, uintptr_t *high) {
@@ -156,6 +158,6 @@ bool thread_stack_bounds(uintptr_t *low, uintptr_t *high) {
     /* If the first thread's stack has no limit, its reported range can overlap other mappings. */
     const uintptr_t most_trusted = (uintptr_t)1 << 30;
     *high = own_high;
-    *low = !own_thread_set && own_high - own_low > most_trusted ? own_high - most_trusted : own_low;
+    *low = !own_role && own_high - own_low > most_trusted ? own_high - most_trusted : own_low;
     return is_known;
 }

@@ -9,6 +9,13 @@
 #include "base/thread_starter.h"
 #include "os/cpu.h"
 
+/* What a thread of a set was started to do. */
+struct thread_role {
+    struct thread_set *threads;
+    void (*body)(void *subject);
+    void *subject;
+};
+
 struct thread_set {
     /* Set by the caller before thread_set_init. */
     struct allocator *allocator;
@@ -17,6 +24,7 @@ struct thread_set {
     void (*on_start)(void *user);
     void (*on_stop)(void *user);
     void *user;
+    void (*after_stop)(const struct thread_role *role); /* follows on_stop; may be NULL */
 
     fp_mode fp_mode; /* of the thread that called thread_set_init */
 
@@ -41,6 +49,8 @@ INTERNAL void thread_set_wait_started(struct thread_set *threads);
 INTERNAL unsigned thread_set_size(struct thread_set *threads);
 /* Waits until every thread has ended, and destroys the set. */
 INTERNAL void thread_set_join_all(struct thread_set *threads);
+/* NULL unless the calling thread belongs to a set. */
+INTERNAL const struct thread_role *thread_set_own_role(void);
 /* Whether the calling thread belongs to this set. */
 INTERNAL bool thread_set_has_caller(const struct thread_set *threads);
 

@@ -33,7 +33,8 @@ void forks_retire_owner(struct forks *forks, uint32_t depth) {
     struct fork *fork = &forks->slots[depth];
     ASSERT(sleeper_events(&fork->done) & SLEEPER_DONE);
     store_relaxed(&fork->thief, NULL);
-    store_relaxed(&fork->done.word, 0);
+    /* The release is for theft_follow in search.c. */
+    store_release(&fork->done.word, 0);
     store_release(&forks->depth, depth);
     uint64_t indices = load_relaxed(&forks->indices);
     while (!indices_move(forks, &indices, depth, depth, depth)) {

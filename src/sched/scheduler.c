@@ -9,6 +9,7 @@
 
 int scheduler_start(struct scheduler *scheduler) {
     scheduler->worker_main = worker_main;
+    scheduler->threads.after_stop = worker_after_stop;
     /* Before any thread starts: with a second thread, the kernel takes milliseconds to register. */
     scheduler->has_barrier = barrier_register();
     store_relaxed(&scheduler->slots, scheduler->workers);

@@ -7,6 +7,7 @@
 enum {
     VICTIMS_PER_SEARCH = 4,
     HIGH_STREAK_LIMIT = 32,
+    LONGEST_THIEF_CHAIN = 16,
     FORCE_PUBLISH_AFTER_NS = 10000, /* a few times what the barrier costs its victim */
 };
 
@@ -124,14 +125,52 @@ static bool search_forks(struct thread_state *thread, struct thread_state *victi
     return work_is_accepted(filter, &find->work) && search_take_fork(thread, victim, indices, find);
 }
 
-bool search_thief(struct thread_state *thread, const struct fork *stolen, struct find *find) {
-    struct thread_state *thief = load_acquire(&stolen->thief);
-    if (!thief)
+/* A stolen fork, and the state of its thief at a moment when that was still running the fork. */
+struct theft {
+    struct thread_state *thief;
+    uint64_t indices;
+    uint32_t depth; /* the thief's forks from here on are parts of the stolen one */
+};
+
+/* False if the fork has no thief yet, or is done. */
+static bool theft_read(const struct fork *stolen, struct theft *theft) {
+    theft->thief = load_acquire(&stolen->thief);
+    if (!theft->thief)
         return false;
+    theft->depth = load_acquire(&stolen->thief_depth);
+    theft->indices = load_acquire(&theft->thief->forks.indices);
+    return !sleeper_events(&stolen->done);
+}
+
+/* Moves on to a part that was stolen from the thief in turn. The thief may retire that part and
+ * reuse its slot meanwhile. It then clears `thief` before `done`, and changes its indices before
+ * the slot can be stolen again, so reading those two once more shows it. */
+static bool theft_follow(struct thread_state *thread, struct theft *theft) {
+    const struct theft outer = *theft;
+    const struct forks *forks = &outer.thief->forks;
+    const uint32_t parts = indices_top(outer.indices) - outer.depth;
+    const uint64_t first = rng_next(&thread->rng);
+    for (uint32_t step = 0; step < parts; step++) {
+        const struct fork *part = &forks->slots[outer.depth + (first + step) % parts];
+        if (theft_read(part, theft) && theft->thief != thread)
+            return load_acquire(&part->thief) == theft->thief &&
+                   load_relaxed(&forks->indices) == outer.indices;
+    }
+    return false;
+}
+
+bool search_thief(struct thread_state *thread, const struct fork *stolen, struct find *find) {
+    struct theft theft;
     find->work = (struct work){0, NULL, load_relaxed(&thread->fork_owner)};
-    const uint64_t indices = load_acquire(&thief->forks.indices);
-    return indices_top(indices) >= load_relaxed(&stolen->thief_depth) &&
-           !sleeper_events(&stolen->done) && search_take_fork(thread, thief, indices, find);
+    bool is_valid = theft_read(stolen, &theft);
+    for (unsigned steps = 0; is_valid && steps < LONGEST_THIEF_CHAIN; steps++) {
+        if (indices_top(theft.indices) < theft.depth)
+            return false;
+        if (search_take_fork(thread, theft.thief, theft.indices, find))
+            return true;
+        is_valid = theft_follow(thread, &theft);
+    }
+    return false;
 }
 
 /* ---- Many victims ---- */
@@ -267,7 +306,7 @@ void search_sweep(struct thread_state *thread, enum priority priority,
 
 static void find_run_fork(struct thread_state *thread, struct fork *fork) {
     prefetch_to_read(fork->arg);
-    store_relaxed(&fork->thief_depth, load_relaxed(&thread->forks.depth));
+    store_release(&fork->thief_depth, load_relaxed(&thread->forks.depth));
     store_release(&fork->thief, thread);
     thread->scheduler->client->run_fork(thread, fork);
     sleeper_signal(&fork->done);

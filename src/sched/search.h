@@ -26,8 +26,8 @@ INTERNAL bool search_once(struct thread_state *thread, const struct work_filter 
                           struct find *find);
 /* Searches the queues that a busy worker would otherwise never reach, so that no work starves. */
 INTERNAL bool search_fairly(struct thread_state *thread, struct find *find);
-/* For the owner of a stolen fork: steals a fork that the thief made while running it. This is known
- * as leapfrogging. */
+/* For the owner of a stolen fork: steals a part of that fork, from its thief or from a thread that
+ * stole from that thief, and so on. This is known as transitive leapfrogging. */
 INTERNAL bool search_thief(struct thread_state *thread, const struct fork *stolen,
                            struct find *find);
 /* Reaches accepted work that lies behind other items in the thread's own inbox, by moving those to

@@ -114,5 +114,9 @@ void worker_main(void *argument) {
     }
     own_states.pool_thread = NULL;
     own_states.recent_id = 0;
-    registry_unregister(thread);
+}
+
+void worker_after_stop(const struct thread_role *role) {
+    if (role->body == worker_main)
+        registry_unregister(role->subject);
 }

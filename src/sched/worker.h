@@ -7,5 +7,7 @@
 
 /* `argument` is a thread state that is reserved for the calling thread. */
 INTERNAL void worker_main(void *argument);
+/* Frees a worker's thread state only after on_thread_stop, which may still use its index. */
+INTERNAL void worker_after_stop(const struct thread_role *role);
 
 #endif

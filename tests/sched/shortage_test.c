@@ -133,3 +133,22 @@ TEST(a_job_on_top_of_a_wait_is_refused_the_guard_that_the_waiter_holds) {
     assert_ok(await_unaided(lower).status);
     bobbin_guard_destroy(wait.guard);
 }
+
+TEST(a_waiter_that_is_asleep_is_alerted_when_a_later_job_gets_no_thread) {
+    use_pool((bobbin_pool_options){.workers = 1, .spare_threads = 1});
+    bobbin_task event = promise();
+    bobbin_task waiters[2];
+    for (size_t index = 0; index < COUNT_OF(waiters); index++) {
+        bobbin_retain(event);
+        waiters[index] = submit(await_argument, &event);
+    }
+    WAIT_UNTIL(bobbin_pool_stats(world.pool).jobs_run == COUNT_OF(waiters));
+    settle();
+    testing_fail(FAULT_THREAD, 1, true);
+    assert_ok(await_unaided(submit(resolve_with_seven, &event)).status);
+    for (size_t index = 0; index < COUNT_OF(waiters); index++)
+        assert_value(await_unaided(waiters[index]), 7);
+    assert_report(BOBBIN_DEADLOCK, "spare_threads");
+    assert_report(BOBBIN_NO_MEMORY, "cannot start a spare thread");
+    bobbin_release(event);
+}

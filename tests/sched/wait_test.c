@@ -1,6 +1,11 @@
 /* What a waiting thread runs, what it never runs, and which thread replaces it. */
 #include "support/test.h"
 
+#include "sched/registry.h"
+#include "task/pool.h"
+
+#include <time.h>
+
 static bobbin_result await_a_deeper_job(void *depth) {
     if (number_of(depth) == 0)
         return bobbin_ok();
@@ -223,4 +228,75 @@ TEST(the_cap_on_spare_threads_holds_while_any_pool_thread_is_running) {
     for (size_t index = 0; index < COUNT_OF(waiters); index++)
         assert_ok(await_unaided(waiters[index]).status);
     bobbin_release(running);
+}
+
+static unsigned listed_thread_states(void) {
+    unsigned listed = 0;
+    struct listed_walk walk = {0};
+    while (registry_next(&world.pool->scheduler, &walk))
+        listed++;
+    return listed;
+}
+
+static bobbin_result leave_a_job_and_await(void *waiting) {
+    bobbin_release(submit(return_number, NULL));
+    return await_the_event(waiting);
+}
+
+/* Whether the process used under 1% of a CPU for a fifth of a second. */
+static bool process_is_still(void) {
+    struct timespec before = {0}, after = {0};
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &before);
+    nanosleep(&(struct timespec){.tv_nsec = 200000000}, NULL);
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &after);
+    return after.tv_sec == before.tv_sec && after.tv_nsec - before.tv_nsec < 2000000;
+}
+
+/* If the waiters polled, this would meet the watchdog. */
+TEST(jobs_that_all_wait_past_the_cap_use_no_cpu_and_are_not_searched) {
+    enum { JOBS = 100 };
+    use_pool((bobbin_pool_options){.workers = 1, .spare_threads = 2});
+    struct waiting_jobs waiting = {promise(), {0}};
+    const bobbin_task jobs = group();
+    for (unsigned index = 0; index < JOBS; index++)
+        assert_ok(bobbin_spawn(jobs, leave_a_job_and_await, &waiting));
+    latch_wait(&waiting.arrived, JOBS);
+    assert_report(ANY_STATUS, "spare");
+    WAIT_UNTIL(listed_thread_states() <= 4);
+    WAIT_UNTIL(process_is_still());
+
+    assert_ok(bobbin_spawn(jobs, resolve_argument, &waiting.event));
+    bobbin_close(jobs);
+    assert_ok(await_unaided(jobs).status);
+    bobbin_release(waiting.event);
+}
+
+static bobbin_result await_a_deep_group(void *depth) {
+    const bobbin_task jobs = group();
+    bobbin_spawn(jobs, fill_half_a_megabyte, number(5));
+    if (number_of(depth) > 0)
+        bobbin_spawn(jobs, await_a_deep_group, number(number_of(depth) - 1));
+    return bobbin_await(jobs);
+}
+
+static void *help_from_a_small_stack(void *status) {
+    *(int *)status = await_a_deep_group(number(3)).status |
+                     bobbin_await(submit(fill_half_a_megabyte, number(5))).status;
+    return NULL;
+}
+
+TEST(a_thread_with_a_small_stack_runs_what_it_awaits_and_those_jobs_get_their_promised_stack) {
+    hold_workers();
+    for (int round = 0; round < 2; round++) {
+        pthread_attr_t attributes;
+        pthread_t thread;
+        int status = BOBBIN_PENDING;
+        pthread_attr_init(&attributes);
+        pthread_attr_setstacksize(&attributes, (size_t)1 << 20);
+        assert_int_equal(pthread_create(&thread, &attributes, help_from_a_small_stack, &status), 0);
+        pthread_join(thread, NULL);
+        pthread_attr_destroy(&attributes);
+        assert_ok(status);
+    }
+    release_workers();
 }
