@@ -134,7 +134,9 @@ int main(int argc, char **argv) {
     printf("soak: %ld s, seed %" PRIu64 "\n", seconds, seed);
     stage.pool =
         bobbin_pool_create(&(bobbin_pool_options){.workers = WORKERS, .on_error = reported});
-    stage.loop = bobbin_loop_create(stage.pool, &(bobbin_loop_options){.frame_rate = 2000});
+    stage.loop =
+        bobbin_loop_create(stage.pool, &(bobbin_loop_options){.frame_rate = 2000,
+                                                              .frame_budget = seed % 2 ? 5e-5 : 0});
     const bobbin_options options = {.group = bobbin_group(stage.pool, NULL), .blocking = true};
     for (size_t i = 0; i < ACTORS; i++) {
         actors[i].scene = (struct scene){stage.pool, stage.loop, seed * ACTORS + i};

@@ -262,8 +262,64 @@ static void shields(struct scene *scene) {
         CHECK(work.times[i] == 2);
 }
 
+/* As restless, but it leaves by its own paths, and its job borrows a local variable. */
+static bobbin_result returning(void *argument) {
+    struct household *house = argument;
+    struct scene *scene = &house->scene;
+    struct ledger borrowed = {0};
+    note_run(&house->ledger);
+    int status = BOBBIN_OK;
+    while (status == BOBBIN_OK) {
+        const size_t choice = roll(scene, 5);
+        const bobbin_options options = {.detached = choice == 0};
+        const bobbin_task job = bobbin_submit(scene->pool, note_run, &borrowed, &options);
+        if (choice == 0)
+            CHECK(bobbin_cancel_and_wait(job) == BOBBIN_OK);
+        if (choice == 1 && bobbin_lock(house->guard)) {
+            bobbin_yield();
+            CHECK(bobbin_unlock(house->guard) == BOBBIN_OK);
+        }
+        if (choice == 2)
+            bobbin_wait_until_time(bobbin_loop_time(scene->loop).time + 1e-3);
+        if (bobbin_await_checked(job, NULL) != BOBBIN_OK) {
+            CHECK(bobbin_stopping() && bobbin_done(job));
+            bobbin_release(job);
+        }
+        status = bobbin_yield();
+    }
+    CHECK(status == BOBBIN_CANCELLED);
+    note_clean(&house->ledger);
+    return bobbin_ok();
+}
+
+static void returning_stops(struct scene *scene) {
+    struct household house = {.scene = *scene, .guard = bobbin_guard_create(scene->pool, NULL, 1)};
+    bobbin_task tasks[4];
+    for (size_t i = 0; i < 4; i++) {
+        const bobbin_options options = {.stop_returns = true,
+                                        .priority = (bobbin_priority)roll(scene, 3),
+                                        .timeout = 1e-3 * (double)roll(scene, 3),
+                                        .game_timeout = true};
+        tasks[i] = bobbin_post(scene->loop, returning, &house, &options);
+    }
+    for (size_t i = 0; i < 4; i++) {
+        bobbin_wait_for(tasks[i], 2e-4 * (double)roll(scene, 4));
+        CHECK(bobbin_set_priority(tasks[i], (bobbin_priority)roll(scene, 3)) == BOBBIN_OK);
+        CHECK(bobbin_cancel_and_wait(tasks[i]) == BOBBIN_OK && bobbin_await(tasks[i]).status <= 0);
+    }
+    CHECK(house.ledger.cleaned == house.ledger.ran);
+    bobbin_guard_destroy(house.guard);
+}
+
 const struct scenario task_scenarios[] = {
-    {"limits", limits}, {"shields", shields}, {"flood", flood},       {"handles", handles},
-    {"chain", chain},   {"graph", graph},     {"promises", promises}, {"stops", stops},
+    {"returning stops", returning_stops},
+    {"limits", limits},
+    {"shields", shields},
+    {"flood", flood},
+    {"handles", handles},
+    {"chain", chain},
+    {"graph", graph},
+    {"promises", promises},
+    {"stops", stops},
 };
 const size_t task_scenario_count = sizeof task_scenarios / sizeof *task_scenarios;

@@ -171,6 +171,7 @@ static bobbin_result wait_in_every_way(void *cleanups) {
     GRANTED(bobbin_wait_frames(2));
     GRANTED(bobbin_wait_seconds(1e-5));
     GRANTED(bobbin_wait_real_seconds(1e-5));
+    GRANTED(bobbin_wait_until_time(1e-4));
     CHECK(bobbin_yield() == BOBBIN_OK && bobbin_wait_fixed_update() == BOBBIN_OK);
     CHECK(bobbin_wait_end_of_frame() == BOBBIN_OK);
     CHECK(bobbin_wait_until(second_look, &looks) == BOBBIN_OK);
@@ -184,7 +185,29 @@ static bobbin_result wait_to_be_stopped(void *cleanups) {
     return bobbin_fail(BOBBIN_INVALID);
 }
 
+static bobbin_result yield_until_stop_returns(void *ticket) {
+    ticket_run(ticket);
+    while (bobbin_yield() == BOBBIN_OK) {
+    }
+    ticket_drop(ticket);
+    return bobbin_fail(BOBBIN_CANCELLED);
+}
+
+/* With no room to keep the timeout, the loop cancels the coroutine at once. */
+static void game_timeout(const struct tour *tour) {
+    struct ticket ticket = {0};
+    const bobbin_options options = {.stop_returns = true, .timeout = 1e-5, .game_timeout = true};
+    const int status =
+        tour_finish(tour, bobbin_start(tour->loop, yield_until_stop_returns, &ticket, &options))
+            .status;
+    GRANTED(status == BOBBIN_TIMED_OUT   ? BOBBIN_OK
+            : status == BOBBIN_CANCELLED ? BOBBIN_NO_MEMORY
+                                         : status);
+    CHECK(ticket.runs == ticket.drops);
+}
+
 void tour_coroutines(const struct tour *tour) {
+    game_timeout(tour);
     struct ticket cleanups = {0};
     struct ticket follower = {0};
     const bobbin_task owner = bobbin_group(tour->pool, NULL);
