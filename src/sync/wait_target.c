@@ -10,7 +10,7 @@ static atomic_u32 wait_target_readers;
 static void wait_target_read_guard(const bobbin_guard *guard, struct wait_target *target) {
     target->object = guard;
     target->name = load_acquire(&guard->name);
-    target->owner = guard_owner(load_acquire(&guard->word));
+    target->owner = guard_owner(load_relaxed(&guard->word));
     target->is_held_by_coroutine = load_relaxed(&guard->holding_thread) != NULL;
     target->holder = target->owner ? load_relaxed(&guard->holding_task) : NULL;
 }

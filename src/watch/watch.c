@@ -17,19 +17,17 @@ static void watch_outlives_references(bobbin_task watch) {
 }
 
 /* Returns BOBBIN_PENDING once the watcher has the watch, and otherwise its result. */
-static bobbin_result watch_begin(struct task *task, int events, const char *caller) {
-    bobbin_pool *pool = pool_of(task);
-    int error = watcher_start(pool);
-    if (!error) {
-        error = watcher_add(task, events);
-        if (error == EPERM)
-            return bobbin_ok_int(events);
-        if (error == EBADF)
-            return bobbin_fail(fail_call(pool, BOBBIN_INVALID, caller,
-                                         "the descriptor is not open, or cannot be watched"));
-    }
-    return bobbin_fail(error ? fail_call(pool, BOBBIN_NO_MEMORY, caller, strerror(error))
-                             : BOBBIN_PENDING);
+static bobbin_result watch_begin(struct task *task, int events, int start_error,
+                                 const char *caller) {
+    const int error = start_error ? start_error : watcher_add(task, events);
+    if (!error)
+        return bobbin_fail(BOBBIN_PENDING);
+    if (!start_error && error == EPERM)
+        return bobbin_ok_int(events);
+    if (!start_error && error == EBADF)
+        return bobbin_fail(fail_call(pool_of(task), BOBBIN_INVALID, caller,
+                                     "the descriptor is not open, or cannot be watched"));
+    return bobbin_fail(fail_call(pool_of(task), BOBBIN_NO_MEMORY, caller, strerror(error)));
 }
 
 bobbin_task bobbin_watch(bobbin_pool *pool, intptr_t descriptor, int events,
@@ -51,8 +49,10 @@ bobbin_task bobbin_watch(bobbin_pool *pool, intptr_t descriptor, int events,
     task->promise.on_last_release = watch_outlives_references;
     task->promise.on_cancel = watcher_remove;
     task->promise.descriptor = descriptor;
+    /* The watcher comes first, so that whoever cancels the task finds it and takes its lock. */
+    const int start_error = watcher_start(pool);
     const bobbin_task watch = task_launch(task, options);
-    const bobbin_result result = watch_begin(task, events, request.caller);
+    const bobbin_result result = watch_begin(task, events, start_error, request.caller);
     if (result.status != BOBBIN_PENDING && task_advance(watch, PHASE_WAITING, PHASE_RUNNING, 0)) {
         /* A failure has been reported already. */
         task_unlock(task, task_lock(watch, IF_LIVE, STATE_FAILURE_SEEN));

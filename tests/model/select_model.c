@@ -113,32 +113,65 @@ MODEL(a_select_passes_on_a_notification_that_it_does_not_use, 4000) {
     select_scene_end(&scene);
 }
 
-static bobbin_result receive_then_destroy(void *channel) {
-    bobbin_receive(channel, NULL);
-    bobbin_channel_destroy(channel);
+struct last_user {
+    bobbin_task begin, job;
+    bobbin_channel *channel; /* one of these two is NULL */
+    bobbin_guard *guard;
+    char name[2];
+};
+
+static bobbin_result wait_then_destroy(void *argument) {
+    const struct last_user *user = argument;
+    if (user->guard) {
+        bobbin_lock(user->guard);
+        bobbin_unlock(user->guard);
+    } else {
+        bobbin_receive(user->channel, NULL);
+    }
+    bobbin_guard_destroy(user->guard);
+    bobbin_channel_destroy(user->channel);
     return bobbin_ok();
 }
 
-static void *read_wait_target(void *job) {
-    struct wait_target target;
-    dawdle();
-    if (wait_target_read(&task_of(*(bobbin_task *)job)->waits_for, &target))
-        require(target.kind == WAITS_FOR_RECEIVE && !target.name);
+/* This thread starts before the guard or the channel exists, so only `waits_for` orders the two. */
+static void *read_wait_target(void *argument) {
+    const struct last_user *user = argument;
+    for (unsigned looks = 0; looks < 4; looks++) {
+        struct wait_target target;
+        dawdle();
+        if (wait_target_read(&task_of(user->job)->waits_for, &target))
+            require(target.object && (!target.name || target.name[0] == 'n'));
+    }
     return NULL;
 }
 
-MODEL(a_channel_can_be_destroyed_as_soon_as_its_last_receive_returns, 3000) {
+MODEL(a_guard_or_a_channel_can_be_destroyed_as_soon_as_its_last_wait_returns, 4000) {
     bobbin_pool *pool = stage_pool(1);
-    bobbin_channel *channel = bobbin_channel_create(pool, 0, 1);
-    bobbin_task job = bobbin_submit(pool, receive_then_destroy, channel, NULL);
-    const pthread_t reader = thread_start(read_wait_target, &job);
-    dawdle();
+    struct last_user user = {.begin = bobbin_promise(pool, NULL)};
+    user.job = bobbin_submit(pool, wait_then_destroy, &user,
+                             &(bobbin_options){.after = &user.begin, .after_count = 1});
+    const pthread_t reader = thread_start(read_wait_target, &user);
     if (one_in(2))
-        bobbin_send(channel, NULL);
+        bobbin_lock(user.guard = bobbin_guard_create(pool, NULL, 1));
     else
-        bobbin_channel_close(channel);
+        user.channel = bobbin_channel_create(pool, 0, 1);
+    bobbin_resolve(user.begin, bobbin_ok());
+    dawdle();
+    user.name[0] = 'n';
+    if (user.guard)
+        bobbin_guard_set_name(user.guard, user.name);
+    else
+        bobbin_channel_set_name(user.channel, user.name);
+    dawdle();
+    if (user.guard)
+        bobbin_unlock(user.guard);
+    else if (one_in(2))
+        bobbin_send(user.channel, NULL);
+    else
+        bobbin_channel_close(user.channel);
     thread_join(reader);
-    bobbin_await(job);
+    bobbin_await(user.job);
+    bobbin_release(user.begin);
     bobbin_pool_destroy(pool);
 }
 
