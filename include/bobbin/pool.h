@@ -65,8 +65,12 @@ typedef struct {
      * this is true, they get the signal mask of the thread that creates the pool. Set it if jobs
      * start programs with posix_spawn, popen or system, which pass the mask on. */
     bool keep_signals;
-    bool reserved_flags[7]; /* these two are room for later fields; leave them zero */
-    uint64_t reserved[2];
+    bool reserved_flags[3]; /* room for later fields; leave it zero */
+    /* If this is not zero, one thread runs at a time, in an order that the seed decides, on a
+     * virtual clock. The same program then runs the same way each time. The default is the number
+     * in the environment variable BOBBIN_REPLAY, if that is set. */
+    uint32_t replay_seed;
+    uint64_t reserved[2]; /* room for later fields; leave it zero */
 } bobbin_pool_options;
 
 /* Creates a pool and starts its workers. Any thread may call it, and the caller must destroy the

@@ -4,7 +4,7 @@
 #include "base/testing.h"
 
 double clock_real(void) {
-    return (double)os_clock_ns() * 1e-9;
+    return turns_were_used() ? turns_clock() : (double)os_clock_ns() * 1e-9;
 }
 
 #ifdef BOBBIN_TESTING
@@ -26,7 +26,7 @@ double clock_now(void) {
 double clock_until(double deadline) {
     const double left = deadline - clock_now();
     const double most = load_relaxed(&supplied_time) ? SUPPLIED_POLL_SECONDS : 0.05;
-    return left > most && deadline != NEVER ? most : left;
+    return left > most && deadline != NEVER && !turns_are_on() ? most : left;
 }
 
 void testing_clock_freeze(void) {
@@ -58,5 +58,7 @@ double clock_until(double deadline) {
 #endif
 
 uint32_t clock_coarse_ms(void) {
-    return (uint32_t)(os_clock_coarse_ns() / 1000000) | 1;
+    return (uint32_t)(turns_were_used() ? (uint64_t)(turns_clock() * 1e3)
+                                        : os_clock_coarse_ns() / 1000000) |
+           1;
 }

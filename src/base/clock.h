@@ -2,6 +2,7 @@
 #ifndef BOBBIN_BASE_CLOCK_H
 #define BOBBIN_BASE_CLOCK_H
 
+#include "base/turns.h"
 #include "os/cpu.h"
 
 #include <math.h>
@@ -10,7 +11,7 @@
 
 #define NEVER ((double)INFINITY)
 
-/* Monotonic seconds, from the system. */
+/* Monotonic seconds, from the system, or under replay from base/turns.h. */
 INTERNAL double clock_real(void);
 /* The same, but a test build can supply it (base/testing.h). */
 INTERNAL double clock_now(void);
@@ -25,7 +26,7 @@ INTERNAL uint32_t clock_coarse_ms(void);
 
 /* Roughly nanoseconds, for spins and chunk sizes only. */
 HOT_INLINE uint64_t clock_rough_ns(void) {
-    return cpu_rough_ns();
+    return turns_are_on() ? turns_rough_ns() : cpu_rough_ns();
 }
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/atomic.h"
 #include "base/clock.h"
+#include "base/turns.h"
 #include "os/os.h"
 
 enum { PAUSING_TURNS = 128, YIELDING_TURNS = 256 };
@@ -9,12 +10,20 @@ enum { PAUSING_TURNS = 128, YIELDING_TURNS = 256 };
 /* A signal ends a wait early. Restarting the whole wait would never finish under a fast timer. */
 void sleep_for(double seconds) {
     const uint32_t never_changes = 0;
+    if (turns_are_on()) {
+        turns_wait(&(atomic_u32){0}, 0, seconds);
+        return;
+    }
     const double deadline = clock_real() + seconds;
     while (seconds > 0 && os_wait(&never_changes, 0, seconds))
         seconds = deadline - clock_real();
 }
 
 void spin_wait(unsigned *turns) {
+    if (turns_are_on()) {
+        turns_switch(TURN_SPIN);
+        return;
+    }
     if (*turns >= YIELDING_TURNS) {
         /* Yielding never lets a thread of lower real-time priority run; sleeping does. */
         sleep_for(5e-5);

@@ -20,6 +20,7 @@ struct pool_thread {
     struct os_thread_start start;
     struct os_thread handle; /* written under the set's lock */
     struct thread_role role;
+    struct turn_taker *taker; /* NULL unless it takes turns */
 };
 
 static THREAD_LOCAL const struct thread_role *own_role;
@@ -53,6 +54,8 @@ static void pool_thread_exit(struct pool_thread *thread) {
     threads->last_exited = thread;
     thread_set_count_down(threads, &threads->alive);
     os_mutex_unlock(&threads->lock);
+    if (thread->taker)
+        turns_leave();
     pool_thread_join(previous);
 }
 
@@ -60,6 +63,8 @@ static void pool_thread_main(struct os_thread_start *start) {
     struct pool_thread *thread = CONTAINER_OF(start, struct pool_thread, start);
     struct thread_set *threads = thread->role.threads;
     own_role = &thread->role;
+    if (thread->taker)
+        turns_enter(thread->taker);
     fp_mode_set(threads->fp_mode);
     if (threads->on_start)
         threads->on_start(threads->user);
@@ -79,8 +84,11 @@ static void pool_thread_main(struct os_thread_start *start) {
 static int thread_set_create(struct thread_set *threads, struct os_thread *thread,
                              struct os_thread_start *start) {
     ASSERT(os_mutex_is_held(&threads->lock));
-    return THREADS_NEED_STARTER ? thread_starter_create(&threads->starter, thread, start)
-                                : os_thread_create(thread, start);
+    struct turn_taker *own = turns_suspend();
+    const int error = THREADS_NEED_STARTER ? thread_starter_create(&threads->starter, thread, start)
+                                           : os_thread_create(thread, start);
+    turns_resume(own);
+    return error;
 }
 
 int thread_set_create_unlisted(struct thread_set *threads, struct os_thread *thread,
@@ -91,8 +99,8 @@ int thread_set_create_unlisted(struct thread_set *threads, struct os_thread *thr
     return error;
 }
 
-int thread_set_start(struct thread_set *threads, const char *role, unsigned number,
-                     void (*body)(void *subject), void *subject) {
+static int thread_set_launch(struct thread_set *threads, const char *role, unsigned number,
+                             void (*body)(void *subject), void *subject, bool is_outside) {
     struct pool_thread *thread = memory_alloc(threads->allocator, sizeof *thread);
     if (!thread)
         return ENOMEM;
@@ -105,15 +113,31 @@ int thread_set_start(struct thread_set *threads, const char *role, unsigned numb
     snprintf(thread->start.name, OS_THREAD_NAME_SIZE, "%.*s", OS_THREAD_NAME_SIZE - 1, name);
 
     os_mutex_lock(&threads->lock);
-    const int error = thread_set_create(threads, &thread->handle, &thread->start);
+    const bool takes_turns = threads->takes_turns && !is_outside;
+    thread->taker = takes_turns ? turns_add() : NULL;
+    const int error = takes_turns && !thread->taker
+                          ? ENOMEM
+                          : thread_set_create(threads, &thread->handle, &thread->start);
     if (!error) {
         store_relaxed(&threads->starting, load_relaxed(&threads->starting) + 1);
         store_relaxed(&threads->alive, load_relaxed(&threads->alive) + 1);
     }
     os_mutex_unlock(&threads->lock);
+    if (error && thread->taker)
+        turns_remove(thread->taker);
     if (error)
         memory_free(threads->allocator, thread, sizeof *thread);
     return error;
+}
+
+int thread_set_start(struct thread_set *threads, const char *role, unsigned number,
+                     void (*body)(void *subject), void *subject) {
+    return thread_set_launch(threads, role, number, body, subject, false);
+}
+
+int thread_set_start_outside(struct thread_set *threads, const char *role, unsigned number,
+                             void (*body)(void *subject), void *subject) {
+    return thread_set_launch(threads, role, number, body, subject, true);
 }
 
 static uint32_t thread_set_read(struct thread_set *threads, const atomic_u32 *count) {
@@ -136,10 +160,16 @@ unsigned thread_set_size(struct thread_set *threads) {
     return thread_set_read(threads, &threads->alive);
 }
 
+unsigned thread_set_size_with_starter(const struct thread_set *threads) {
+    return load_relaxed(&threads->alive) + THREADS_NEED_STARTER;
+}
+
 void thread_set_join_all(struct thread_set *threads) {
     thread_set_wait_for_zero(threads, &threads->alive);
     pool_thread_join(threads->last_exited);
+    struct turn_taker *own = turns_suspend();
     thread_starter_stop(&threads->starter);
+    turns_resume(own);
     os_mutex_destroy(&threads->lock);
 }
 

@@ -21,6 +21,7 @@ struct thread_set {
     struct allocator *allocator;
     size_t stack_size;
     bool keeps_signals;
+    bool takes_turns; /* see base/turns.h */
     void (*on_start)(void *user);
     void (*on_stop)(void *user);
     void *user;
@@ -44,9 +45,14 @@ INTERNAL int thread_set_start(struct thread_set *threads, const char *role, unsi
  * it runs no hook, is not counted, and is the caller's to join. */
 INTERNAL int thread_set_create_unlisted(struct thread_set *threads, struct os_thread *thread,
                                         struct os_thread_start *start);
+/* The same for a thread that blocks in the system, and so must not take turns under replay. */
+INTERNAL int thread_set_start_outside(struct thread_set *threads, const char *role, unsigned number,
+                                      void (*body)(void *subject), void *subject);
 /* Returns once every thread has returned from on_start. */
 INTERNAL void thread_set_wait_started(struct thread_set *threads);
 INTERNAL unsigned thread_set_size(struct thread_set *threads);
+/* The same with the starter thread, and without the lock. */
+INTERNAL unsigned thread_set_size_with_starter(const struct thread_set *threads);
 /* Waits until every thread has ended, and destroys the set. */
 INTERNAL void thread_set_join_all(struct thread_set *threads);
 /* NULL unless the calling thread belongs to a set. */

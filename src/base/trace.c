@@ -31,7 +31,7 @@ HOT_INLINE void trace_append(const struct trace_session *session, struct trace_b
         name_slots = (uint32_t)length / TRACE_SLOT + 1;
     }
     /* This processor's clock may be a little behind the one that began the trace. */
-    const int64_t time = (int64_t)(clock_rough_ns() - load_relaxed(&session->origin));
+    const int64_t time = (int64_t)(cpu_rough_ns() - load_relaxed(&session->origin));
     *event = (struct trace_event){time > 0 ? (uint64_t)time & (UINT64_MAX >> 8) : 0, kind & 15U,
                                   name_slots & 15U, id};
     store_release(&buffer->used, used + 1 + name_slots);
@@ -96,9 +96,9 @@ struct trace_moment trace_now(void) {
     struct trace_moment best = {0, 0};
     uint64_t tightest = UINT64_MAX;
     for (int tries = 0; tries < 4; tries++) {
-        const uint64_t before = clock_rough_ns();
+        const uint64_t before = cpu_rough_ns();
         const uint64_t true_ns = os_clock_ns();
-        const uint64_t span = clock_rough_ns() - before;
+        const uint64_t span = cpu_rough_ns() - before;
         if (span <= tightest) {
             tightest = span;
             best.rough_ns = before + span / 2;
@@ -108,6 +108,13 @@ struct trace_moment trace_now(void) {
     return best;
 }
 
+void trace_set_listener(struct trace_session *session, enum trace_listener listener, bool listens) {
+    uint32_t seen = load_relaxed(&session->listeners);
+    while (!compare_swap(&session->listeners, &seen,
+                         listens ? seen | listener : seen & ~(uint32_t)listener)) {
+    }
+}
+
 void trace_begin(struct trace_session *session) {
     const struct trace_moment now = trace_now();
     session->began_true_ns = now.true_ns;
@@ -115,6 +122,7 @@ void trace_begin(struct trace_session *session) {
     store_relaxed(&session->origin, now.rough_ns);
     store_relaxed(&session->bytes_granted, 0);
     store_release(&session->on, session->number);
+    trace_set_listener(session, LISTENER_TRACE, true);
 }
 
 struct trace_track trace_read(const struct trace_session *session,

@@ -29,7 +29,7 @@ enum {
 
 /* A name follows in the next `name_slots` slots, ended by a NUL. */
 struct trace_event {
-    uint64_t time : 56; /* on clock_rough_ns, since the trace began */
+    uint64_t time : 56; /* on cpu_rough_ns, since the trace began */
     uint64_t kind : 4;
     uint64_t name_slots : 4;
     uint64_t id;
@@ -41,7 +41,14 @@ struct trace_moment {
 };
 
 /* What the buffers of one pool share. */
+/* Who wants to hear of the events. */
+enum trace_listener {
+    LISTENER_TRACE = 1,
+    LISTENER_REPLAY = 2, /* each event is a switch point */
+};
+
 struct trace_session {
+    atomic_u32 listeners; /* enum trace_listener */
     struct allocator *allocator;
     atomic_u32 on;    /* the number of the trace that is being recorded, or 0 */
     atomic_u32 phase; /* see inspect/tracing.c; whoever sets it to busy owns the plain fields */
@@ -73,6 +80,8 @@ INTERNAL OUT_OF_LINE void trace_record(struct trace_session *session, struct tra
                                        enum trace_kind kind, uint64_t id, const char *name);
 
 /* The rest is for one thread at a time, and others may be recording meanwhile. */
+INTERNAL void trace_set_listener(struct trace_session *session, enum trace_listener listener,
+                                 bool listens);
 INTERNAL void trace_begin(struct trace_session *session);
 INTERNAL struct trace_moment trace_now(void);
 /* What the buffer holds of the latest trace. It is valid until the next trace or a purge. */

@@ -41,7 +41,9 @@ bool trimmer_poll(struct trimmer *trimmer) {
     if (!exchange(&trimmer->is_requested, false) && !trimmer->has_more)
         return false;
     store_relaxed(&trimmer->is_trimming, true);
+    /* Under replay, no thread of the library may change anything out of turn. */
     trimmer->has_thread =
+        !trimmer->threads->takes_turns &&
         thread_set_create_unlisted(trimmer->threads, &trimmer->thread, &trimmer->start) == 0;
     if (!trimmer->has_thread)
         trimmer_main(&trimmer->start);

@@ -157,6 +157,7 @@ bool task_cancel(bobbin_task handle, uint64_t flags) {
 }
 
 void bobbin_cancel(bobbin_task task) {
+    turn_point(TURN_CALL);
     if (handle_is_stale(task))
         fail_stale(task, "bobbin_cancel");
     else

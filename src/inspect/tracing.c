@@ -64,8 +64,10 @@ int tracing_write(bobbin_pool *pool, FILE *out, const char *caller) {
         return status;
     struct scheduler *scheduler = &pool->scheduler;
     struct trace_session *session = &scheduler->trace;
-    if (!session->is_lasting)
+    if (!session->is_lasting) {
+        trace_set_listener(session, LISTENER_TRACE, false);
         store_relaxed(&session->on, 0);
+    }
     const bool has_memory = !out || tracing_write_tracks(scheduler, out);
     const bool goes_on = session->is_lasting || !has_memory;
     for (uint32_t index = load_acquire(&scheduler->states_made); !goes_on && index--;)

@@ -26,6 +26,7 @@ bobbin_task bobbin_promise(bobbin_pool *pool, const bobbin_options *options) {
 
 int bobbin_resolve(bobbin_task promise, bobbin_result result) {
     static const char caller[] = "bobbin_resolve";
+    turn_point(TURN_CALL);
     struct task *task = task_of(promise);
     if (!task)
         return promise.generation ? BOBBIN_CLOSED

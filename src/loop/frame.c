@@ -9,6 +9,7 @@
 enum { MOST_FIXED_STEPS = 1000000 };
 
 static void drive_begin(bobbin_loop *loop) {
+    turn_point(TURN_CHECK);
     loop->status.is_driven = true;
     suspensions_age(&loop->suspensions, &loop->pool->scheduler.long_waits);
 }
@@ -176,6 +177,8 @@ static int frame_check(const bobbin_loop *loop, double delta, const char *caller
 
 int bobbin_loop_tick(bobbin_loop *loop, double delta) {
     const int status = frame_check(loop, delta, "bobbin_loop_tick");
+    if (!status && turns_are_on())
+        turns_begin_frame(delta);
     if (!status)
         frame_tick(loop, delta);
     return status;
@@ -183,6 +186,8 @@ int bobbin_loop_tick(bobbin_loop *loop, double delta) {
 
 int bobbin_loop_begin_frame(bobbin_loop *loop, double delta) {
     const int status = frame_check(loop, delta, "bobbin_loop_begin_frame");
+    if (!status && turns_are_on())
+        turns_begin_frame(delta);
     if (!status)
         frame_begin(loop, delta);
     return status;

@@ -1,6 +1,11 @@
 /* Adds to the system's mutex a record of its holder, for assertions. */
 #include "os/mutex.h"
 
+#include "os/fork.h"
+
+DEFINE_SHARED THREAD_LOCAL void (*os_mutex_yield)(void);
+RESET_IN_FORKED_CHILD(os_mutex_yield, NULL);
+
 #if defined(NDEBUG) || defined(BOBBIN_MODEL)
 
 static void mutex_note_holder(struct os_mutex *mutex, bool is_held) {
@@ -38,7 +43,11 @@ void os_mutex_destroy(struct os_mutex *mutex) {
 }
 
 void os_mutex_lock(struct os_mutex *mutex) {
-    native_mutex_lock(&mutex->native);
+    if (UNLIKELY(os_mutex_yield))
+        while (!native_mutex_try_lock(&mutex->native))
+            os_mutex_yield();
+    else
+        native_mutex_lock(&mutex->native);
     mutex_note_holder(mutex, true);
 }
 

@@ -4,6 +4,10 @@
 
 #include "os/os.h"
 
+/* If this is set, os_mutex_lock does not block the calling thread: it calls this until the mutex is
+ * free. See base/turns.h. */
+DECLARE_SHARED THREAD_LOCAL void (*os_mutex_yield)(void);
+
 INTERNAL void native_mutex_init(os_native_mutex *mutex);
 INTERNAL void native_mutex_destroy(os_native_mutex *mutex);
 INTERNAL void native_mutex_lock(os_native_mutex *mutex);

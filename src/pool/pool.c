@@ -5,6 +5,7 @@
 #include "inspect/trace_file.h"
 #include "inspect/tracing.h"
 #include "job/job.h"
+#include "replay/replay.h"
 #include "sched/registry.h"
 #include "sched/trim.h"
 #include "task/complete.h"
@@ -62,12 +63,14 @@ static void pool_dispose_with_records(bobbin_pool *pool) {
 }
 
 static void pool_shut_down(bobbin_pool *pool) {
+    replay_stop_reports(pool);
     watcher_shut_down(pool);
     timers_shut_down(&pool->timers);
     blocking_stop(&pool->blocking);
     trimmer_stop_scheduling(&pool->trimmer);
     scheduler_stop(&pool->scheduler);
     trimmer_join(&pool->trimmer);
+    replay_end(pool);
     /* A task of another pool that holds a reference still needs the result, and no record says
      * whose its references are. */
     if (fetch_add(&pool->foreign_owners, 0))
@@ -150,7 +153,10 @@ bobbin_pool *bobbin_pool_create(const bobbin_pool_options *options) {
     static const bobbin_pool_options defaults;
     options = options ? options : &defaults;
     const struct reporter reporter = {options->on_error, options->user};
+    uint32_t seed;
     const char *mistake = pool_options_error(options);
+    if (!mistake)
+        mistake = replay_find_seed(options, &seed);
     if (mistake)
         return pool_not_created(&reporter, EINVAL, mistake);
     bobbin_pool *pool = pool_allocate(options->allocator);
@@ -159,7 +165,10 @@ bobbin_pool *bobbin_pool_create(const bobbin_pool_options *options) {
     pool->users_reporter = reporter;
     pool->scheduler.reporter = (struct reporter){pool_report, pool};
     pool_configure(pool, options);
-    const int error = scheduler_start(&pool->scheduler);
+    const bool lacks_memory = seed && !replay_begin(pool, seed);
+    int error = scheduler_start(&pool->scheduler);
+    if (lacks_memory)
+        error = ENOMEM;
     if (error) {
         pool_shut_down(pool);
         return pool_not_created(&reporter, error, NULL);

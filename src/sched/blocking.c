@@ -36,6 +36,7 @@ static void blocking_run_next(struct blocking_pool *pool) {
                "blocking_threads",
                pool->cap);
     scheduler->client->run_intrusive_job(job);
+    turns_count_outside_work(-1);
     os_mutex_lock(&pool->lock);
     pool->idle++;
 }
@@ -68,8 +69,8 @@ static void blocking_main(void *argument) {
 static int blocking_provide_thread(struct blocking_pool *pool, size_t queued) {
     const size_t startable = blocking_startable(pool, queued);
     if (startable > pool->idle) {
-        const int error =
-            thread_set_start(&pool->scheduler->threads, "io", pool->threads, blocking_main, pool);
+        const int error = thread_set_start_outside(&pool->scheduler->threads, "io", pool->threads,
+                                                   blocking_main, pool);
         pool->threads += !error;
         pool->idle += !error;
         return error;
@@ -85,6 +86,7 @@ int blocking_submit(struct blocking_pool *pool, struct intrusive_job *job) {
     os_mutex_lock(&pool->lock);
     const int error = blocking_provide_thread(pool, pool->queued + 1);
     if (!error) {
+        turns_count_outside_work(1);
         list_append(&pool->queue, &job->list);
         pool->queued++;
     }
@@ -118,6 +120,7 @@ bool blocking_withdraw(struct blocking_pool *pool, struct intrusive_job *job) {
     os_mutex_lock(&pool->lock);
     const bool queued = job->list.next != NULL;
     if (queued) {
+        turns_count_outside_work(-1);
         list_remove(&job->list);
         pool->queued--;
     }

@@ -271,6 +271,7 @@ void idle_serve_request(struct thread_state *thread) {
         registry_set_hint(scheduler, thread_state_priority(thread));
     if (is_fenced || !idle_clear_request(thread))
         idle_notify_fenced(thread);
+    turn_point(TURN_CALL);
 }
 
 /* ---- Parking ---- */

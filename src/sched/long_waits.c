@@ -30,6 +30,7 @@ static bool checker_pause(struct long_waits *waits) {
     return !(flags & CHECKER_STOPS);
 }
 
+/* Under replay it stays, since the last steps of a thread's exit are out of turn. */
 static void checker_main(void *subject) {
     struct long_waits *waits = subject;
     unsigned idle_intervals = 0;
@@ -39,7 +40,7 @@ static void checker_main(void *subject) {
             waits->check(waits);
             idle_intervals = 0;
         } else if (flags == CHECKER_RUNS && ++idle_intervals >= CHECKER_IDLE_INTERVALS &&
-                   compare_swap(&waits->checker, &flags, 0)) {
+                   !waits->threads->takes_turns && compare_swap(&waits->checker, &flags, 0)) {
             return;
         }
     } while (checker_pause(waits));

@@ -11,7 +11,7 @@ int scheduler_start(struct scheduler *scheduler) {
     scheduler->worker_main = worker_main;
     scheduler->threads.after_stop = worker_after_stop;
     /* Before any thread starts: with a second thread, the kernel takes milliseconds to register. */
-    scheduler->has_barrier = barrier_register();
+    scheduler->has_barrier = !scheduler->threads.takes_turns && barrier_register();
     store_relaxed(&scheduler->slots, scheduler->workers);
     list_init(&scheduler->intrusive_jobs);
     list_init(&scheduler->standby);

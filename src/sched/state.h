@@ -228,11 +228,12 @@ static inline bool scheduler_is_trim_due(const struct scheduler *scheduler) {
 }
 
 HOT_INLINE bool scheduler_is_tracing(const struct scheduler *scheduler) {
-    return UNLIKELY(load_relaxed(&scheduler->trace.on));
+    return UNLIKELY(load_relaxed(&scheduler->trace.listeners));
 }
 
 HOT_INLINE void thread_state_trace(struct thread_state *thread, enum trace_kind kind, uint64_t id,
                                    const char *name) {
+    turn_point(TURN_CALL);
     trace_record(&thread->scheduler->trace, &thread->trace, kind, id, name);
 }
 

@@ -68,6 +68,7 @@ int bobbin_unlock(bobbin_guard *guard) {
     if (UNLIKELY(owner != guard_caller(current_context)))
         return guard_unlock_unheld(guard, owner != 0);
     guard_release(guard, owner);
+    turn_point(TURN_CALL);
     return BOBBIN_OK;
 }
 
@@ -263,6 +264,7 @@ void *bobbin_lock(bobbin_guard *guard) {
 void *bobbin_try_lock(bobbin_guard *guard) {
     if (UNLIKELY(!guard))
         return guard_is_null("bobbin_try_lock");
+    turn_point(TURN_CHECK);
     struct locker locker = locker_for(guard, guard_caller(current_context));
     return locker_try(&locker) ? guard_taken(guard, locker.owner) : NULL;
 }

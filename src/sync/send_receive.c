@@ -52,14 +52,20 @@ int bobbin_receive(bobbin_channel *channel, void *item) {
     return channel_transfer(channel, END_RECEIVE, item, "bobbin_receive");
 }
 
+static int channel_poll(bobbin_channel *channel, enum ring_end end, void *item) {
+    const int status = channel_try(channel, end, item, copy_policy_for_try());
+    turn_point(status == BOBBIN_PENDING ? TURN_POLL : TURN_CALL);
+    return status;
+}
+
 int bobbin_try_send(bobbin_channel *channel, const void *item) {
     return channel_check(channel, item, "bobbin_try_send")
                ? BOBBIN_INVALID
-               : channel_try(channel, END_SEND, (void *)item, copy_policy_for_try());
+               : channel_poll(channel, END_SEND, (void *)item);
 }
 
 int bobbin_try_receive(bobbin_channel *channel, void *item) {
     return channel_check(channel, item, "bobbin_try_receive")
                ? BOBBIN_INVALID
-               : channel_try(channel, END_RECEIVE, item, copy_policy_for_try());
+               : channel_poll(channel, END_RECEIVE, item);
 }

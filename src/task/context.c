@@ -45,5 +45,6 @@ bool job_context_shield(bool on) {
 }
 
 bool bobbin_cancelled(void) {
+    turn_point(TURN_CHECK);
     return context_is_cancelled(current_context);
 }

@@ -48,6 +48,7 @@ static bobbin_result peek_for(bobbin_task task, const char *caller) {
     const bobbin_result result = handle_peek(task, 0, &stale);
     if (stale)
         fail_stale(task, caller);
+    turn_point(result.status == BOBBIN_PENDING ? TURN_POLL : TURN_CHECK);
     return result;
 }
 

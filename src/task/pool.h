@@ -18,6 +18,7 @@ struct bobbin_pool {
     struct timers timers;
     struct trimmer trimmer;
     struct blocking_pool blocking;
+    struct hlist_node in_replayed; /* if it has a seed; see replay/replay.c */
     /* Some member of a group has had inputs, so tasks could wait for each other with no thread. */
     atomic_u32 has_dependent_members;
     /* These two belong to the thread that checks for deadlocks. */

@@ -18,6 +18,7 @@ static void timers_main(void *subject) {
             const struct timer timer = *CONTAINER_OF(due, struct timer, node);
             const bobbin_task task = handle_of(timer.task);
             os_mutex_unlock(&timers->lock);
+            turn_point(TURN_CALL);
             timer.fire(task);
         } else {
             const double deadline = timers->sleeps_until = heap_soonest(&timers->heap);

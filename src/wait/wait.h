@@ -60,6 +60,7 @@ HOT_INLINE void wait_begin(struct wait_state *wait, bool (*withdraw)(struct wait
 /* In a coroutine: stops it if it is cancelled, and yields if the frame budget is spent. `wait` is
  * abandoned on a stop, and may be NULL. */
 HOT_INLINE int wait_checkpoint(struct wait_state *wait) {
+    turn_point(TURN_CHECK);
     return current_context->kind == CONTEXT_COROUTINE ? suspend_checkpoint(wait) : BOBBIN_OK;
 }
 

@@ -1,6 +1,7 @@
 #include "watch/descriptors.h"
 
 #include "base/assert.h"
+#include "base/turns.h"
 
 enum { FEWEST_BUCKETS = 16 };
 
@@ -72,6 +73,7 @@ struct watched_descriptor *descriptors_find_or_add(struct descriptor_table *tabl
     descriptors_link(table, watched);
     list_append(&table->all, &watched->in_all);
     table->count++;
+    turns_count_outside_work(1);
     return watched;
 }
 
@@ -83,6 +85,7 @@ void descriptors_remove(struct descriptor_table *table, struct watched_descripto
     *link = watched->next_in_bucket;
     list_remove(&watched->in_all);
     table->count--;
+    turns_count_outside_work(-1);
     memory_free(table->allocator, watched, sizeof *watched);
 }
 

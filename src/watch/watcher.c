@@ -114,6 +114,8 @@ static void watcher_main(void *subject) {
     struct watcher *watcher = subject;
     for (size_t ready = 0;;) {
         struct completion_list completions = {NULL, NULL};
+        /* A replay's clock must not jump between a descriptor's removal and its watches' ends. */
+        turns_count_outside_work(ready != 0);
         os_mutex_lock(&watcher->lock);
         for (size_t i = 0; i < ready; i++)
             watcher_dispatch(watcher, watcher->items[i], &completions);
@@ -124,6 +126,7 @@ static void watcher_main(void *subject) {
         os_mutex_unlock(&watcher->lock);
 
         completions_run(&completions);
+        turns_count_outside_work(-(ready != 0));
         if (stopping)
             return;
         ready = os_poller_wait(&watcher->poller, watcher->items, count,
@@ -205,7 +208,8 @@ int watcher_start(bobbin_pool *pool) {
     struct watcher *watcher = watcher_of(pool);
     os_mutex_lock(&watcher->lock);
     if (!watcher->has_thread)
-        error = thread_set_start(&pool->scheduler.threads, "watch", 0, watcher_main, watcher);
+        error =
+            thread_set_start_outside(&pool->scheduler.threads, "watch", 0, watcher_main, watcher);
     watcher->has_thread = !error;
     os_mutex_unlock(&watcher->lock);
     return error;
