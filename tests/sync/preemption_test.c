@@ -20,7 +20,7 @@ static bobbin_result send_number(void *value) {
 }
 
 static uint64_t begin_copy(enum ring_end end) {
-    uint64_t position;
+    uint64_t position = 0;
     assert_int_equal(ring_claim(&channel->ring, end, END_FLAGS, &position), CLAIM_MADE);
     return position;
 }

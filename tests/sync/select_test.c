@@ -42,7 +42,7 @@ static void assert_holds(size_t channel, int expected) {
  * NULL. */
 static bobbin_result receive_from_any(void *seconds) {
     bobbin_case cases[MOST_CASES];
-    int item;
+    int item = 0;
     for (size_t i = 0; i < channel_count; i++)
         cases[i] = receiving(i, &item);
     const int index = bobbin_select(cases, channel_count, seconds ? *(double *)seconds : INFINITY);
