@@ -32,8 +32,9 @@ static void trace_file_add_number(char *path) {
     const uint32_t number = fetch_add(&trace_files_named, 1) + 1;
     if (number == 1)
         return;
-    char *slash = strrchr(path, '/');
-    char *base = slash ? slash + 1 : path;
+    char *base = path;
+    for (char *separator; (separator = strpbrk(base, OS_PATH_SEPARATORS));)
+        base = separator + 1;
     char *dot = strrchr(base, '.');
     char *suffix = dot && dot != base ? dot : strchr(base, 0);
     char digits[sizeof LONGEST_NUMBER];

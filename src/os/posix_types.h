@@ -12,6 +12,7 @@ typedef struct {
     sigset_t program_mask; /* the signal mask before os_thread_create blocked any */
 } os_native_start;
 
+#define OS_PATH_SEPARATORS "/"
 #define OS_NATIVE_MUTEX_INIT PTHREAD_MUTEX_INITIALIZER
 
 struct os_sleeper {

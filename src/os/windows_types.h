@@ -8,6 +8,7 @@ typedef void *os_native_thread; /* a HANDLE */
 typedef unsigned os_native_key; /* an index into the table of exit hooks */
 typedef char os_native_start;   /* not used */
 
+#define OS_PATH_SEPARATORS "/\\"
 #define OS_NATIVE_MUTEX_INIT NULL
 
 struct os_sleeper {

@@ -81,22 +81,21 @@ TEST(a_burst_wakes_as_many_workers_as_it_has_jobs) {
 
 enum { IDLE_WORKERS = 3 };
 static struct {
-    clockid_t clocks[2 * IDLE_WORKERS];
+    intptr_t clocks[2 * IDLE_WORKERS];
     atomic_uint claimed;
     struct latch known;
 } idle_workers;
 
 static void note_cpu_clock(void *unused) {
     (void)unused;
-    pthread_getcpuclockid(pthread_self(),
-                          &idle_workers.clocks[atomic_fetch_add(&idle_workers.claimed, 1)]);
+    idle_workers.clocks[atomic_fetch_add(&idle_workers.claimed, 1)] = own_cpu_clock();
     latch_raise(&idle_workers.known);
 }
 
 static int64_t cpu_time_of_idle_workers(void) {
     int64_t total = 0;
     for (size_t i = 0; i < IDLE_WORKERS; i++)
-        total += nanoseconds_on(idle_workers.clocks[i]);
+        total += cpu_clock_ns(idle_workers.clocks[i]);
     return total;
 }
 

@@ -1,12 +1,21 @@
 /* Runs the registered tests through cmocka, and holds the assertions that test.h adds. */
 #include "support/test.h"
 
-static struct test *first_test, **last_link = &first_test;
+static struct test *first_test;
 static size_t test_count;
 
+static bool runs_before(const struct test *a, const struct test *b) {
+    const int order = strcmp(a->file, b->file);
+    return order ? order < 0 : a->line <= b->line;
+}
+
+/* Linkers differ in the order in which they run constructors. */
 void test_register(struct test *test) {
-    *last_link = test;
-    last_link = &test->next;
+    struct test **link = &first_test;
+    while (*link && runs_before(*link, test))
+        link = &(*link)->next;
+    test->next = *link;
+    *link = test;
     test_count++;
 }
 

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <stdio.h>
 
 /* Sleeps for a few microseconds. */
@@ -11,6 +12,9 @@ void nap(void);
 /* Whether any thread but the caller is running or ready to. */
 bool another_thread_is_running(void);
 void name_this_thread(const char *name);
+/* A clock of the calling thread's CPU time, which any thread may read while that thread lives. */
+intptr_t own_cpu_clock(void);
+int64_t cpu_clock_ns(intptr_t clock);
 
 /* The process's resident memory. */
 size_t resident_bytes(void);

@@ -19,6 +19,18 @@ void name_this_thread(const char *name) {
     pthread_setname_np(pthread_self(), name);
 }
 
+intptr_t own_cpu_clock(void) {
+    clockid_t clock;
+    pthread_getcpuclockid(pthread_self(), &clock);
+    return clock;
+}
+
+int64_t cpu_clock_ns(intptr_t clock) {
+    struct timespec now = {0};
+    clock_gettime((clockid_t)clock, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
 size_t resident_bytes(void) {
     char text[128] = "";
     FILE *file = fopen("/proc/self/statm", "r");

@@ -33,6 +33,20 @@ void name_this_thread(const char *name) {
     set(GetCurrentThread(), widen(name, (wchar_t[MAX_PATH]){0}));
 }
 
+intptr_t own_cpu_clock(void) {
+    return (intptr_t)OpenThread(THREAD_QUERY_INFORMATION, FALSE, GetCurrentThreadId());
+}
+
+static int64_t nanoseconds_in(FILETIME time) {
+    return ((int64_t)time.dwHighDateTime << 32 | time.dwLowDateTime) * 100;
+}
+
+int64_t cpu_clock_ns(intptr_t clock) {
+    FILETIME created, exited, in_kernel, in_program;
+    assert_true(GetThreadTimes((HANDLE)clock, &created, &exited, &in_kernel, &in_program));
+    return nanoseconds_in(in_kernel) + nanoseconds_in(in_program);
+}
+
 size_t resident_bytes(void) {
     PROCESS_MEMORY_COUNTERS counters;
     assert_true(GetProcessMemoryInfo(GetCurrentProcess(), &counters, sizeof counters));

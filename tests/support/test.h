@@ -46,13 +46,14 @@ struct test {
     const char *name, *file;
     void (*run)(void);
     struct test *next;
+    int line;
 };
 void test_register(struct test *test);
 
 #define TEST(promise)                                                                              \
     static void promise(void);                                                                     \
     __attribute__((constructor)) static void register_##promise(void) {                            \
-        static struct test test = {#promise, __FILE__, (promise), NULL};                           \
+        static struct test test = {#promise, __FILE__, (promise), NULL, __LINE__};                 \
         test_register(&test);                                                                      \
     }                                                                                              \
     static void promise(void)
