@@ -94,7 +94,7 @@ static OUT_OF_LINE bobbin_task start_in_full(bobbin_loop *loop, bobbin_fn fn, vo
     return coroutine_make(
         loop,
         &(struct task_request){.caller = "bobbin_start", .fn = fn, .arg = arg, .options = options},
-        bobbin_on_loop_thread(loop) && !loop->status.closing);
+        loop && bobbin_on_loop_thread(loop) && !loop->status.closing);
 }
 
 /* The fast path is for a coroutine with no options and no parent. */
