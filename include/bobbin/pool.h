@@ -41,9 +41,10 @@ typedef struct {
      * limit is soft too: if every running blocking job is waiting in a call to Bobbin, a queued one
      * starts anyway, and Bobbin reports that once. */
     unsigned blocking_threads;
-    /* The stack size of each pool thread. The default is 8 MiB, and the minimum is 256 KiB. A job
-     * can rely on only half of it, because a thread that awaits the job may run it on top of the
-     * stack frames that it already has. Thread-local variables do not count against it. */
+    /* The stack size of each pool thread. The default is 8 MiB, or 1 MiB on Windows and on 32-bit
+     * machines, and the minimum is 256 KiB. A job can rely on only half of it, because a thread
+     * that awaits the job may run it on top of the stack frames that it already has. Thread-local
+     * variables do not count against it. */
     size_t stack_size;
     /* Receives reports of misuse, and of failures that nobody awaited. It runs on the thread that
      * found the error, so several threads may call it at once. `message` is valid only during the

@@ -61,6 +61,14 @@ enum { OS_THREAD_NAME_SIZE = 16 }; /* with the NUL; Linux allows no more */
  * what -fstack-clash-protection assumes on AArch64. */
 enum { OS_STACK_GUARD_BYTES = 64 * 1024 };
 
+/* No more than a program's first thread usually has, so that it can run the jobs that it awaits. On
+ * a 32-bit machine, larger stacks would soon use up the address space. */
+#if defined(OS_WINDOWS) || UINTPTR_MAX == UINT32_MAX
+enum { OS_USUAL_THREAD_STACK = 1024 * 1024 };
+#else
+enum { OS_USUAL_THREAD_STACK = 8 * 1024 * 1024 };
+#endif
+
 struct os_thread {
     os_native_thread native;
 };

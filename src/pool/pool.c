@@ -18,7 +18,6 @@
 enum {
     DEFAULT_SPARE_THREADS = 256,
     DEFAULT_BLOCKING_THREADS = 64,
-    DEFAULT_THREAD_STACK = 8 * 1024 * 1024,
     SMALLEST_THREAD_STACK = 256 * 1024,
     ROUNDS_BETWEEN_CYCLE_SEARCHES = 200, /* in a destroy; a round takes about a millisecond */
     ROUNDS_BEFORE_FORCING =
@@ -101,7 +100,7 @@ static void pool_configure(bobbin_pool *pool, const bobbin_pool_options *options
                                                       : MOST_WORKERS;
     const unsigned spares = options->spare_threads ? options->spare_threads : DEFAULT_SPARE_THREADS;
     scheduler->thread_cap = scheduler->workers + (spares < MOST_THREADS ? spares : MOST_THREADS);
-    const size_t stack_size = options->stack_size ? options->stack_size : DEFAULT_THREAD_STACK;
+    const size_t stack_size = options->stack_size ? options->stack_size : OS_USUAL_THREAD_STACK;
     scheduler->threads = (struct thread_set){
         .allocator = scheduler->allocator,
         .stack_size = stack_size > SMALLEST_THREAD_STACK ? stack_size : SMALLEST_THREAD_STACK,
