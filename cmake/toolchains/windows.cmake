@@ -36,7 +36,7 @@ else()
     string(APPEND link_flags " /alternatename:__image_base__=__ImageBase")
     # Any symbol serves for this one, which only tells Microsoft's library that floats are in use.
     string(APPEND link_flags " /alternatename:_fltused=_tls_index")
-    string(APPEND link_flags " libmingw32.a libmingwex.a libgcc.a libmsvcrt.a")
+    string(APPEND link_flags " libmingw32.a libmingwex.a libgcc.a libmsvcrt.a kernel32.lib")
     set(CMAKE_EXE_LINKER_FLAGS_INIT "${link_flags} crt2.o")
     set(CMAKE_SHARED_LINKER_FLAGS_INIT "${link_flags} /entry:DllMainCRTStartup dllcrt2.o")
     foreach(name kernel32 user32 gdi32 winspool shell32 ole32 oleaut32 uuid comdlg32 advapi32 ws2_32)
