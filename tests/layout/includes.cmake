@@ -2,7 +2,7 @@
 # before it. The public headers, tools, benchmarks and examples use nothing in src/.
 cmake_minimum_required(VERSION 3.21)
 
-set(layers os base fiber sched task group depend job coroutine wait loop sync parallel graph watch inspect pool)
+set(layers os base fiber sched task group depend job coroutine wait loop sync parallel graph watch replay inspect pool)
 
 function(complain file text)
     message(NOTICE "${file}: ${text}")
