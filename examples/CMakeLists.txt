@@ -13,7 +13,7 @@ function(bobbin_add_example source)
 endfunction()
 
 foreach(name hello chain scale_mesh shared_number frame_graph producer
-        fade countdown level_loader generator parallel pathfinding find_a_race blur downloads pipeline)
+        fade countdown level_loader generator parallel pathfinding find_a_race blur game_frame downloads pipeline)
     bobbin_add_example(${name}.c)
 endforeach()
 if(WIN32)
@@ -29,7 +29,7 @@ endif()
 # These depend on no thread of their own and no real clock, so each seed must pass.
 if(BOBBIN_BUILD_TESTS AND NOT CMAKE_CROSSCOMPILING)
     foreach(name hello chain scale_mesh shared_number frame_graph producer fade countdown
-            level_loader parallel pathfinding blur pipeline)
+            level_loader parallel pathfinding blur game_frame pipeline)
         add_test(NAME seeds_${name} COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:example_${name}>
             -P ${CMAKE_CURRENT_SOURCE_DIR}/with_seeds.cmake)
         set_tests_properties(seeds_${name} PROPERTIES LABELS "examples;once" TIMEOUT 300)

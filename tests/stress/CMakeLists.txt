@@ -7,7 +7,7 @@ endif()
 include_directories(${PROJECT_SOURCE_DIR}/examples) # for sockets.h
 
 # The soak runs the library as it ships, but for the chaos build.
-add_library(soak_scenarios OBJECT soak_shared.c soak_tasks.c)
+add_library(soak_scenarios OBJECT soak_graph.c soak_shared.c soak_tasks.c)
 target_include_directories(soak_scenarios PUBLIC
     ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/include)
 add_executable(soak soak.c)

@@ -235,7 +235,9 @@ static void pipelines(struct scene *scene) {
 }
 
 const struct scenario shared_scenarios[] = {
-    {"guards", guards}, {"watches", watches}, {"selects", selects},     {"channels", channels},
-    {"loops", loops},   {"joins", joins},     {"pipelines", pipelines},
+    {"guards", guards},       {"watches", watches},
+    {"selects", selects},     {"channels", channels},
+    {"loops", loops},         {"joins", joins},
+    {"pipelines", pipelines}, {"reusable", soak_reusable_graph},
 };
 const size_t shared_scenario_count = sizeof shared_scenarios / sizeof *shared_scenarios;

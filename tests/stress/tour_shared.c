@@ -152,6 +152,37 @@ static void reduction(const struct tour *tour) {
     CHECK(tally.items == folded && (!granted || folded == ITEMS));
 }
 
+static void tally_emit(void *folded, size_t begin, size_t end, const void *before) {
+    (void)folded;
+    CHECK(((const struct tally *)before)->items == begin && begin < end);
+}
+
+static void scanning(const struct tour *tour) {
+    struct tally tally = {0};
+    atomic_size_t folded = 0;
+    const bool granted = GRANTED(bobbin_scan(tour->pool, ITEMS, ITEMS / 4, &tally, sizeof tally,
+                                             tally_fold, tally_merge, tally_emit, &folded));
+    CHECK(tally.items == folded && folded == (granted ? ITEMS : 0));
+}
+
+static void reusable_graph(const struct tour *tour) {
+    static const size_t count = ITEMS;
+    bobbin_graph *graph = bobbin_graph_create(tour->pool);
+    if (!MADE(graph))
+        return;
+    unsigned char visits[ITEMS] = {0};
+    struct ticket ticket = {0};
+    const int loop = bobbin_graph_add_for(graph, "loop", &count, 1, visit, visits);
+    const int last = bobbin_graph_add(graph, "last", ticket_run, &ticket);
+    if (loop >= 0 && last >= 0)
+        bobbin_graph_order(graph, loop, last);
+    unsigned runs = 0;
+    for (int round = 0; round < 2; round++)
+        runs += GRANTED(bobbin_await(bobbin_graph_run(graph, NULL)).status);
+    CHECK(ticket.runs == runs && visits[0] == runs && visits[ITEMS - 1] == runs);
+    bobbin_graph_destroy(graph);
+}
+
 static int compare_shorts(const void *a, const void *b, void *unused) {
     (void)unused;
     return *(const short *)a - *(const short *)b;
@@ -219,6 +250,8 @@ void tour_shared(struct tour *tour) {
     generator(tour);
     loops(tour);
     reduction(tour);
+    scanning(tour);
+    reusable_graph(tour);
     sorting(tour);
     pipeline(tour);
 }
