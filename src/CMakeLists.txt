@@ -10,9 +10,9 @@ list(APPEND sources ${windows_sources})
 if(MSVC)
     # clang-cl assembles such a file, but CMake knows no way to ask it to.
     set(assembled ${CMAKE_CURRENT_BINARY_DIR}/machine_win64.obj)
-    add_custom_command(OUTPUT ${assembled} DEPENDS fiber/machine_win64.S VERBATIM
+    add_custom_command(OUTPUT ${assembled} DEPENDS os/machine_win64.S VERBATIM
         COMMAND ${CMAKE_C_COMPILER} /c /I${CMAKE_CURRENT_SOURCE_DIR} /Fo${assembled}
-            -- ${CMAKE_CURRENT_SOURCE_DIR}/fiber/machine_win64.S)
+            -- ${CMAKE_CURRENT_SOURCE_DIR}/os/machine_win64.S)
     add_custom_target(bobbin_assembly DEPENDS ${assembled})
 else()
     file(GLOB assembly CONFIGURE_DEPENDS */*.S)

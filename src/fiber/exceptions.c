@@ -15,7 +15,7 @@ void exceptions_locate(void) {
 
 /* Where an undefined weak symbol is NULL, the runtime is found with no help from the program. */
 #ifdef __ELF__
-extern void *__cxa_get_globals(void) __attribute__((weak));
+extern void *__cxa_get_globals(void) WEAK_SYMBOL;
 #define LINKED_RUNTIME __cxa_get_globals
 #else
 #define LINKED_RUNTIME NULL

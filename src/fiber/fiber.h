@@ -4,9 +4,9 @@
 #define BOBBIN_FIBER_FIBER_H
 
 #include "fiber/exceptions.h"
-#include "fiber/machine.h"
 #include "fiber/sanitizer.h"
 #include "fiber/stack.h"
+#include "os/machine.h"
 #include "os/os.h"
 
 #include <errno.h>

@@ -6,7 +6,7 @@
 #include "fiber/stack.h"
 
 #include "base/assert.h"
-#include "fiber/machine.h"
+#include "os/machine.h"
 #include "os/os.h"
 
 #include <stdint.h>

@@ -31,6 +31,8 @@
 #endif
 /* On a definition that the compiler must keep, although it sees no use of it. */
 #define KEEP_SYMBOL __attribute__((used))
+/* On a declaration: if nothing defines the symbol, its address is NULL. */
+#define WEAK_SYMBOL __attribute__((weak))
 
 /* The build chooses the TLS model: see src/CMakeLists.txt. The shared library uses the few bytes
  * that glibc reserves for dlopen, so keep thread-local variables few and small. One that leads to a

@@ -176,7 +176,7 @@ __attribute__((section(".CRT$XLB"), used)) static const PIMAGE_TLS_CALLBACK wind
 
 /* ---- Exceptions ---- */
 
-/* The handler of the outermost frame on each of the library's stacks; see fiber/machine_win64.S. It
+/* The handler of the outermost frame on each of the library's stacks; see os/machine_win64.S. It
  * does what the outermost frame of a thread does, so that a crash reporter is called. */
 KEEP_SYMBOL EXCEPTION_DISPOSITION bobbin_windows_on_exception(EXCEPTION_RECORD *record, void *frame,
                                                               CONTEXT *context, void *dispatcher);

@@ -1,10 +1,10 @@
-/* The switch for RISC-V's LP64D ABI. fiber/machine.h has the contracts. Both stacks hold the same
+/* The switch for RISC-V's LP64D ABI. os/machine.h has the contracts. Both stacks hold the same
  * frame at the moment of the switch, so one description fits both. */
-#include "fiber/machine.h"
+#include "os/machine.h"
 
 #ifdef MACHINE_RISCV64
 
-#include "fiber/machine_macros.inc"
+#include "os/machine_macros.inc"
 
 /* The frame: s0 to s11, fs0 to fs11, the rounding mode, and the return address. */
 #define SAVED(index) (8 * (index))
@@ -81,4 +81,4 @@ bobbin_function bobbin_machine_start
 
 #endif
 
-#include "fiber/machine_end.inc"
+#include "os/machine_end.inc"

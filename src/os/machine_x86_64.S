@@ -1,11 +1,11 @@
-/* The switch for the System V x86-64 ABI. fiber/machine.h has the contracts.
+/* The switch for the System V x86-64 ABI. os/machine.h has the contracts.
  * It keeps no shadow stack, so this file has no GNU property note, and the linker then marks no
  * program that holds it as fit for one. */
-#include "fiber/machine.h"
+#include "os/machine.h"
 
 #ifdef MACHINE_X86_64
 
-#include "fiber/machine_macros.inc"
+#include "os/machine_macros.inc"
 
 #define STACK_POINTER 0
 #define RESUME_AT 8
@@ -122,4 +122,4 @@ LOCAL(returned):
 
 #endif
 
-#include "fiber/machine_end.inc"
+#include "os/machine_end.inc"

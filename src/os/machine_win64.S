@@ -1,10 +1,10 @@
-/* The switch for the Windows x64 ABI. fiber/machine.h has the contracts. Both stacks hold the same
+/* The switch for the Windows x64 ABI. os/machine.h has the contracts. Both stacks hold the same
  * frame at the moment of the switch, so the unwind data is right at every instruction. */
-#include "fiber/machine.h"
+#include "os/machine.h"
 
 #ifdef MACHINE_WIN64
 
-#include "fiber/machine_macros.inc"
+#include "os/machine_macros.inc"
 
 /* In struct machine_state. */
 #define STACK_POINTER 0
@@ -110,4 +110,4 @@ bobbin_function bobbin_machine_start
 
 #endif
 
-#include "fiber/machine_end.inc"
+#include "os/machine_end.inc"

@@ -1,6 +1,6 @@
 /* The switch for machines with no assembly of ours. It costs two system calls, for the signal mask.
  * A state's stack_pointer points at its saved registers, on its own stack. */
-#include "fiber/machine.h"
+#include "os/machine.h"
 
 #ifdef MACHINE_UCONTEXT
 

@@ -1,10 +1,10 @@
-/* The switch for the AArch64 procedure call standard. fiber/machine.h has the contracts.
+/* The switch for the AArch64 procedure call standard. os/machine.h has the contracts.
  * It keeps no guarded control stack, so this file has no GNU property note. */
-#include "fiber/machine.h"
+#include "os/machine.h"
 
 #ifdef MACHINE_AARCH64
 
-#include "fiber/machine_macros.inc"
+#include "os/machine_macros.inc"
 
 #define STACK_POINTER 0 /* and the address to resume at */
 #define SAVED(index) (16 + 8 * (index))
@@ -96,4 +96,4 @@ LOCAL(begin):
 
 #endif
 
-#include "fiber/machine_end.inc"
+#include "os/machine_end.inc"

@@ -1,10 +1,10 @@
-/* The switch for the System V i386 ABI, on a processor with SSE. fiber/machine.h has the contracts.
+/* The switch for the System V i386 ABI, on a processor with SSE. os/machine.h has the contracts.
  * Both stacks hold the same frame at the moment of the switch, so one description fits both. */
-#include "fiber/machine.h"
+#include "os/machine.h"
 
 #ifdef MACHINE_I686
 
-#include "fiber/machine_macros.inc"
+#include "os/machine_macros.inc"
 
 /* The frame, from its lowest address: the control state, edi, esi, ebx, ebp, the return address. */
 #define MXCSR 0
@@ -90,4 +90,4 @@ bobbin_function bobbin_machine_start
 
 #endif
 
-#include "fiber/machine_end.inc"
+#include "os/machine_end.inc"

@@ -1,5 +1,5 @@
 /* Chooses, as the library loads, the faster of two equivalent ways to switch on this CPU. */
-#include "fiber/machine.h"
+#include "os/machine.h"
 
 #ifdef MACHINE_X86_64
 

@@ -1,7 +1,7 @@
 /* The bare switch: assembly for each processor below, and ucontext for all the rest. The assembly
  * files include this header too, to learn which kind is built. */
-#ifndef BOBBIN_FIBER_MACHINE_H
-#define BOBBIN_FIBER_MACHINE_H
+#ifndef BOBBIN_OS_MACHINE_H
+#define BOBBIN_OS_MACHINE_H
 
 #if defined(_WIN64)
 #define MACHINE_WIN64 1

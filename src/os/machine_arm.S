@@ -1,10 +1,10 @@
-/* The switch for 32-bit ARM with hardware floating point. fiber/machine.h has the contracts. Both
+/* The switch for 32-bit ARM with hardware floating point. os/machine.h has the contracts. Both
  * stacks hold the same frame at the moment of the switch, so one description fits both. */
-#include "fiber/machine.h"
+#include "os/machine.h"
 
 #ifdef MACHINE_ARM
 
-#include "fiber/machine_macros.inc"
+#include "os/machine_macros.inc"
 
 /* The frame, from its lowest address: d8 to d15, FPSCR, r4 to r11, the return address. */
 #define FRAME_FPSCR 64
@@ -75,4 +75,4 @@ bobbin_function bobbin_machine_start
 
 #endif
 
-#include "fiber/machine_end.inc"
+#include "os/machine_end.inc"
