@@ -85,6 +85,18 @@ void data_parallelism(bobbin::pool &pool) {
     CHECK(squares[0] == 999L * 999 && sum == 332833500);
 }
 
+void graphs(bobbin::pool &pool) {
+    std::vector<int> heights;
+    size_t count = 0;
+    bobbin::graph frame{pool};
+    const int spawn = frame.add("spawn", [&] { heights.resize(++count); });
+    const int rise = frame.add_for("rise", &count, [&](size_t i) { heights[i]++; });
+    frame.order(spawn, rise);
+    for (int i = 0; i < 3; i++)
+        frame.run().get();
+    CHECK(heights == std::vector({3, 2, 1}));
+}
+
 void by_status(bobbin::loop &loop) {
     auto fade = loop.start([]() -> bobbin::result<int> {
         const std::vector<float> curve(100);
@@ -108,6 +120,7 @@ int main() try {
     selecting(pool);
     generators();
     data_parallelism(pool);
+    graphs(pool);
     by_status(loop);
     return 0;
 } catch (const std::exception &exception) {

@@ -20,6 +20,7 @@
 #include <bobbin/channel.hpp>
 #include <bobbin/compose.hpp>
 #include <bobbin/generator.hpp>
+#include <bobbin/graph.hpp>
 #include <bobbin/guard.hpp>
 #include <bobbin/loop.hpp>
 #include <bobbin/parallel.hpp>

@@ -11,7 +11,9 @@ extern "C" {
 /* The status of a result whose value.ptr is a bobbin_exception. A body or a resolver that gives it
  * hands one reference to its task. The task shares the exception with its group and with tasks that
  * depend on it, and reports `what` if nobody takes the failure. The C interface gives the result as
- * BOBBIN_EXCEPTION with a value of zero, so C code has nothing to free. */
+ * BOBBIN_EXCEPTION with a value of zero, so C code has nothing to free.
+ *
+ * A graph node that gives this status keeps its reference, and its `arg` points to the pointer. */
 enum { BOBBIN_EXCEPTION_ATTACHED = -100 };
 
 /* An exception, counted by references. */

@@ -33,6 +33,12 @@ public:
     unsigned workers() const noexcept {
         return bobbin_pool_workers(handle());
     }
+    status set_active_workers(unsigned count) const {
+        return detail::check(bobbin_pool_set_active_workers(handle(), count));
+    }
+    bobbin_thread this_thread() const noexcept {
+        return bobbin_this_thread(handle());
+    }
     bobbin_stats stats() const noexcept {
         return bobbin_pool_stats(handle());
     }

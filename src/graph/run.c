@@ -12,6 +12,7 @@
 #include "job/launch.h"
 #include "parallel/call.h"
 #include "parallel/for.h"
+#include "task/exception.h"
 #include "task/hold.h"
 
 /* A part is a node's index, with this flag if the node is to be skipped. */
@@ -48,9 +49,13 @@ static RARE void run_record_failure(bobbin_graph *graph, uint32_t node, int stat
 }
 
 static bobbin_result run_result(const struct job_parts *parts) {
-    const uint64_t failure = load_relaxed(&CONTAINER_OF(parts, const bobbin_graph, parts)->failure);
+    const bobbin_graph *graph = CONTAINER_OF(parts, const bobbin_graph, parts);
+    const uint64_t failure = load_relaxed(&graph->failure);
     if (failure == NO_FAILURE)
         return bobbin_ok();
+    if ((int32_t)(uint32_t)failure == BOBBIN_EXCEPTION_ATTACHED)
+        return result_shared(
+            result_with_exception(*(bobbin_exception **)graph->nodes[failure >> 32].arg));
     bobbin_result result =
         bobbin_ok_int(failure >> 32 == CANCELLED_INDEX ? 0 : (int64_t)(failure >> 32));
     result.status = (int32_t)(uint32_t)failure;

@@ -103,3 +103,9 @@ TEST(an_engine_can_drive_the_phases_itself) {
     assert_ok(posted.try_get().code());
     assert_story("step step");
 }
+
+TEST(a_graph_node_fails_by_status) {
+    bobbin::graph steps(the_pool());
+    steps.add("fails", [] { return bobbin::status(4); });
+    assert_status(steps.run().try_get().code(), 4);
+}

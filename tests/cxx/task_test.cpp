@@ -1,6 +1,8 @@
 // task<T>: values, exceptions, ownership, continuations, and handles shared with C.
 #include "cxx/test.hpp"
 
+#include <array>
+
 TEST(a_job_gives_a_value_of_any_type) {
     enum class colour : short { red = -3 };
     struct pair_of_floats {
@@ -236,4 +238,36 @@ TEST(a_limit_lets_tasks_in_by_priority) {
     urgent.set_priority(BOBBIN_HIGH);
     the_loop().run(bobbin::all(holder, early, urgent));
     assert_story("urgent early");
+}
+
+TEST(a_pool_describes_its_threads_and_shrinks) {
+    const auto kind = [] { return the_pool().this_thread().kind; };
+    assert_int_equal(kind(), BOBBIN_THREAD_EXTERNAL);
+    assert_int_equal(the_pool().submit(kind, bobbin::options().blocking()).get(),
+                     BOBBIN_THREAD_BLOCKING);
+    assert_ok(the_pool().set_active_workers(1).code());
+    assert_throws(the_pool().set_active_workers(0), "invalid argument");
+    assert_report(BOBBIN_INVALID, "bobbin_pool_set_active_workers");
+}
+
+TEST(a_pool_takes_an_allocator_in_its_options) {
+    static std::atomic<size_t> held;
+    const bobbin_allocator counting{[](void *, size_t size, size_t alignment) {
+                                        held += size;
+                                        return operator new(size, std::align_val_t(alignment),
+                                                            std::nothrow);
+                                    },
+                                    [](void *, void *block, size_t size, size_t alignment) {
+                                        held -= size;
+                                        operator delete(block, std::align_val_t(alignment));
+                                    },
+                                    nullptr};
+    bobbin_pool_options how{};
+    how.allocator = &counting;
+    {
+        const bobbin::pool counted(how);
+        const bobbin::guard<std::array<char, 50000>> large(counted);
+        assert_true(held >= 50000);
+    }
+    assert_int_equal(held, 0);
 }
