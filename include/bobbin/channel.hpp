@@ -176,8 +176,8 @@ template <typename T>
 class channel : public detail::owner<channel_ref<T>, detail::destroy_channel<T>> {
 public:
     channel(pool_ref where, std::size_t capacity)
-        : channel::owner(detail::created(
-              bobbin_channel_create(where.handle(), sizeof(detail::carried<T>), capacity))) {
+        : channel::owner(detail::created(bobbin_channel_create(
+              where.handle(), detail::size_of<detail::carried<T>>, capacity))) {
     }
 };
 

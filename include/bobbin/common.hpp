@@ -82,13 +82,17 @@ protected:
     }
 };
 
+// sizeof(T), for a T that may well be a pointer.
+template <typename T>
+constexpr std::size_t size_of = sizeof(T); // NOLINT(bugprone-sizeof-expression)
+
 // Room for a trivially copyable T that arrives as bytes. T needs no default constructor.
 template <typename T>
 struct raw {
     T &get() noexcept {
         return *std::launder(reinterpret_cast<T *>(bytes));
     }
-    alignas(T) unsigned char bytes[sizeof(T)];
+    alignas(T) unsigned char bytes[size_of<T>];
 };
 
 // An input iterator over a source whose advance() stores the next item, or none, in an Item.

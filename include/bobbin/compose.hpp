@@ -18,6 +18,7 @@ auto handles_of(const Tasks &...tasks) {
     } else {
         static_assert(sizeof...(Tasks) == 1, "pass tasks, or one container of tasks");
         std::vector<bobbin_task> handles;
+        handles.reserve(std::size(tasks...));
         for (const task_ref each : (tasks, ...))
             handles.push_back(each.handle());
         return handles;

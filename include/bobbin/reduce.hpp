@@ -8,15 +8,21 @@ namespace bobbin {
 inline namespace BOBBIN_CXX_BUILD {
 namespace detail {
 
+template <typename Function, typename... Arguments>
+constexpr bool returns_partial() {
+    if constexpr (std::is_invocable_v<Function &, Arguments...>)
+        return !std::is_void_v<std::invoke_result_t<Function &, Arguments...>>;
+    else
+        return false;
+}
+
 // Adds to `partial` with a function that either changes it in place or returns the new value.
 template <typename T, typename Function, typename... Arguments>
 inline void accumulate(Function &function, T &partial, Arguments &&...arguments) {
-    if constexpr (!std::is_invocable_v<Function &, T, Arguments...>)
-        function(partial, std::forward<Arguments>(arguments)...);
-    else if constexpr (std::is_void_v<std::invoke_result_t<Function &, T, Arguments...>>)
-        function(partial, std::forward<Arguments>(arguments)...);
-    else
+    if constexpr (returns_partial<Function, T, Arguments...>())
         partial = function(std::move(partial), std::forward<Arguments>(arguments)...);
+    else
+        function(partial, std::forward<Arguments>(arguments)...);
 }
 
 // Folds [begin, end) item by item, or in one call. A local partial can stay in a register.
@@ -125,7 +131,7 @@ checked<T> reduce(pool_ref where, std::size_t count, T identity, Fold fold, Merg
     using reduction = detail::reduction<T, Fold, Merge>;
     reduction call{identity, fold, merge, {}};
     const auto run = [&](auto &total) {
-        return bobbin_reduce(where.handle(), count, grain, &total, sizeof total,
+        return bobbin_reduce(where.handle(), count, grain, &total, detail::size_of<decltype(total)>,
                              reduction::fold_chunk, reduction::merge_partials, &call);
     };
     status outcome;

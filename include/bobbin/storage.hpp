@@ -15,7 +15,7 @@ namespace detail {
 // ---- Objects in the pool's blocks, or on the heap if they are too large ----
 
 template <typename T>
-constexpr bool fits_block = sizeof(T) <= BOBBIN_BLOCK_SIZE && alignof(T) <= BOBBIN_BLOCK_ALIGNMENT;
+constexpr bool fits_block = size_of<T> <= BOBBIN_BLOCK_SIZE && alignof(T) <= BOBBIN_BLOCK_ALIGNMENT;
 
 template <typename T>
 struct deallocate {
@@ -105,7 +105,7 @@ inline exception_holder take_exception(bobbin_exception *exception) noexcept {
 // ---- Values. One that fits is the bobbin_value itself, in the member that C would use ----
 
 template <typename T>
-constexpr bool is_direct = std::is_trivially_copyable_v<T> && sizeof(T) <= sizeof(bobbin_value);
+constexpr bool is_direct = std::is_trivially_copyable_v<T> &&size_of<T> <= sizeof(bobbin_value);
 template <>
 inline constexpr bool is_direct<void> = true;
 
@@ -130,7 +130,7 @@ bobbin_result encode_value([[maybe_unused]] bobbin_pool *pool, T &value) noexcep
     } else if constexpr (std::is_floating_point_v<T>) {
         encoded.value.d = static_cast<double>(value);
     } else {
-        std::memcpy(&encoded.value, std::addressof(value), sizeof(T));
+        std::memcpy(&encoded.value, std::addressof(value), size_of<T>);
     }
     return encoded;
 }
@@ -164,7 +164,7 @@ result<T> decode(bobbin_result encoded) {
         return static_cast<T>(encoded.value.d);
     } else {
         raw<T> value;
-        std::memcpy(value.bytes, &encoded.value, sizeof(T));
+        std::memcpy(value.bytes, &encoded.value, size_of<T>);
         return std::move(value.get());
     }
 }

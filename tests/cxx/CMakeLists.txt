@@ -24,6 +24,10 @@ add_cxx_test(cxx 17 SOURCES ${sources})
 add_cxx_test(cxx17_without_exceptions 17 SOURCES every_build_test.cpp
     OPTIONS -fno-exceptions -fno-rtti)
 
+# Never built. It puts each file in compile_commands.json, which a unity build does not.
+add_library(cxx_for_lint OBJECT EXCLUDE_FROM_ALL ${sources} no_new.cpp)
+target_link_libraries(cxx_for_lint PRIVATE test_support)
+
 add_executable(cxx_terminates terminates.cpp)
 target_link_libraries(cxx_terminates PRIVATE bobbin::bobbin)
 target_compile_options(cxx_terminates PRIVATE -O0)

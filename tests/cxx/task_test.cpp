@@ -44,7 +44,7 @@ TEST(captures_are_destroyed_once_whether_or_not_the_body_runs) {
 }
 
 TEST(a_value_that_nobody_takes_is_destroyed) {
-    const auto shared = std::make_shared<int>(1);
+    auto shared = std::make_shared<int>(1);
     {
         auto job = the_pool().submit([&] { return shared; });
         assert_true(job.wait_for(INFINITY));
