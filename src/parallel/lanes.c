@@ -180,6 +180,7 @@ static void range_run_stolen(void *arg) {
     struct parallel_for *shared = range->shared;
     struct lane lane = {.shared = shared};
     prefetch_to_read(shared);
+    prefetch_to_read(&shared->status);
     prefetch_to_write(shared->lanes_taken);
     const struct thread_settings own = thread_settings_swap(shared->origin.settings);
     /* A thread that is waiting to join a stolen fork may steal part of that range back. It then
