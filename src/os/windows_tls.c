@@ -18,9 +18,9 @@ struct tls_variable {
     const void *initial; /* NULL for zeros */
 };
 
-/* The loader copies this section for each thread. In an area, the byte before a variable says
- * whether the thread has initialised it. */
-__attribute__((section(".tls$bobbin"), used))
+/* The loader copies this section for each thread. The name must sort before .tls$ZZZ, where the
+ * copy ends. In an area, the byte before a variable says whether the thread has initialised it. */
+__attribute__((section(".tls$BOBBIN"), used))
 ALIGNED(TLS_AREA_ALIGNMENT) char bobbin_tls_template[TLS_AREA_SIZE] = {0};
 
 static SRWLOCK tls_layout_lock = SRWLOCK_INIT;
