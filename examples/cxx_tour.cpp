@@ -110,6 +110,7 @@ void by_status(bobbin::loop &loop) {
 
 } // namespace
 
+// NOLINTNEXTLINE(bugprone-exception-escape): bobbin::stopped is thrown only inside a coroutine.
 int main() try {
     bobbin::pool pool;
     bobbin::loop loop{pool};

@@ -2,6 +2,7 @@
 #include <bobbin.hpp>
 #include <string>
 
+// NOLINTNEXTLINE(bugprone-exception-escape): bobbin::stopped is thrown only inside a coroutine.
 int main() try {
     bobbin::pool pool;
     bobbin::loop loop{pool};

@@ -122,6 +122,7 @@ bool play(bobbin::pool &pool, bobbin::loop &loop, const std::vector<std::string>
 
 } // namespace
 
+// NOLINTNEXTLINE(bugprone-exception-escape): bobbin::stopped is thrown only inside a coroutine.
 int main() try {
     const auto folder = std::filesystem::temp_directory_path() /
                         ("bobbin-streamer-" + std::to_string(std::random_device()()));
