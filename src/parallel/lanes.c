@@ -23,6 +23,8 @@ enum {
     CHUNKS_PER_LANE = 16,     /* at least, so that a run of expensive items spans several */
 };
 
+enum { LANE_WORDS = (MOST_WORKERS + 1) / 64 };
+
 struct parallel_for {
     bobbin_pool *pool;
     bobbin_range_fn body;
@@ -34,10 +36,12 @@ struct parallel_for {
     float cautious_ns;    /* what an expensive item cost in the last call, or 0 */
     struct origin origin;
     atomic_u32 status;
-    OWN_CACHE_LINE atomic_u64 thieves_spent_ns;
     /* The highest cost of an item, in picoseconds. Racing writers may lose an update. */
     atomic_u64 highest_ps;
-    atomic_u64 lanes_taken[(MOST_WORKERS + 1) / 64];
+    /* Each steal writes these, so they share no line with what each chunk reads. */
+    OWN_CACHE_LINE atomic_u64 thieves_spent_ns;
+    /* Lane n is bit n / LANE_WORDS of word n % LANE_WORDS, so that thieves seldom share a word. */
+    atomic_u64 lanes_taken[LANE_WORDS];
 };
 
 /* One thread's part in a parallel for. */
@@ -146,22 +150,26 @@ static void lane_run(struct lane *lane, size_t begin, size_t end) {
     }
 }
 
+/* Each worker tries a different lane first. On many CPUs, compare-and-swaps on one word would fail
+ * several times for each steal. */
 static bool lane_acquire(struct parallel_for *shared, unsigned *number) {
     const unsigned lanes = shared->pool->scheduler.workers + 1;
-    for (unsigned first = 0; first < lanes; first += 64) {
-        atomic_u64 *word = &shared->lanes_taken[first / 64];
-        uint64_t taken = load_relaxed(word);
-        while (~taken && (*number = first + count_trailing_zeros(~taken)) < lanes)
-            if (compare_swap(word, &taken, taken | (taken + 1)))
+    const unsigned first = own_states.pool_thread ? own_states.pool_thread->index + 1 : 0;
+    for (unsigned tries = 0; tries < lanes; tries++) {
+        *number = (first + tries) % lanes;
+        atomic_u64 *word = &shared->lanes_taken[*number % LANE_WORDS];
+        const uint64_t bit = UINT64_C(1) << *number / LANE_WORDS;
+        for (uint64_t taken = load_relaxed(word); !(taken & bit);)
+            if (compare_swap(word, &taken, taken | bit))
                 return true;
     }
     return false;
 }
 
 static void lane_release(struct parallel_for *shared, unsigned number) {
-    const uint64_t bit = UINT64_C(1) << number % 64;
-    ASSERT(load_relaxed(&shared->lanes_taken[number / 64]) & bit);
-    fetch_sub(&shared->lanes_taken[number / 64], bit);
+    const uint64_t bit = UINT64_C(1) << number / LANE_WORDS;
+    ASSERT(load_relaxed(&shared->lanes_taken[number % LANE_WORDS]) & bit);
+    fetch_sub(&shared->lanes_taken[number % LANE_WORDS], bit);
 }
 
 static void lane_run_as_new(struct lane *lane, size_t begin, size_t end) {
@@ -222,7 +230,7 @@ static void for_init(struct parallel_for *shared, const struct for_call *call,
     store_relaxed(&shared->status, BOBBIN_OK);
     store_relaxed(&shared->thieves_spent_ns, 0);
     store_relaxed(&shared->highest_ps, 0);
-    for (size_t word = 0; word * 64 < lanes; word++)
+    for (size_t word = 0; word < lanes && word < LANE_WORDS; word++)
         store_relaxed(&shared->lanes_taken[word], word == 0);
 }
 

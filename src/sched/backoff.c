@@ -4,6 +4,7 @@
 #include "sched/idle.h"
 
 enum {
+    SPIN_NS = 50000, /* about what a sleep and a wake cost */
     BACKOFF_QUICK_NS = 4000,
     BACKOFF_TINY_JOB_NS = 500,
     BACKOFF_STREAK = 8,
@@ -47,10 +48,15 @@ void backoff_after_work(struct backoff *backoff, uint32_t jobs_run, bool ran_for
     backoff->ran_dry_at = now;
 }
 
-/* Where work comes once a frame, a long spin after it only wastes CPU time. */
-uint64_t backoff_spin_ns(const struct backoff *backoff) {
-    return backoff->failed_spins >= BACKOFF_FAILED_SPINS ? (uint64_t)BACKOFF_SHORT_SPIN_NS
-                                                         : (uint64_t)SPIN_NS;
+uint64_t backoff_spin_ns(const struct scheduler *scheduler, const struct backoff *backoff) {
+    /* Where work comes once a frame, a long spin after it only wastes CPU time. */
+    if (backoff && backoff->failed_spins >= BACKOFF_FAILED_SPINS)
+        return BACKOFF_SHORT_SPIN_NS;
+    /* Waking many threads takes a wake for each level of the tree, so they spin that much longer
+     * first. The simulator's `stages` needs this. */
+    const uint32_t slots = load_relaxed(&scheduler->slots);
+    const uint32_t threads = slots < scheduler->cpus ? slots : scheduler->cpus - 1;
+    return (uint64_t)SPIN_NS * (64 - count_leading_zeros(threads | 1));
 }
 
 void backoff_found(struct backoff *backoff, uint64_t now) {

@@ -5,9 +5,6 @@
 
 #include "sched/state.h"
 
-/* How long a thread searches for work, or spins in a wait, before it sleeps. */
-enum { SPIN_NS = 50000 };
-
 /* All zero at first. */
 struct backoff {
     uint32_t streak;       /* times in a row that new work came at once */
@@ -18,7 +15,8 @@ struct backoff {
 
 /* Called when the worker has run out of work. It may pause. */
 INTERNAL void backoff_after_work(struct backoff *backoff, uint32_t jobs_run, bool ran_fork);
-INTERNAL uint64_t backoff_spin_ns(const struct backoff *backoff);
+/* How long a thread spins before it sleeps. `backoff` is a worker's, or NULL in a wait. */
+INTERNAL uint64_t backoff_spin_ns(const struct scheduler *scheduler, const struct backoff *backoff);
 /* Called when the worker has found work again. */
 INTERNAL void backoff_found(struct backoff *backoff, uint64_t now);
 /* Called when a parked thread has been woken. It may sleep briefly. */

@@ -7,6 +7,7 @@
  *   standby, idle, backoff               parking and waking; how long to spin
  *   trim, submit, preempt                giving memory back; pushing work; giving way to it
  *   search                               finding work
+ *   long_waits                           the threads that have waited long
  *   worker, blocking, thread_wait        a pool thread, a blocking thread, a waiting thread
  *   scheduler                            starting and stopping */
 #ifndef BOBBIN_SCHED_STATE_H

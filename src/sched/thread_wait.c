@@ -18,7 +18,8 @@ static void thread_wait_spin(struct thread_wait *waiting) {
     while (!sleeper_events(waiting->sleeper)) {
         if (waiting->help && waiting->help(waiting))
             began = clock_rough_ns();
-        else if (!backoff_spin(waiting->scheduler, began, SPIN_NS))
+        else if (!backoff_spin(waiting->scheduler, began,
+                               backoff_spin_ns(waiting->scheduler, NULL)))
             return;
     }
 }

@@ -98,7 +98,8 @@ void worker_main(void *argument) {
     for (bool searching = true;;) {
         struct find find;
         trim_if_due(thread->scheduler);
-        if (worker_search(thread, backoff_spin_ns(&backoff), &searching, &find)) {
+        if (worker_search(thread, backoff_spin_ns(thread->scheduler, &backoff), &searching,
+                          &find)) {
             backoff_found(&backoff, clock_rough_ns());
             if (searching)
                 worker_stop_searching(thread, &find);

@@ -9,10 +9,17 @@ static void run_fork(struct thread_state *thread, const struct fork *fork) {
     fork->run(fork->arg);
 }
 
+static bool is_never_stale(const struct work_filter *filter, const struct work *work) {
+    (void)filter;
+    (void)work;
+    return false;
+}
+
 void bare_scheduler_start(struct bare_scheduler *bare, uint32_t workers, uint64_t counts) {
     static const struct scheduler_client client = {.thread_state_size = sizeof(struct thread_state),
                                                    .prepare = ignore_thread_state,
                                                    .dispose = ignore_thread_state,
+                                                   .stale = {is_never_stale},
                                                    .run_fork = run_fork};
     struct scheduler *scheduler = &bare->scheduler;
     *bare = (struct bare_scheduler){.scheduler.client = &client};

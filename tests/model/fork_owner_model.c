@@ -88,3 +88,69 @@ MODEL(an_owner_steals_back_only_parts_of_its_fork, 4000) {
     thread_join(thread);
     bare_scheduler_stop(&bare);
 }
+
+struct chain {
+    struct bare_scheduler bare;
+    struct thread_state *third;
+    struct tally is_over;
+};
+
+static struct chain *chain;
+
+static void steal_and_run(struct thread_state *thief, struct thread_state *victim) {
+    struct forks *forks = &victim->forks;
+    struct fork *fork = forks_steal(forks, load_relaxed(&forks->indices));
+    if (fork)
+        find_run(thief, &(struct find){.kind = FOUND_FORK, .fork = fork});
+}
+
+static void fork_on_third_thread(void *owner) {
+    offer(chain->third, owner);
+    take_back(chain->third);
+}
+
+static void fork_on_second_thread(void *owner) {
+    struct forks *forks = &chain->bare.other->forks;
+    forks_push_owner(forks, 0, fork_on_third_thread, owner, NULL);
+    forks_share_owner(forks);
+    dawdle();
+    take_back(chain->bare.other);
+}
+
+/* The second thread runs the awaited fork, and then reuses its slot for an unrelated one. */
+static void *be_second_thread(void *unused) {
+    steal_and_run(chain->bare.other, chain->bare.own);
+    fork_on_second_thread(&unrelated);
+    tally_add(&chain->is_over);
+    return unused;
+}
+
+static void *be_third_thread(void *unused) {
+    for (unsigned tries = 0; tries < 16 && !tally_read(&chain->is_over); tries++) {
+        dawdle();
+        steal_and_run(chain->third, chain->bare.other);
+    }
+    return unused;
+}
+
+MODEL(an_owner_steals_from_its_thiefs_thief_only_parts_of_its_fork, 6000) {
+    struct chain scene = {0};
+    chain = &scene;
+    bare_scheduler_start(&scene.bare, 3, 0);
+    scene.bare.scheduler.has_barrier = false;
+    scene.third = registry_register(&scene.bare.scheduler, true);
+    struct forks *forks = &scene.bare.own->forks;
+    forks_push_owner(forks, 0, fork_on_second_thread, &awaited, NULL);
+    forks_share_owner(forks);
+    const pthread_t threads[] = {thread_start(be_second_thread, NULL),
+                                 thread_start(be_third_thread, NULL)};
+    struct find find;
+    for (unsigned look = 0; look < 16 && !tally_read(&scene.is_over); look++) {
+        dawdle();
+        if (search_thief(scene.bare.own, &forks->slots[0], &find))
+            check_is_awaited(&find);
+    }
+    thread_join(threads[0]);
+    thread_join(threads[1]);
+    bare_scheduler_stop(&scene.bare);
+}

@@ -1,6 +1,9 @@
 /* Parking and waking, in a whole pool. Nobody helps with the work here, and nobody polls for it, so
  * a lost wake-up leaves every thread asleep. */
 #include "model/stage.h"
+#include "sched/external.h"
+#include "sched/preempt.h"
+#include "task/pool.h"
 
 struct scene {
     bobbin_pool *pool;
@@ -162,5 +165,49 @@ MODEL(an_unfenced_fork_does_not_stay_hidden, 3000) {
     for (unsigned forks = 1 + engine_random(4); forks > 0; forks--)
         bobbin_join(scene.pool, do_nothing, NULL, do_nothing, NULL);
     fork_often_then_meet(&scene);
+    bobbin_pool_destroy(scene.pool);
+}
+
+static void *change_active_workers(void *pool) {
+    for (unsigned changes = engine_random(3); changes > 0; changes--)
+        require(bobbin_pool_set_active_workers(pool, 1 + engine_random(2)) == BOBBIN_OK);
+    dawdle();
+    require(bobbin_pool_set_active_workers(pool, 2) == BOBBIN_OK);
+    return NULL;
+}
+
+MODEL(a_slot_that_is_added_runs_the_work_that_is_queued, 3000) {
+    struct scene scene = {.pool = stage_pool(2), .meeting.size = 2};
+    require(bobbin_pool_set_active_workers(scene.pool, 1) == BOBBIN_OK);
+    const pthread_t changer = thread_start(change_active_workers, scene.pool);
+    bobbin_release(bobbin_submit(scene.pool, one_in(2) ? submit_then_meet : fork_often_then_meet,
+                                 &scene, NULL));
+    tally_await(&scene.meeting.present, 2);
+    thread_join(changer);
+    bobbin_pool_destroy(scene.pool);
+}
+
+static bobbin_result give_way_twice(void *argument) {
+    struct scene *scene = argument;
+    for (unsigned piece = 0; piece < 2; piece++) {
+        dawdle();
+        preempt_if_needed(thread_state_in(&scene->pool->scheduler));
+    }
+    tally_add(&scene->ended);
+    return bobbin_ok();
+}
+
+/* With no time limit, a preempted thread that nobody resumes is a hang. */
+MODEL(a_preempted_thread_is_resumed, 3000) {
+    const unsigned workers = 1 + engine_random(2);
+    struct scene scene = {.pool = stage_pool(workers), .meeting.size = 1};
+    settings.never_times_out = one_in(2);
+    for (unsigned index = 0; index < workers; index++)
+        submit_at_any_priority(scene.pool, give_way_twice, &scene);
+    dawdle();
+    submit_at_any_priority(scene.pool, meet_as_job, &scene.meeting);
+    tally_await(&scene.ended, workers);
+    tally_await(&scene.meeting.present, 1);
+    settings.never_times_out = false;
     bobbin_pool_destroy(scene.pool);
 }

@@ -1,5 +1,6 @@
 /* The registry is read without a lock, by every kind of reader, while it grows. */
 #include "model/bare_scheduler.h"
+#include "sched/submit.h"
 
 enum { FIRST_CAPACITY = 16 };
 
@@ -39,4 +40,31 @@ MODEL(a_new_thread_state_is_seen_whole, 4000) {
         scheduler_dispose(scheduler);
     else
         bare_scheduler_stop(&bare);
+}
+
+static void *search_twice(void *argument) {
+    struct bare_scheduler *bare = argument;
+    struct find find;
+    for (unsigned search = 0; search < 2; search++)
+        search_once(bare->other, NULL, &find);
+    return NULL;
+}
+
+/* The searcher may empty the sleeper's queue and unlist it, just as the sleeper wakes and pushes.
+ */
+MODEL(a_thread_state_that_holds_work_is_listed, 4000) {
+    static const struct work work = {1, NULL, NULL};
+    struct bare_scheduler bare;
+    bare_scheduler_start(&bare, 2, 2 * (COUNTS_THREAD + COUNTS_ACTIVE));
+    const pthread_t thread = thread_start(search_twice, &bare);
+    for (unsigned round = 0; round < 2; round++) {
+        require(submit_work(bare.own, work, PRIORITY_NORMAL, NEWEST_FIRST));
+        registry_begin_sleep(bare.own);
+        dawdle();
+        registry_end_sleep(bare.own);
+    }
+    require(submit_work(bare.own, work, PRIORITY_NORMAL, NEWEST_FIRST));
+    thread_join(thread);
+    require(registry_has_work(&bare.scheduler));
+    bare_scheduler_stop(&bare);
 }

@@ -311,6 +311,24 @@ static void returning_stops(struct scene *scene) {
     bobbin_guard_destroy(house.guard);
 }
 
+static bobbin_result check_own_index(void *pool) {
+    const bobbin_thread self = bobbin_this_thread(pool);
+    CHECK((self.kind == BOBBIN_THREAD_WORKER) == (self.index < bobbin_pool_workers(pool)));
+    return bobbin_ok();
+}
+
+/* Every other scenario must work while the number of active workers changes. */
+static void slots(struct scene *scene) {
+    const unsigned workers = bobbin_pool_workers(scene->pool);
+    const unsigned active = 1 + (unsigned)roll(scene, workers);
+    CHECK(bobbin_pool_set_active_workers(scene->pool, active) == BOBBIN_OK);
+    const bobbin_options options = {.priority = (bobbin_priority)roll(scene, 3)};
+    const bobbin_task job = bobbin_submit(scene->pool, check_own_index, scene->pool, &options);
+    handles(scene);
+    CHECK(bobbin_await(job).status == BOBBIN_OK);
+    CHECK(bobbin_pool_set_active_workers(scene->pool, workers) == BOBBIN_OK);
+}
+
 const struct scenario task_scenarios[] = {
     {"returning stops", returning_stops},
     {"limits", limits},
@@ -321,5 +339,6 @@ const struct scenario task_scenarios[] = {
     {"graph", graph},
     {"promises", promises},
     {"stops", stops},
+    {"slots", slots},
 };
 const size_t task_scenario_count = sizeof task_scenarios / sizeof *task_scenarios;

@@ -150,7 +150,10 @@ void tour_tasks(const struct tour *tour) {
     jobs(tour, true);
     jobs(tour, false);
     limited_jobs(tour);
+    CHECK(bobbin_pool_set_active_workers(tour->pool, 1) == BOBBIN_OK);
     spawns(tour);
+    CHECK(bobbin_pool_set_active_workers(tour->pool, bobbin_pool_workers(tour->pool)) == BOBBIN_OK);
+    CHECK(bobbin_this_thread(tour->pool).kind <= BOBBIN_THREAD_SPARE);
     combinations(tour);
     special_jobs(tour);
     promises(tour);
