@@ -21,7 +21,7 @@ uint64_t random_next(struct random *random) {
 }
 
 size_t random_below(struct random *random, size_t limit) {
-    return limit ? random_next(random) % limit : 0;
+    return limit ? (size_t)(random_next(random) % limit) : 0;
 }
 
 bool random_one_in(struct random *random, size_t odds) {

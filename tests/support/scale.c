@@ -33,7 +33,7 @@ size_t scaled(size_t count) {
     const char *preload = getenv("LD_PRELOAD");
     const uint64_t usual = preload && strstr(preload, "vgpreload") ? 1000 : BUILD_DIVISOR;
     const uint64_t divisor = setting("BOBBIN_TEST_SCALE", usual);
-    return count > divisor ? count / divisor : 1;
+    return count > divisor ? (size_t)(count / divisor) : 1;
 }
 
 size_t most_coroutines(size_t count) {
