@@ -8,7 +8,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <time.h>
 
 /* The clock counts in a binary fraction of a second, about a microsecond. So a time is exact as a
  * double, and sums of times round alike whenever the process was started. */
@@ -237,14 +236,14 @@ static void schedule_pass_turn(void) {
 struct blocked_watch {
     unsigned looks;
     uint64_t steps;
-    clock_t cpu_time;
+    double cpu_time;
 };
 
 static void schedule_look_at_holder(struct blocked_watch *watch, double slept) {
-    const clock_t cpu_time = clock();
+    const double cpu_time = os_process_cpu_seconds();
     const bool is_blocked = schedule.holder && schedule.steps == watch->steps &&
                             slept < 2 * BLOCKED_LOOK_SECONDS &&
-                            (double)(cpu_time - watch->cpu_time) < 0.02 * slept * CLOCKS_PER_SEC;
+                            cpu_time - watch->cpu_time < 0.02 * slept;
     *watch = (struct blocked_watch){is_blocked ? watch->looks + 1 : 0, schedule.steps, cpu_time};
     if (watch->looks < BLOCKED_LOOKS ||
         (!schedule_draw(NULL) && schedule_ticks_to_deadline(false) == NO_DEADLINE))

@@ -310,6 +310,7 @@ OUT_OF_LINE void stack_spill(struct stack_pool *pool, struct stack_class *size_c
 
 /* Memcheck forbids what lies below a stack's last frame, where the next user may put its data. */
 RARE void stack_forget_contents(struct stack stack) {
+    (void)stack; /* the macro is empty on processors that Valgrind does not know */
     (void)VALGRIND_MAKE_MEM_UNDEFINED(stack.base, stack.top - stack.base);
 }
 

@@ -43,8 +43,8 @@ bool timers_reserve(struct timers *timers) {
     if (!timers->has_thread)
         timers->has_thread =
             thread_set_start(timers->threads, "timer", 0, timers_main, timers) == 0;
-    const bool has_room =
-        timers->has_thread && heap_reserve(&timers->heap, load_relaxed(&timers->reserved) + 2);
+    const bool has_room = timers->has_thread &&
+                          heap_reserve(&timers->heap, (size_t)load_relaxed(&timers->reserved) + 2);
     if (has_room)
         fetch_add(&timers->reserved, 2);
     os_mutex_unlock(&timers->lock);

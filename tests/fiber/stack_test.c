@@ -74,7 +74,7 @@ TEST(tops_are_staggered_over_the_cache) {
     take(40, STACK_DEFAULT_SIZE);
     uint64_t lines = 0;
     for (size_t i = 0; i < 40; i++)
-        lines |= (uint64_t)1 << (uintptr_t)stacks[i].top / CACHE_LINE % 64;
+        lines |= (uint64_t)1 << (uintptr_t)stacks[i].top % 4096 / CACHE_LINE;
     assert_int_equal(__builtin_popcountll(lines), 2560 / CACHE_LINE);
     give_and_destroy(0, 40, 1);
 }
