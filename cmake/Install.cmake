@@ -8,6 +8,7 @@ get_property(libraries GLOBAL PROPERTY bobbin_libraries)
 install(TARGETS ${libraries} EXPORT bobbin INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/ TYPE INCLUDE FILES_MATCHING PATTERN "*.h" PATTERN "*.hpp")
 install(FILES LICENSE TYPE DOC)
+install(FILES tools/gdb/bobbin-gdb.py DESTINATION ${CMAKE_INSTALL_DATADIR}/bobbin)
 
 install(EXPORT bobbin NAMESPACE bobbin:: FILE bobbin-targets.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(bobbin-config-version.cmake COMPATIBILITY SameMajorVersion)

@@ -13,7 +13,8 @@ function(bobbin_add_example source)
 endfunction()
 
 foreach(name hello chain scale_mesh shared_number frame_graph producer
-        fade countdown level_loader generator parallel pathfinding find_a_race blur game_frame downloads pipeline)
+        fade countdown level_loader generator parallel pathfinding find_a_race blur game_frame downloads pipeline
+        profile)
     bobbin_add_example(${name}.c)
 endforeach()
 if(WIN32)

@@ -1,4 +1,4 @@
-/* Plain threads and sleeping, for the examples, on POSIX systems and on Windows. */
+/* Plain threads, sleeping and a clock, for the examples, on POSIX systems and on Windows. */
 #ifndef EXAMPLES_SYSTEM_H
 #define EXAMPLES_SYSTEM_H
 
@@ -37,6 +37,13 @@ static inline void sleep_milliseconds(int milliseconds) {
     Sleep((DWORD)milliseconds);
 }
 
+static inline double seconds_now(void) {
+    LARGE_INTEGER count, rate;
+    QueryPerformanceCounter(&count);
+    QueryPerformanceFrequency(&rate);
+    return (double)count.QuadPart / (double)rate.QuadPart;
+}
+
 #else
 
 #include <pthread.h>
@@ -57,6 +64,12 @@ static inline void thread_join(const struct thread *thread) {
 static inline void sleep_milliseconds(int milliseconds) {
     const struct timespec span = {milliseconds / 1000, milliseconds % 1000 * 1000000L};
     nanosleep(&span, NULL);
+}
+
+static inline double seconds_now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
 #endif

@@ -22,6 +22,7 @@
 #include <bobbin/generator.hpp>
 #include <bobbin/graph.hpp>
 #include <bobbin/guard.hpp>
+#include <bobbin/inspect.hpp>
 #include <bobbin/loop.hpp>
 #include <bobbin/parallel.hpp>
 #include <bobbin/pipeline.hpp>

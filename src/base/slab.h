@@ -58,6 +58,18 @@ struct slab {
     bool has_huge_pages;
 };
 
+struct slab_segment {
+    atomic_ptr idle; /* whoever exchanges it for SEGMENT_TAKEN owns what it held */
+    atomic_u32 is_initialized;
+    uint32_t idle_count;          /* the trim's alone: the length of the list that it left there */
+    struct slab_object *gathered; /* the trim's alone: the list that it is about to leave there */
+    uint64_t advance;             /* how far above the cache's `first_word` its objects start */
+};
+
+#define SLAB_HEADER_SIZE                                                                           \
+    (CACHE_LINE + (SLAB_SIZE / SLAB_SEGMENT * sizeof(struct slab_segment) + CACHE_LINE - 1) /      \
+                      CACHE_LINE * CACHE_LINE)
+
 struct slab_cache {
     /* The owning thread's alone. */
     struct slab_object *free;

@@ -13,6 +13,23 @@ enum {
     TRACE_MOST_SLOTS = 2 * (1 + TRACE_NAME_SIZE / TRACE_SLOT),
 };
 
+uint32_t bobbin_private_zone_demand;
+
+atomic_u32 *trace_recording_sessions(void) {
+    return (atomic_u32 *)&bobbin_private_zone_demand;
+}
+
+/* 0 for an event that an observer does not get. It gets a suspend from coroutine/lifetime.c, since
+ * that has more fields than a trace's event. */
+static const bobbin_event_kind trace_observed_kinds[] = {
+    [TRACE_JOB_BEGIN] = BOBBIN_EVENT_JOB_BEGIN,
+    [TRACE_JOB_END] = BOBBIN_EVENT_JOB_END,
+    [TRACE_RESUME] = BOBBIN_EVENT_RESUME,
+    [TRACE_SHARE_BEGIN] = BOBBIN_EVENT_PARALLEL_BEGIN,
+    [TRACE_SHARE_END] = BOBBIN_EVENT_PARALLEL_END,
+    [TRACE_ZONE_BEGIN] = BOBBIN_EVENT_ZONE_BEGIN,
+    [TRACE_ZONE_END] = BOBBIN_EVENT_ZONE_END};
+
 /* 0 until this thread first records. */
 static THREAD_LOCAL uint32_t trace_own_thread;
 RESET_IN_FORKED_CHILD(trace_own_thread, 0);
@@ -89,6 +106,9 @@ void trace_record(struct trace_session *session, struct trace_buffer *buffer, en
                           buffer->thread == trace_own_thread) ||
                    trace_make_ready(session, buffer, number)))
         trace_append(session, buffer, kind, id, name);
+    if (trace_observed_kinds[kind])
+        trace_observe(session, buffer,
+                      (bobbin_event){.kind = trace_observed_kinds[kind], .id = id, .name = name});
 }
 
 /* Takes the quickest of a few tries, since the thread may be preempted between the two clocks. */
@@ -110,9 +130,13 @@ struct trace_moment trace_now(void) {
 
 void trace_set_listener(struct trace_session *session, enum trace_listener listener, bool listens) {
     uint32_t seen = load_relaxed(&session->listeners);
-    while (!compare_swap(&session->listeners, &seen,
-                         listens ? seen | listener : seen & ~(uint32_t)listener)) {
-    }
+    uint32_t wanted;
+    do
+        wanted = listens ? seen | listener : seen & ~(uint32_t)listener;
+    while (!compare_swap(&session->listeners, &seen, wanted));
+    const bool was_recording = seen & LISTENERS_RECORDING;
+    if (was_recording != ((wanted & LISTENERS_RECORDING) != 0))
+        fetch_add(trace_recording_sessions(), was_recording ? UINT32_MAX : 1U);
 }
 
 void trace_begin(struct trace_session *session) {

@@ -6,6 +6,7 @@
 
 #include "base/atomic.h"
 #include "base/memory.h"
+#include "base/observer.h"
 
 /* `id` ties together the events of one task. Slices nest on their thread. */
 enum trace_kind {
@@ -18,7 +19,11 @@ enum trace_kind {
     TRACE_SUSPEND,
     TRACE_FRAME_BEGIN, /* `id` is the frame's number */
     TRACE_FRAME_END,
-    TRACE_THREAD, /* the events after it are from the thread `id`; with its name */
+    TRACE_THREAD,      /* the events after it are from the thread `id`; with its name */
+    TRACE_SHARE_BEGIN, /* a thread's share of a parallel call; with its name */
+    TRACE_SHARE_END,
+    TRACE_ZONE_BEGIN, /* `id` is the coroutine that it is in, or 0; with its name */
+    TRACE_ZONE_END,
 };
 
 enum {
@@ -40,13 +45,15 @@ struct trace_moment {
     uint64_t rough_ns, true_ns;
 };
 
-/* What the buffers of one pool share. */
 /* Who wants to hear of the events. */
 enum trace_listener {
     LISTENER_TRACE = 1,
     LISTENER_REPLAY = 2, /* each event is a switch point */
+    LISTENER_OBSERVER = 4,
+    LISTENERS_RECORDING = LISTENER_TRACE | LISTENER_OBSERVER,
 };
 
+/* What the buffers of one pool share. */
 struct trace_session {
     atomic_u32 listeners; /* enum trace_listener */
     struct allocator *allocator;
@@ -57,6 +64,7 @@ struct trace_session {
     uint64_t began_true_ns;
     uint32_t number;
     bool is_lasting; /* set by BOBBIN_TRACE: it records until the pool is destroyed */
+    struct observer observer;
 };
 
 /* All zero is an empty buffer. */
@@ -67,6 +75,7 @@ struct trace_buffer {
     atomic_u64 dropped;
     uint32_t granted; /* how many slots it may use */
     uint32_t thread;  /* the id in its latest TRACE_THREAD */
+    struct observer_caller observed;
 };
 
 /* The events that a buffer had at one time. Once one is dropped, so are all later ones. */
@@ -75,7 +84,23 @@ struct trace_track {
     uint64_t dropped;
 };
 
-/* Called by the buffer's own thread, after it has seen `on`. `name` may be NULL; it is copied. */
+/* How many of the process's sessions have a trace or an observer. A zone tests only this, and
+ * bobbin/inspect.h may do so inline. */
+INTERNAL atomic_u32 *trace_recording_sessions(void);
+
+HOT_INLINE bool trace_is_recording(const struct trace_session *session) {
+    return load_relaxed(&session->listeners) & LISTENERS_RECORDING;
+}
+
+/* Gives an event to the observer alone, if there is one. Called by the buffer's own thread. */
+HOT_INLINE void trace_observe(const struct trace_session *session, struct trace_buffer *buffer,
+                              bobbin_event event) {
+    if (UNLIKELY(load_relaxed(&session->listeners) & LISTENER_OBSERVER))
+        observer_call(&session->observer, &buffer->observed, &event);
+}
+
+/* Gives an event to the trace and the observer, whichever there are. Called by the buffer's own
+ * thread. `name` may be NULL; it is copied. */
 INTERNAL OUT_OF_LINE void trace_record(struct trace_session *session, struct trace_buffer *buffer,
                                        enum trace_kind kind, uint64_t id, const char *name);
 

@@ -41,7 +41,17 @@ static RARE void coroutine_receive_notice(bobbin_loop *loop, const struct task *
         delivery_collect(loop);
 }
 
+static RARE void coroutine_observe_end(struct task *task) {
+    struct thread_state *thread = thread_state_if_any(&pool_of(task)->scheduler);
+    if (thread)
+        trace_observe(&thread->scheduler->trace, &thread->trace,
+                      (bobbin_event){.kind = BOBBIN_EVENT_COROUTINE_END,
+                                     .id = task_trace_id(handle_of(task))});
+}
+
 void coroutine_end_task(bobbin_loop *loop, struct task *task, bobbin_result result) {
+    if (scheduler_is_tracing(&loop->pool->scheduler))
+        coroutine_observe_end(task);
     if (UNLIKELY(load_relaxed(&task->coroutine.notice_is_sent)))
         coroutine_receive_notice(loop, task, result.status);
     loop->status.endings++;
@@ -49,13 +59,24 @@ void coroutine_end_task(bobbin_loop *loop, struct task *task, bobbin_result resu
     loop->status.endings--;
 }
 
-/* Returns the thread state whose trace has the event, or NULL. */
-static RARE struct thread_state *coroutine_trace_resume(const struct coroutine *coroutine) {
+/* Returns the coroutine's task if the event was recorded, or else NULL. */
+static RARE struct task *coroutine_trace_resume(const struct coroutine *coroutine) {
     struct task *task = coroutine_task(coroutine);
     struct thread_state *thread = thread_state_in(&coroutine->loop->pool->scheduler);
     if (thread)
         thread_state_trace(thread, TRACE_RESUME, task_trace_id(handle_of(task)), task->name);
-    return thread;
+    return thread ? task : NULL;
+}
+
+static RARE void coroutine_trace_suspend(struct task *task) {
+    struct thread_state *thread = thread_state_if_any(&pool_of(task)->scheduler);
+    if (!thread)
+        return;
+    thread_state_trace(thread, TRACE_SUSPEND, 0, NULL);
+    trace_observe(&thread->scheduler->trace, &thread->trace,
+                  (bobbin_event){.kind = BOBBIN_EVENT_SUSPEND,
+                                 .id = task_trace_id(handle_of(task)),
+                                 .outer_id = context_coroutine_id(current_context)});
 }
 
 /* Returns the coroutine whose body has returned, or NULL if the last one to run has suspended. */
@@ -63,7 +84,7 @@ HOT_INLINE struct coroutine *coroutine_run(bobbin_loop *loop, struct coroutine *
                                            struct list *successors) {
     struct switcher *switcher = &loop->switcher;
     ASSERT(loop_is_mine(loop) && coroutine->stage == STAGE_ALIVE && !coroutine->turn.next);
-    struct thread_state *traced = NULL;
+    struct task *traced = NULL;
     if (scheduler_is_tracing(&loop->pool->scheduler)) {
         traced = coroutine_trace_resume(coroutine);
         successors = NULL;
@@ -88,7 +109,7 @@ HOT_INLINE struct coroutine *coroutine_run(bobbin_loop *loop, struct coroutine *
     current_context = outer_context;
     running_generator = outer_generator;
     if (UNLIKELY(traced))
-        thread_state_trace(traced, TRACE_SUSPEND, 0, NULL);
+        coroutine_trace_suspend(traced);
     struct coroutine *finished = switcher->finished;
     switcher->finished = NULL;
     return finished;

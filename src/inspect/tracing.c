@@ -83,6 +83,7 @@ int bobbin_trace_stop(bobbin_pool *pool, FILE *out) {
 }
 
 void tracing_dispose(bobbin_pool *pool) {
+    trace_set_listener(&pool->scheduler.trace, LISTENERS_RECORDING, false);
     for (uint32_t index = load_acquire(&pool->scheduler.states_made); index--;)
         trace_buffer_destroy(&pool->scheduler.trace, &registry_at(&pool->scheduler, index)->trace);
 }

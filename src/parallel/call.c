@@ -3,6 +3,7 @@
 #include "job/launch.h"
 #include "os/cpu.h"
 #include "parallel/helper.h"
+#include "parallel/share.h"
 #include "wait/wait.h"
 
 struct parallel_job {
@@ -18,7 +19,8 @@ static bobbin_result parallel_job_run(void *arg) {
     const struct parallel_job *job = arg;
     const fp_mode own_mode = fp_mode_exchange(job->mode);
     bobbin_shield(job->is_shielded);
-    const int status = job->run(job->call);
+    const struct task *task = context_task(current_context);
+    const int status = share_run(pool_of(task), task->name, job->run, job->call);
     fp_mode_exchange(own_mode);
     return bobbin_ok_int(status);
 }
@@ -58,7 +60,7 @@ int parallel_call(bobbin_pool *pool, const char *caller, int (*run)(void *call),
         return parallel_call_in_job(pool, caller, 0, run, call, &(bool){false});
     if (context_must_stop(context))
         return BOBBIN_CANCELLED;
-    const int status = run(call);
+    const int status = share_run(pool, caller, run, call);
     current_context = context;
     return status;
 }

@@ -16,6 +16,7 @@
 #include "os/fork.h"
 #include "parallel/call.h"
 #include "parallel/fork.h"
+#include "parallel/share.h"
 
 enum {
     CHUNK_NS = 8000,          /* long enough to hide a fork and two clock readings */
@@ -35,6 +36,7 @@ struct parallel_for {
     size_t largest_chunk; /* even then */
     float cautious_ns;    /* what an expensive item cost in the last call, or 0 */
     struct origin origin;
+    const char *name; /* of each thread's share */
     atomic_u32 status;
     /* The highest cost of an item, in picoseconds. Racing writers may lose an update. */
     atomic_u64 highest_ps;
@@ -183,25 +185,33 @@ static void lane_run_as_new(struct lane *lane, size_t begin, size_t end) {
     current_lane = lane->outer;
 }
 
-static void range_run_stolen(void *arg) {
+static int range_run_in_free_lane(void *arg) {
     struct range *range = arg;
     struct parallel_for *shared = range->shared;
     struct lane lane = {.shared = shared};
-    prefetch_to_read(shared);
-    prefetch_to_read(&shared->status);
-    prefetch_to_write(shared->lanes_taken);
-    const struct thread_settings own = thread_settings_swap(shared->origin.settings);
-    /* A thread that is waiting to join a stolen fork may steal part of that range back. It then
-     * uses the lane that it already has, unless it is waiting inside the body. */
-    if (current_lane && current_lane->shared == shared && !current_lane->is_in_body) {
-        lane_run(current_lane, range->begin, range->end);
-    } else if (lane_acquire(shared, &lane.number)) {
+    if (lane_acquire(shared, &lane.number)) {
         lane_run_as_new(&lane, range->begin, range->end);
         fetch_add(&shared->thieves_spent_ns, lane.spent_ns);
         lane_release(shared, lane.number);
     } else {
         range->was_declined = true;
     }
+    return BOBBIN_OK;
+}
+
+static void range_run_stolen(void *arg) {
+    struct range *range = arg;
+    struct parallel_for *shared = range->shared;
+    prefetch_to_read(shared);
+    prefetch_to_read(&shared->status);
+    prefetch_to_write(shared->lanes_taken);
+    const struct thread_settings own = thread_settings_swap(shared->origin.settings);
+    /* A thread that is waiting to join a stolen fork may steal part of that range back. It then
+     * uses the lane that it already has, unless it is waiting inside the body. */
+    if (current_lane && current_lane->shared == shared && !current_lane->is_in_body)
+        lane_run(current_lane, range->begin, range->end);
+    else
+        share_run(shared->pool, shared->name, range_run_in_free_lane, range);
     thread_settings_swap(own);
 }
 
@@ -221,6 +231,7 @@ static void for_init(struct parallel_for *shared, const struct for_call *call,
                      struct item_cost cost) {
     const size_t lanes = call->pool->scheduler.workers + 1;
     shared->pool = call->pool;
+    shared->name = share_name("bobbin_for");
     shared->body = call->body;
     shared->arg = call->arg;
     shared->grain = call->grain;

@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "parallel/call.h"
 #include "parallel/chunks.h"
-#include "parallel/join.h"
+#include "parallel/share.h"
 
 #include <bobbin/parallel.h>
 #include <string.h>
@@ -65,7 +65,7 @@ static int reduce_halves(const struct reduce_node *node) {
     struct reduce_node left = {reduction, node->first_chunk, half, node->partial, BOBBIN_OK};
     struct reduce_node right = {reduction, node->first_chunk + half, node->chunks - half, partial,
                                 BOBBIN_OK};
-    join_halves(reduction->pool, reduce_subtree, &left, reduce_subtree, &right);
+    share_join(reduction->pool, "bobbin_reduce", reduce_subtree, &left, &right);
     /* Merge even after a failure: a partial result may own memory, and the user can free that only
      * through the total. */
     reduction->merge(reduction->arg, node->partial, partial);

@@ -4,7 +4,7 @@
 #include "base/assert.h"
 #include "base/memory.h"
 #include "parallel/call.h"
-#include "parallel/join.h"
+#include "parallel/share.h"
 #include "parallel/sort_kernel.h"
 
 #include <bobbin/parallel.h>
@@ -82,7 +82,7 @@ static void sort_merge_in_two(struct sort_merge *merge) {
     low.left.end = high.left.begin = left_cut;
     low.right.end = high.right.begin = right_cut;
     high.out += sort_run_bytes(low.left) + sort_run_bytes(low.right);
-    join_halves(merge->sorter->pool, sort_merge_runs, &low, sort_merge_runs, &high);
+    share_join(merge->sorter->pool, "bobbin_sort", sort_merge_runs, &low, &high);
     merge->cancelled = low.cancelled || high.cancelled;
 }
 
@@ -114,7 +114,7 @@ static void sort_halves(struct sort_part *part) {
     high.count -= low.count;
     high.items += low.count * size;
     high.scratch += low.count * size;
-    join_halves(part->sorter->pool, sort_one_part, &low, sort_one_part, &high);
+    share_join(part->sorter->pool, "bobbin_sort", sort_one_part, &low, &high);
 
     const char *begin = part->into_scratch ? part->items : part->scratch;
     const char *middle = begin + low.count * size;

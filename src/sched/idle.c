@@ -307,7 +307,11 @@ static void idle_sleep(struct thread_state *thread) {
     const bool is_timed = load_relaxed(&scheduler->trim_due_ms) ||
                           counts_have_surplus(scheduler, load_relaxed(&scheduler->worker_counts));
     count_one(&thread->counters[COUNT_SLEEPS]);
-    if (futex_wait(&thread->parking, PARKED, is_timed ? IDLE_TIMEOUT_SECONDS : NEVER))
+    trace_observe(&scheduler->trace, &thread->trace, (bobbin_event){.kind = BOBBIN_EVENT_SLEEP});
+    const bool is_woken =
+        futex_wait(&thread->parking, PARKED, is_timed ? IDLE_TIMEOUT_SECONDS : NEVER);
+    trace_observe(&scheduler->trace, &thread->trace, (bobbin_event){.kind = BOBBIN_EVENT_WAKE});
+    if (is_woken)
         return;
     while (idle_retire_spare(thread) && thread->index < scheduler->workers) {
     }

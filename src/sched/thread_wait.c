@@ -46,6 +46,16 @@ static void thread_wait_sleep_listed(const struct thread_wait *waiting, double s
         long_wait_after_sleep(waits, waiting->long_wait);
 }
 
+static void thread_wait_sleep_with_state(const struct thread_wait *waiting,
+                                         struct thread_state *thread, double seconds) {
+    const struct trace_session *session = &thread->scheduler->trace;
+    trace_observe(session, &thread->trace, (bobbin_event){.kind = BOBBIN_EVENT_SLEEP});
+    registry_begin_sleep(thread);
+    thread_wait_sleep_listed(waiting, seconds);
+    registry_end_sleep(thread);
+    trace_observe(session, &thread->trace, (bobbin_event){.kind = BOBBIN_EVENT_WAKE});
+}
+
 /* Sleeps once, for at most `seconds`. `thread` is the caller's, or NULL. False if the wait is over.
  */
 static bool thread_wait_sleep(struct thread_wait *waiting, struct thread_state *thread,
@@ -55,10 +65,9 @@ static bool thread_wait_sleep(struct thread_wait *waiting, struct thread_state *
         return false;
     if (!waiting->before_sleep || waiting->before_sleep(waiting)) {
         if (thread)
-            registry_begin_sleep(thread);
-        thread_wait_sleep_listed(waiting, left < seconds ? left : seconds);
-        if (thread)
-            registry_end_sleep(thread);
+            thread_wait_sleep_with_state(waiting, thread, left < seconds ? left : seconds);
+        else
+            thread_wait_sleep_listed(waiting, left < seconds ? left : seconds);
     }
     if (waiting->after_sleep)
         waiting->after_sleep(waiting);

@@ -66,6 +66,19 @@ HOT_INLINE struct exec_context *context_unshielded(struct exec_context *context)
                : context;
 }
 
+static inline const struct exec_context *
+context_below_callbacks(const struct exec_context *context) {
+    while (context->kind == CONTEXT_CALLBACK)
+        context = context->outer;
+    return context;
+}
+
+/* The trace's id of the coroutine on whose stack this context lies, or 0. */
+static inline uint64_t context_coroutine_id(const struct exec_context *context) {
+    context = context_below_callbacks(context);
+    return context->kind == CONTEXT_COROUTINE ? task_trace_id(handle_of(context_task(context))) : 0;
+}
+
 /* For any kind but a job. */
 HOT_INLINE void context_begin(struct exec_context *context, enum context_kind kind,
                               struct task *task, struct task *parent, struct task_thread *thread) {

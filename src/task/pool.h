@@ -28,6 +28,11 @@ struct bobbin_pool {
         size_t count;
     } reported_cycles;
     atomic_ptr watcher; /* NULL until the first bobbin_watch; see watch/watcher.h */
+    struct {            /* under the lock in inspect/live_pools.c */
+        struct hlist_node link;
+        unsigned visitors;
+        bool is_leaving;
+    } live;
 };
 
 /* The pool that a record, a cell or a block belongs to. */

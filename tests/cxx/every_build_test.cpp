@@ -109,3 +109,19 @@ TEST(a_graph_node_fails_by_status) {
     steps.add("fails", [] { return bobbin::status(4); });
     assert_status(steps.run().try_get().code(), 4);
 }
+
+TEST(a_scoped_zone_reaches_a_scoped_observer) {
+    int begun = 0, ended = 0;
+    {
+        const bobbin::observer counter(the_pool(), [&](const bobbin_event &event) {
+            if (event.kind == BOBBIN_EVENT_ZONE_BEGIN)
+                begun++;
+            if (event.kind == BOBBIN_EVENT_ZONE_END)
+                ended += begun;
+        });
+        const bobbin::zone heard("heard");
+    }
+    const bobbin::zone unheard("unheard");
+    assert_int_equal(begun, 1);
+    assert_int_equal(ended, 1);
+}

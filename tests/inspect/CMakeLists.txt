@@ -18,6 +18,7 @@ if(NOT CMAKE_CROSSCOMPILING)
 endif()
 if(TARGET PkgConfig::YAJL)
     bobbin_add_test(trace SOURCES trace/reader.c trace/content_test.c trace/session_test.c
+        trace/profiling_test.c
         LIBRARIES test_support PkgConfig::YAJL LABELS library TIMEOUT 600)
     target_compile_options(test_trace PRIVATE -O0)
     target_link_options(test_trace PRIVATE LINKER:--wrap=fclose)
@@ -37,3 +38,14 @@ target_compile_options(inspect_subject PRIVATE -O0 -g)
 add_test(NAME inspect_from_outside COMMAND ${BOBBIN_python3}
     ${CMAKE_CURRENT_SOURCE_DIR}/from_outside.py ${BOBBIN_gdb} $<TARGET_FILE:inspect_subject>)
 set_tests_properties(inspect_from_outside PROPERTIES TIMEOUT 120 LABELS once)
+
+if(NOT BOBBIN_UCONTEXT AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
+    add_executable(inspect_gdb_subject gdb_subject.c)
+    target_link_libraries(inspect_gdb_subject PRIVATE bobbin::shared)
+    target_compile_options(inspect_gdb_subject PRIVATE -O0 -g)
+    add_test(NAME inspect_gdb_script COMMAND ${BOBBIN_python3}
+        ${CMAKE_CURRENT_SOURCE_DIR}/gdb_script.py ${BOBBIN_gdb} ${CMAKE_STRIP}
+        ${PROJECT_SOURCE_DIR}/tools/gdb/bobbin-gdb.py $<TARGET_SONAME_FILE:bobbin_shared>
+        $<TARGET_FILE:inspect_gdb_subject>)
+    set_tests_properties(inspect_gdb_script PROPERTIES TIMEOUT 240 LABELS once)
+endif()

@@ -29,7 +29,7 @@ def check_trace_is_written_once_at_exit():
         path = os.path.join(folder, "trace.json")
         subprocess.run([subject], env={**os.environ, "BOBBIN_TRACE": path}, check=True, timeout=100)
         with open(path, encoding="utf-8") as file:
-            names = [event.get("name") for event in json.load(file)["traceEvents"]]
+            names = [event["name"] for event in json.load(file)["traceEvents"] if event["ph"] == "B"]
     assert names.count("parse") == 1, names
 
 

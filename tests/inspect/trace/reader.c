@@ -79,6 +79,8 @@ static void read_event(struct reading *reading, yajl_val event) {
     } else if (!reading->open || !strchr("Esf", phase)) {
         fail_at(__FILE__, __LINE__, "a stray event '%c' at %f", phase, time);
     } else if (phase == 'E') {
+        assert_string_equal(text_of(event, "name"), reading->open->name);
+        assert_string_equal(text_of(event, "cat"), reading->open->category);
         reading->open->end = time;
         reading->open = reading->open->outer;
     } else {
