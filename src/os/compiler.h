@@ -39,10 +39,15 @@
  * pool needs RESET_IN_FORKED_CHILD (os/fork.h). */
 #define THREAD_LOCAL _Thread_local
 
-#if defined(__MINGW64__) && !defined(__clang__)
+/* MinGW's GCC calls this function for each use of a thread-local variable; see windows_tls.c. With
+ * -std=c11 it ignores a new name for the function, and the assembler has to do the renaming. */
+#if defined(__MINGW64__) && !defined(__clang__) && !defined(__cplusplus)
 #define WITH_EMULATED_TLS 1
-/* GCC calls this for each use of a thread-local variable. See windows_tls.c. */
+#ifdef __STRICT_ANSI__
+__asm__(".weakref __emutls_get_address, bobbin_tls_address\n.globl bobbin_tls_address");
+#else
 void *__emutls_get_address(void *control) __asm__("bobbin_tls_address");
+#endif
 #endif
 
 /* Marks a `static void f(void)` that runs when the library is loaded. The priority puts it before

@@ -54,7 +54,9 @@ static RARE void *tls_first_use(struct tls_variable *variable) {
     return address;
 }
 
-KEEP_SYMBOL void *__emutls_get_address(void *control) {
+void *bobbin_tls_address(void *control);
+
+KEEP_SYMBOL void *bobbin_tls_address(void *control) {
     struct tls_variable *variable = control;
     const size_t offset = __atomic_load_n(&variable->offset, __ATOMIC_RELAXED);
     char *address = tls_own_area() + offset;
