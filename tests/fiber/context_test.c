@@ -76,10 +76,16 @@ TEST(both_sides_keep_their_registers) {
     discard();
 }
 
+#ifdef __arm__
+enum { STACK_ALIGNMENT = 8 };
+#else
+enum { STACK_ALIGNMENT = 16 };
+#endif
+
 static volatile uintptr_t frame_address;
 
 static void note_frame(void) {
-    frame_address = (uintptr_t)__builtin_frame_address(0);
+    frame_address = (uintptr_t)CALLER_STACK_POINTER();
 }
 
 TEST(a_body_runs_aligned_below_any_top) {
@@ -87,7 +93,7 @@ TEST(a_body_runs_aligned_below_any_top) {
         prepare(note_frame, kept);
         memset(stack.top - kept, 0x5A, kept);
         go_away();
-        assert_int_equal(frame_address % 16, 0);
+        assert_int_equal(frame_address % STACK_ALIGNMENT, 0);
         assert_in_range(frame_address, stack.base, stack.top - kept);
         for (const char *byte = stack.top - kept; byte < stack.top; byte++)
             assert_int_equal(*byte, 0x5A);

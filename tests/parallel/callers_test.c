@@ -240,7 +240,7 @@ static void submit_an_urgent_job(struct trial *trial) {
     if (!atomic_exchange(&overtaking->is_submitted, true))
         bobbin_release(bobbin_submit(world.pool, raise_latch, &overtaking->began,
                                      WITH(.priority = BOBBIN_HIGH)));
-    else if (trial->algorithm != BY_SORT || overtaking->callbacks_after == 0)
+    else if (overtaking->callbacks_after == 0)
         settle();
     overtaking->callbacks_after += latch_count(&overtaking->began);
 }

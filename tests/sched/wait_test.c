@@ -286,6 +286,7 @@ static void *help_from_a_small_stack(void *status) {
 }
 
 TEST(a_thread_with_a_small_stack_runs_what_it_awaits_and_those_jobs_get_their_promised_stack) {
+    use_pool((bobbin_pool_options){.stack_size = (size_t)8 << 20});
     hold_workers();
     for (int round = 0; round < 2; round++) {
         pthread_attr_t attributes;

@@ -9,7 +9,7 @@
 LONG NTAPI NtDelayExecution(BOOLEAN is_alertable, const LARGE_INTEGER *delay);
 
 void nap(void) {
-    NtDelayExecution(FALSE, &(LARGE_INTEGER){.QuadPart = -200});
+    NtDelayExecution(FALSE, &(LARGE_INTEGER){.QuadPart = -2000});
 }
 
 /* Wine does not report threads' states, but Linux does. cmake/toolchains/wine says which process
