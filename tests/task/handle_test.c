@@ -5,7 +5,8 @@ TEST(each_kind_of_result_carries_its_value) {
     int target;
     assert_value(bobbin_ok(), 0);
     assert_value(bobbin_ok_int(INT64_MIN), INT64_MIN);
-    assert_true(bobbin_await(bobbin_resolved(world.pool, bobbin_ok_double(0.1))).value.d == (double)0.1);
+    assert_true(bobbin_await(bobbin_resolved(world.pool, bobbin_ok_double(0.1))).value.d ==
+                (double)0.1);
     assert_ptr_equal(bobbin_await(submit(return_pointer, &target)).value.ptr, &target);
     assert_ends(submit(fail_with, number(INT_MAX)), INT_MAX);
 }
