@@ -23,6 +23,6 @@ struct thread_wait {
 };
 
 /* Returns the sleeper's events, or 0 if the deadline came first. */
-INTERNAL uint32_t thread_wait_run(struct thread_wait *thread_wait);
+INTERNAL uint32_t thread_wait_run(struct thread_wait *waiting);
 
 #endif

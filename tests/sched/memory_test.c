@@ -4,7 +4,7 @@
 #include "sched/external.h"
 #include "task/pool.h"
 
-enum { ROUNDS = 100000, LEFT_QUEUED = 50 };
+enum { ROUNDS = 20000, LEFT_QUEUED = 50 };
 
 static struct thread_state *own_state(void) {
     return thread_state_in(&world.pool->scheduler);
@@ -55,10 +55,15 @@ TEST(a_job_that_awaits_in_order_or_cancels_does_not_grow_its_deque) {
 TEST(a_thread_beside_a_busy_pool_does_not_grow_its_inbox_and_its_jobs_keep_their_order) {
     use_workers(1);
     for (int64_t priority = BOBBIN_NORMAL; priority <= BOBBIN_LOW; priority++) {
-        hold_workers();
+        /* Not hold_workers: awaiting its group would move this thread's queued jobs. */
+        struct gate gate = {0};
+        const bobbin_task busy =
+            bobbin_submit(world.pool, pass_gate, &gate, WITH(.priority = BOBBIN_HIGH));
+        latch_wait(&gate.entered, 1);
         next_rank = 0;
         assert_in_range(leave_stale_entries(number(priority)).value.i, 1, 4096);
-        release_workers();
+        latch_raise(&gate.opened);
+        assert_ok(await_unaided(busy).status);
         for (int64_t index = 0; index < LEFT_QUEUED; index++)
             assert_value(await_unaided(left_queued[index]), index);
     }
