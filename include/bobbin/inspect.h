@@ -66,12 +66,12 @@ void bobbin_zone_end(void);
 extern uint32_t bobbin_private_zone_demand;
 
 static inline void bobbin_private_zone_begin(const char *name) {
-    if (__builtin_expect(__atomic_load_n(&bobbin_private_zone_demand, __ATOMIC_RELAXED), 0))
+    if (__builtin_expect(__atomic_load_n(&bobbin_private_zone_demand, __ATOMIC_RELAXED) != 0, 0))
         bobbin_zone_begin(name);
 }
 
 static inline void bobbin_private_zone_end(void) {
-    if (__builtin_expect(__atomic_load_n(&bobbin_private_zone_demand, __ATOMIC_RELAXED), 0))
+    if (__builtin_expect(__atomic_load_n(&bobbin_private_zone_demand, __ATOMIC_RELAXED) != 0, 0))
         bobbin_zone_end();
 }
 

@@ -49,7 +49,15 @@ def check(folder: str, arguments: str, expected: list[str]) -> None:
         assert text.count("OVERFLOWED") == (2 if arguments else 0), text
 
 
+def check_core_that_may_lack_stacks(folder: str) -> None:
+    core = os.path.join(folder, "partial")
+    run_gdb(folder, ["run", f"generate-core-file {core}"], subject)
+    text = run_gdb(folder, ["info bobbin", "bobbin backtrace 2"], subject, core)
+    assert "Python Exception" not in text and '"download": unresolved' in text, text
+
+
 with tempfile.TemporaryDirectory() as scratch:
     subprocess.run([strip, shutil.copy(library, scratch)], check=True)
     check(scratch, "", [r'^  #\d coroutine "crash": running on thread 1$', r" in crash \(overflows=0x0\)"])
     check(scratch, "overflow", [r'^  #\d coroutine "crash": OVERFLOWED its stack of 64 KiB, on thread 1$'])
+    check_core_that_may_lack_stacks(scratch)

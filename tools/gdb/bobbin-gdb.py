@@ -119,6 +119,7 @@ class BobbinTasks:
     PHASES = ("done", "waiting", "queued", "running")
     WAITS = ("", "waits for a guard", "waits to send on a channel",
              "waits to receive from a channel", "waits in a select")
+    UNREADABLE = "its memory cannot be read; gcore may leave out stacks, but the kernel does not"
     SHOWN_INPUTS = 4
     # A call or a push faults before it moves the stack pointer, and a leaf function has a red zone.
     OVERFLOW_MARGIN = 512
@@ -189,8 +190,11 @@ class BobbinTasks:
         return found
 
     def stack(self, task: BobbinTask) -> range:
-        return range(self.memory.field(task.coroutine, "coroutine.stack.base"),
-                     self.memory.field(task.coroutine, "coroutine.stack.top"))
+        stack = range(self.memory.field(task.coroutine, "coroutine.stack.base"),
+                      self.memory.field(task.coroutine, "coroutine.stack.top"))
+        if task.coroutine not in stack:  # a coroutine lies on its own stack
+            raise gdb.MemoryError("the stack is missing")
+        return stack
 
     def thread_on_stack(self, task: BobbinTask) -> tuple[gdb.InferiorThread | None, bool]:
         """The thread that is on the coroutine's stack, and whether it has overflowed it."""
@@ -273,7 +277,7 @@ class BobbinTasks:
         try:
             state = self.state(task)
         except gdb.MemoryError:
-            state = "its memory cannot be read"
+            state = self.UNREADABLE
         return f"{'  ' * min(task.depth, 32)}{self.title(task.record)}{', cancelled' if is_cancelled else ''}: {state}"
 
     def saved_registers(self, task: BobbinTask) -> dict[str, int]:
@@ -375,7 +379,10 @@ Usage: bobbin backtrace N
         if not task.coroutine:
             raise gdb.GdbError(f"{tasks.title(task.record)} has no stack of its own. "
                                'A running job shows in "thread apply all backtrace".')
-        print(tasks.line(task).lstrip())
+        line = tasks.line(task).lstrip()
+        if line.endswith(tasks.UNREADABLE):
+            raise gdb.GdbError(line)
+        print(line)
         thread, _ = tasks.thread_on_stack(task)
         if thread:
             gdb.execute(f"thread apply {thread.num} -q backtrace -full {self.RUNNING_FRAMES}")
