@@ -84,3 +84,36 @@ MODEL(a_trace_holds_nothing_of_the_one_before, 2000) {
     thread_join(thread);
     trace_buffer_destroy(&recorder.session, &recorder.buffer);
 }
+
+static void count_own_event(void *count, const bobbin_event *event) {
+    if (event->kind == BOBBIN_EVENT_ZONE_BEGIN)
+        ++*(unsigned *)count;
+}
+
+static void *begin_zones(void *unused) {
+    for (unsigned turn = 0; turn < 3; turn++) {
+        (bobbin_zone_begin)("zone");
+        dawdle();
+    }
+    return unused;
+}
+
+/* A call that outlasted its observer's removal would race with the write of `count` here. */
+MODEL(a_removed_observer_is_not_called, 1500) {
+    unsigned count = 0;
+    const bobbin_observer observer = {.on_event = count_own_event, .user = &count};
+    bobbin_pool *pool = bobbin_pool_create(&(bobbin_pool_options){.workers = 1});
+    const pthread_t thread = thread_start(begin_zones, NULL);
+    for (unsigned turn = 0; turn < 2; turn++) {
+        require(bobbin_observe(pool, &observer) == BOBBIN_OK);
+        dawdle();
+        require(bobbin_observe(pool, NULL) == BOBBIN_OK);
+        count = 0;
+    }
+    if (one_in(2))
+        require(bobbin_observe(pool, &observer) == BOBBIN_OK);
+    bobbin_pool_destroy(pool);
+    count = 0;
+    thread_join(thread);
+    require(count == 0);
+}
