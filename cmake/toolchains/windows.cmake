@@ -14,6 +14,7 @@ if(BOBBIN_TARGET STREQUAL "gcc")
 elseif(BOBBIN_TARGET STREQUAL "clang")
     set(CMAKE_C_COMPILER clang)
     set(CMAKE_CXX_COMPILER clang++)
+    set(CMAKE_SYSROOT /usr/${triple}) # or Clang would also search the host's /usr/include
     foreach(language C CXX ASM)
         set(CMAKE_${language}_COMPILER_TARGET ${triple})
     endforeach()
