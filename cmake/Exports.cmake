@@ -25,6 +25,7 @@ function(bobbin_limit_exports target)
         set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${exports})
         # Binding at load keeps the resolver, which saves every vector register, off small stacks.
         target_link_options(${target} PRIVATE
-            "LINKER:--version-script,${exports}" LINKER:--as-needed LINKER:-z,now)
+            "LINKER:--version-script,${exports}" LINKER:-z,now
+            $<$<PLATFORM_ID:Linux>:LINKER:--as-needed>)
     endif()
 endfunction()

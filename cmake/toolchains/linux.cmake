@@ -8,6 +8,10 @@ find_program(CMAKE_CXX_COMPILER ${BOBBIN_TARGET}-g++)
 if(NOT CMAKE_CXX_COMPILER)
     set(CMAKE_CXX_COMPILER NOTFOUND) # or CMake would take the host's
 endif()
+# The tests have atomics of one byte, for which GCC 12 calls a library on RISC-V.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "riscv64")
+    set(CMAKE_C_STANDARD_LIBRARIES -latomic)
+endif()
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL CMAKE_HOST_SYSTEM_PROCESSOR)
     set(CMAKE_CROSSCOMPILING_EMULATOR env)
