@@ -1,7 +1,7 @@
 bobbin_add_test_folder(kernel.c $<$<NOT:$<BOOL:${WIN32}>>:overflow.c>)
 target_link_options(test_fiber PRIVATE LINKER:--wrap=madvise,--wrap=os_page_size)
 # Only optimised code keeps its values in the callee-saved registers.
-set_source_files_properties(context_test.c PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(context_test.c PROPERTIES COMPILE_OPTIONS "-O2;-funwind-tables")
 
 # A user's program on the real library, for the tools that look at it from outside.
 if(BOBBIN_SANITIZE OR CMAKE_CROSSCOMPILING)

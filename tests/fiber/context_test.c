@@ -212,6 +212,8 @@ TEST(the_signal_mask_stays_with_the_thread) {
 }
 #endif
 
+/* 32-bit ARM's unwinder reports the end of a stack as a failure. */
+#ifndef __arm__
 static _Unwind_Reason_Code count_frame(struct _Unwind_Context *frame, void *count) {
     (void)frame;
     return ++*(int *)count < 10 ? _URC_NO_REASON : _URC_NORMAL_STOP;
@@ -229,6 +231,7 @@ TEST(an_unwinder_finds_the_end_of_the_stack) {
     assert_story("ended");
     discard();
 }
+#endif
 
 static void stop_with_live_locals(void) {
     volatile size_t size = 100;

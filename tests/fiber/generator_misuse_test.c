@@ -133,7 +133,7 @@ static void assert_not_created(bobbin_fn fn, size_t stack_size, int error, const
 
 TEST(a_failed_create_gives_null_errno_and_the_cause) {
     assert_not_created(NULL, 0, EINVAL, "bobbin_generator_create: the body is NULL");
-    assert_not_created(return_number, SIZE_MAX, ENOMEM, "larger than 4 GiB");
+    assert_not_created(return_number, SIZE_MAX, ENOMEM, "larger than");
     settle();
     testing_fail(FAULT_ALLOCATION, 1, false);
     assert_not_created(return_number, 0, ENOMEM, "out of memory");

@@ -250,8 +250,9 @@ TEST(a_call_on_the_only_worker_gives_way_to_a_more_urgent_job_between_its_pieces
     for (enum algorithm algorithm = BY_FOR; algorithm < ALGORITHMS; algorithm++) {
         struct overtaking overtaking = {0};
         struct trial trial = {algorithm, submit_an_urgent_job, .data = &overtaking};
-        assert_ok(await_unaided(submit(trial_run_as_task, &trial)).status);
-        latch_wait(&overtaking.began, 1);
+        const bobbin_task call = submit(trial_run_as_task, &trial);
+        latch_wait(&overtaking.began, 1); /* polling here would hold up settle() */
+        assert_ok(await_unaided(call).status);
         assert_true(overtaking.callbacks_after > 0);
     }
 }
