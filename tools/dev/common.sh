@@ -88,6 +88,7 @@ start_wine() {
     export WINEPREFIX=$root/build/wine
     mkdir -p "$WINEPREFIX"
     trap 'wineserver --kill' EXIT
+    wineserver --kill || true # one that an interrupted run left in this prefix
     wineserver --wait
     wineserver --persistent >/dev/null 2>&1
     "$root/cmake/toolchains/wine" wineboot >/dev/null 2>&1 || die "Wine does not start"
