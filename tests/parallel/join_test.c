@@ -144,6 +144,7 @@ static bobbin_result run_a_spine(void *depth) {
 }
 
 TEST(joins_nest_five_thousand_deep) {
+    use_pool((bobbin_pool_options){.stack_size = (size_t)8 << 20});
     FOR_EACH_CALLER(caller) {
         assert_value(finish(launch(caller, run_a_spine, number(5000))), 5000);
     }
