@@ -3,9 +3,9 @@
 #define BOBBIN_VERSION_H
 
 #define BOBBIN_VERSION_MAJOR 1
-#define BOBBIN_VERSION_MINOR 0
+#define BOBBIN_VERSION_MINOR 1
 #define BOBBIN_VERSION_PATCH 0
-#define BOBBIN_VERSION_STRING "1.0.0"
+#define BOBBIN_VERSION_STRING "1.1.0"
 
 #ifdef __cplusplus
 extern "C" {

@@ -1,7 +1,6 @@
 #include "base/clock.h"
 
 #include "base/atomic.h"
-#include "base/testing.h"
 
 double clock_real(void) {
     return turns_were_used() ? turns_clock() : (double)os_clock_ns() * 1e-9;

@@ -13,7 +13,7 @@
 
 /* Monotonic seconds, from the system, or under replay from base/turns.h. */
 INTERNAL double clock_real(void);
-/* The same, but a test build can supply it (base/testing.h). */
+/* The same, but a test build can supply it (see below). */
 INTERNAL double clock_now(void);
 /* clock_now() in microseconds, to keep in an atomic word. Never 0. */
 static inline uint64_t clock_now_us(void) {
@@ -21,6 +21,14 @@ static inline uint64_t clock_now_us(void) {
 }
 /* How many real seconds to sleep before looking at clock_now() again; at most 0 once it is due. */
 INTERNAL double clock_until(double deadline);
+#ifdef BOBBIN_TESTING
+/* Stops the clock behind budgets, delays, timeouts and bobbin_loop_run. Only
+ * testing_clock_advance then moves it, from any thread, until testing_clock_resume. */
+void testing_clock_freeze(void);
+void testing_clock_advance(double seconds);
+void testing_clock_resume(void);
+#endif
+
 /* Monotonic milliseconds, coarse, wrapping, and never 0. */
 INTERNAL uint32_t clock_coarse_ms(void);
 

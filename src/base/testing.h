@@ -3,17 +3,12 @@
 #ifndef BOBBIN_BASE_TESTING_H
 #define BOBBIN_BASE_TESTING_H
 
+#include "base/clock.h"
 #include "os/fault.h"
 
 #include <stdint.h>
 
 #ifdef BOBBIN_TESTING
-
-/* Stops the clock behind budgets, delays, timeouts and bobbin_loop_run. Only
- * testing_clock_advance then moves it, from any thread, until testing_clock_resume. */
-void testing_clock_freeze(void);
-void testing_clock_advance(double seconds);
-void testing_clock_resume(void);
 
 /* Where new records' generations and the scheduler's counters begin, so that a test sees them
  * wrap. Set it before a pool is created. */

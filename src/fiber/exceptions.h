@@ -31,10 +31,4 @@ HOT_INLINE bool exceptions_are_active(void) {
     return UNLIKELY(state) && UNLIKELY(state->caught || state->uncaught);
 }
 
-/* Each switches, with the state set aside meanwhile. There are two so that both kinds of caller in
- * fiber/fiber.h end in a tail call, and need no frame on their usual path. */
-struct fiber;
-INTERNAL RARE bool exceptions_hand_over(struct fiber *from, struct fiber *to, bool answer);
-INTERNAL RARE int exceptions_hand_over_int(struct fiber *from, struct fiber *to, bool answer);
-
 #endif

@@ -6,25 +6,16 @@
 #include "fiber/exceptions.h"
 #include "fiber/sanitizer.h"
 #include "fiber/stack.h"
+#include "fiber/state.h"
 #include "os/machine.h"
 #include "os/os.h"
 
 #include <errno.h>
 
-/* A suspended point of execution, on whichever stack was in use when it was saved. One that is only
- * ever saved into needs no preparing. */
-struct fiber {
-    union {
-        void *stack_pointer;
-        struct machine_state machine;
-    };
-    int saved_errno;
-#ifdef SANITIZED_FIBERS
-    struct sanitizer_fiber own;       /* the stack that it was prepared on */
-    struct sanitizer_fiber *saved_on; /* the stack that it will resume on */
-    void (*entry)(struct fiber *fiber);
-#endif
-};
+/* Each switches, with the thread's C++ exceptions set aside meanwhile. There are two so that both
+ * kinds of caller below end in a tail call, and need no frame on their usual path. */
+INTERNAL RARE bool exceptions_hand_over(struct fiber *from, struct fiber *to, bool answer);
+INTERNAL RARE int exceptions_hand_over_int(struct fiber *from, struct fiber *to, bool answer);
 
 /* Windows grows the running stack, and records how far in the thread block. The switch saves that
  * limit with the fiber, and a stack's header keeps it from one fiber to the next. */

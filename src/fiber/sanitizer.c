@@ -1,7 +1,7 @@
 /* The fiber annotations of AddressSanitizer and ThreadSanitizer. */
 #include "fiber/sanitizer.h"
 
-#include "fiber/fiber.h"
+#include <errno.h>
 
 #ifdef SANITIZED_FIBERS
 

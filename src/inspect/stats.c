@@ -1,5 +1,6 @@
 /* Adds up the thread states' counters. */
 #include "sched/registry.h"
+#include "task/error.h"
 #include "task/store.h"
 
 #include <bobbin/inspect.h>

@@ -2,6 +2,7 @@
 #ifndef BOBBIN_INSPECT_TEXT_H
 #define BOBBIN_INSPECT_TEXT_H
 
+#include "task/error.h"
 #include "task/store.h"
 
 #include <stdio.h>

@@ -2,6 +2,7 @@
 #ifndef BOBBIN_INSPECT_TRACE_FILE_H
 #define BOBBIN_INSPECT_TRACE_FILE_H
 
+#include "task/error.h"
 #include "task/store.h"
 
 /* For a new pool. A failure is reported, and the pool goes untraced. */

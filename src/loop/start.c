@@ -75,6 +75,7 @@ static RARE bobbin_task coroutine_launch_with_game_timeout(bobbin_loop *loop,
     options.timeout = 0;
     request.options = &options;
     request.lacks_memory = !timeout;
+    request.traits |= TRAIT_GAME_TIMEOUT;
     const bobbin_task task = coroutine_launch(loop, &request, at_once);
     if (timeout)
         game_timeout_start(timeout, task);

@@ -2,6 +2,7 @@
 #include "os/mutex.h"
 
 #include "os/fork.h"
+#include "os/native_mutex.h"
 
 DEFINE_SHARED THREAD_LOCAL void (*os_mutex_yield)(void);
 RESET_IN_FORKED_CHILD(os_mutex_yield, NULL);

@@ -4,7 +4,7 @@
 #ifdef OS_POSIX
 
 #include "os/fault.h"
-#include "os/mutex.h"
+#include "os/native_mutex.h"
 #include "os/posix.h"
 
 #include <errno.h>

@@ -4,7 +4,7 @@
 #ifdef OS_WINDOWS
 
 #include "os/fault.h"
-#include "os/mutex.h"
+#include "os/native_mutex.h"
 
 #include <errno.h>
 #include <string.h>

@@ -32,10 +32,6 @@ unsigned bobbin_cpu_count(void) {
     return os_cpu_count();
 }
 
-unsigned bobbin_pool_workers(const bobbin_pool *pool) {
-    return pool ? pool->scheduler.workers : 0;
-}
-
 /* Handles that were never given back: their results are dropped and their failures reported. */
 static void pool_dispose_record(void *record, void *unused) {
     (void)unused;

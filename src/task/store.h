@@ -3,7 +3,7 @@
 #define BOBBIN_TASK_STORE_H
 
 #include "sched/external.h"
-#include "task/error.h"
+#include "task/pool.h"
 
 #include <string.h>
 

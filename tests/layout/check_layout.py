@@ -17,7 +17,7 @@ from typing import Iterator, Optional
 
 LAYERS = (
     "os base fiber sched task group depend job coroutine wait loop sync parallel graph watch "
-    "replay inspect pool"
+    "inspect replay pool"
 ).split()
 ISO_C = set(
     "assert ctype errno fenv float inttypes limits math setjmp stdalign stdarg stdatomic stdbool "
@@ -32,8 +32,9 @@ COMMENT_OR_STRING = re.compile(r'/\*.*?\*/|"(?:[^"\\\n]|\\.)*"', re.S)
 # Relies on clang-format: a definition begins in the first column.
 FUNCTION = re.compile(r"^(?!typedef|static)\w[^;{}()=#]*?\b(\w+)\([^;{}]*\) \{", re.M)
 VARIABLE = re.compile(r"^DEFINE_SHARED [^;=]*?(\w+)(?:\[\w*\])? ?[=;]", re.M)
-NAME = re.compile(r"(?<![.>\w])[A-Za-z_]\w*")
-DECLARATION = re.compile(r"^(?:INTERNAL|DECLARE_SHARED)\b[^;{]*;", re.M)
+# Neither a member nor the declaration of a pointer to a function.
+NAME = re.compile(r"(?<![.>\w])(?<!\(\*)[A-Za-z_]\w*")
+DECLARATION = re.compile(r"^(?:DECLARE_SHARED\b[^;{]*|[a-zA-Z][^;{}#=]*\));", re.M)
 
 
 def layer_of(path: Path) -> Optional[str]:
@@ -41,7 +42,8 @@ def layer_of(path: Path) -> Optional[str]:
 
 
 def module_of(path: Path) -> str:
-    return path.relative_to("src").with_suffix("").as_posix()
+    """os/machine_ucontext.c is one of several implementations of os/machine.h, and so part of it."""
+    return path.relative_to("src").with_suffix("").as_posix().removesuffix("_ucontext")
 
 
 class Tree:

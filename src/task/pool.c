@@ -1,0 +1,5 @@
+#include "task/pool.h"
+
+unsigned bobbin_pool_workers(const bobbin_pool *pool) {
+    return pool ? pool->scheduler.workers : 0;
+}
