@@ -44,9 +44,9 @@ HOT_INLINE uint64_t fetch_add_64(atomic_u64 *atom, uint64_t amount) {
 
 /* On x86 every read-modify-write is a full fence already. */
 #if defined(__x86_64__) || defined(__i386__)
-#define fence_full_after_swap() compiler_barrier()
+#define fence_full_after_rmw() compiler_barrier()
 #else
-#define fence_full_after_swap() fence_full()
+#define fence_full_after_rmw() fence_full()
 #endif
 
 #endif

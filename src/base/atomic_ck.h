@@ -69,7 +69,7 @@ HOT_INLINE void fence_full(void) {
 }
 
 /* A full fence, given that the operation before it was a read-modify-write. */
-HOT_INLINE void fence_full_after_swap(void) {
+HOT_INLINE void fence_full_after_rmw(void) {
 #ifdef __x86_64__
     ck_pr_barrier();
 #else

@@ -39,6 +39,7 @@ static struct schedule {
     struct list takers;
     struct turn_taker *holder; /* NULL while the next one is being looked for */
     unsigned users;
+    unsigned leaving; /* threads that have left the list, and are still passing the turn on */
     turns_stall_fn on_stall;
     uint64_t random;
     uint32_t switch_odds;
@@ -246,7 +247,7 @@ static void schedule_look_at_holder(struct blocked_watch *watch, double slept) {
                             cpu_time - watch->cpu_time < 0.02 * slept;
     *watch = (struct blocked_watch){is_blocked ? watch->looks + 1 : 0, schedule.steps, cpu_time};
     if (watch->looks < BLOCKED_LOOKS ||
-        (!schedule_draw(NULL) && schedule_ticks_to_deadline(false) == NO_DEADLINE))
+        (!schedule_draw(NULL) && schedule_ticks_to_deadline(true) == NO_DEADLINE))
         return;
     fputs("bobbin: replay: a thread is blocked outside Bobbin, so the others go on without it, and "
           "the order may differ between runs\n",
@@ -361,7 +362,7 @@ void turns_end(void) {
 
 unsigned turns_count_program_threads(void) {
     struct turn_taker *own = schedule_lock();
-    unsigned count = 0;
+    unsigned count = schedule.leaving;
     FOR_EACH_TAKER(taker) count += taker->is_programs;
     schedule_unlock(own);
     return count;
@@ -380,8 +381,11 @@ struct turn_taker *turns_add(void) {
 void turns_remove(struct turn_taker *taker) {
     struct turn_taker *own = schedule_lock();
     list_remove(&taker->link);
-    if (taker == schedule.holder)
+    if (taker == schedule.holder) {
+        schedule.leaving++;
         schedule_pass_turn();
+        schedule.leaving--;
+    }
     schedule_unlock(own == taker ? NULL : own);
     memory_free(NULL, taker, sizeof *taker);
 }

@@ -98,16 +98,16 @@ static struct task *cancel_one(bobbin_task handle, uint64_t flags, bool *was_fir
         *previous = cancel_find_previous(task);
     const bool has_hooks = state && task->armed_hooks;
     /* With a next step, the task cannot end before this thread takes that step. */
-    const bool pins = has_hooks && next_step == NEXT_NONE;
-    if (pins)
+    const bool takes_reference = has_hooks && next_step == NEXT_NONE;
+    if (takes_reference)
         fetch_add(&task->state, STATE_REFERENCE);
     task_unlock(task, locked);
     *was_first = state != 0;
-    long_waits_recheck(&pool_of(task)->scheduler.long_waits);
 
     if (has_hooks)
         hooks_run(task);
-    if (pins)
+    long_waits_recheck(&pool_of(task)->scheduler.long_waits);
+    if (takes_reference)
         handle_release(handle);
     if (next_step == NEXT_END)
         cancel_ends_unstarted(task);

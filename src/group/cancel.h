@@ -1,4 +1,5 @@
-/* Cancels a task and everything below it, without recursion and holding one lock at a time.
+/* Cancels a task and everything below it that is not shielded. It uses no recursion, and never
+ * holds the locks of two tasks at once.
  *
  * For each task, starting with the one that the caller names:
  *   1. The canceller locks it and sets STATE_CANCELLED. If that was set, another thread does the
@@ -6,10 +7,12 @@
  *   2. Still under the lock, it takes a waiting task out of its limit's queue, the timers or the
  *      blocking pool, asks a coroutine's loop to stop it, or pins a group or a combination.
  *   3. It unlocks, and runs the cancel callbacks.
- *   4. It ends a task that it claimed or took out. A running job is left to see the flag. For a
+ *   4. It ends a task that it claimed or took out. A running job is left to see the flag. A
+ *      job that waits for inputs ends after them, and a combination runs its `on_cancel`. For a
  *      continuation with cancel_previous, it then goes to step 1 with `previous`.
- *   5. For a group, or a coroutine's hidden group, it unlinks the tasks in `children` one at a time
- *      and goes to step 1 for each. It unpins the group when the list is empty.
+ *   5. For a group, or the hidden group of a coroutine's unshielded children, it unlinks the tasks
+ *      in `children` one at a time and goes to step 1 for each. It unpins the group when the list
+ *      is empty.
  * A plain job is in no `children` list: it reads its parent's flag instead. A task that is linked
  * after step 1 finds the parent's flag under the parent's lock, and cancels itself. */
 #ifndef BOBBIN_GROUP_CANCEL_H

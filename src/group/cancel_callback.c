@@ -14,16 +14,26 @@ static void hook_arm_and_unlock(bobbin_task handle, uint64_t locked, struct hook
         fetch_add(&task->state, STATE_LINKED);
         parent_cancelled = !group_link(task);
     }
-    const bool is_due = parent_cancelled || (locked & STATE_CANCELLED);
+    const bool calls_now = locked & STATE_CANCELLED;
+    if (calls_now) { /* claimed under the lock, so that no canceller is left calling it */
+        hlist_remove(&hook->link);
+        hook->called_by = &current_context;
+    }
+    const bool is_due = calls_now || parent_cancelled;
     if (is_due)
         fetch_add(&task->state, STATE_REFERENCE);
     task_unlock(task, locked);
-    if (parent_cancelled)
+    if (calls_now) {
+        callback_run(hook->fn, hook->arg);
+        const uint64_t relocked = hooks_lock(task);
+        hook->called_by = NULL;
+        task_unlock(task, relocked);
+    } else if (parent_cancelled) {
         task_cancel(handle, 0);
-    if (is_due) {
         hooks_run(task);
-        handle_release(handle);
     }
+    if (is_due)
+        handle_release(handle);
 }
 
 /* Under the task's lock. False if a thread is calling it. */
@@ -102,8 +112,10 @@ int bobbin_off_cancel(bobbin_task task, bobbin_callback fn, void *arg) {
         if (status == BOBBIN_INVALID)
             return fail_call(pool_of(task.record), BOBBIN_INVALID, caller,
                              "the task has no such callback with that argument");
-        if (status == BOBBIN_OK)
+        if (status == BOBBIN_OK) {
+            long_waits_recheck(&pool_of(task.record)->scheduler.long_waits);
             break;
+        }
     }
     return BOBBIN_OK;
 }

@@ -106,6 +106,7 @@ void children_hand_over(struct parent_context *owner) {
                 children_link(group);
             children_skip_returned_owners(group);
             fetch_or(&group->marks, GROUP_OWNER_RETURNED);
+            long_waits_recheck(&pool_of(group)->scheduler.long_waits);
         }
         handle_release(handle);
         group_leave(group, 1);

@@ -146,11 +146,11 @@ static void cycle_break(bobbin_pool *pool, const struct wait_graph *graph, wait_
                                     blocker->key);
             return;
         }
-        if (node->is_refusable && (!wait || node->reason == REASON_AWAITS))
+        if (node->may_fail && (!wait || node->reason == REASON_AWAITS))
             wait = node;
     } while ((at = graph->nodes[at].blocker) != first);
     if (wait)
-        long_waits_refuse(&pool->scheduler.long_waits, wait->serial);
+        long_waits_fail(&pool->scheduler.long_waits, wait->serial);
 }
 
 void deadlock_break_cycles(bobbin_pool *pool) {

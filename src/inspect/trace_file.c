@@ -2,7 +2,6 @@
 
 #include "base/assert.h"
 #include "base/memory.h"
-#include "inspect/live_pools.h"
 #include "inspect/tracing.h"
 #include "os/os.h"
 
@@ -68,7 +67,7 @@ static void trace_file_create(bobbin_pool *pool, const char *path) {
 }
 
 void trace_file_open(bobbin_pool *pool) {
-    live_pools_add(pool);
+
     const size_t length = os_environment(TRACE_VARIABLE, NULL, 0);
     if (!length)
         return;
@@ -115,7 +114,7 @@ static bool trace_file_finish(const bobbin_pool *pool) {
 }
 
 void trace_file_close(bobbin_pool *pool) {
-    live_pools_remove(pool);
+
     if (pool->scheduler.trace.is_lasting)
         trace_file_finish(pool);
 }

@@ -40,7 +40,7 @@ typedef uint32_t wait_node_id;
 struct wait_node {
     const void *key; /* with `event`, what it stands for; never dereferenced */
     uint8_t event;   /* enum wait_event */
-    bool is_described, can_happen, is_refusable;
+    bool is_described, can_happen, may_fail;
     uint32_t missing;         /* how many more of the events that it depends on must happen first */
     uint32_t first_dependent; /* a list of edges, which ends in NO_WAIT_NODE */
     uint32_t generation;      /* of a task */

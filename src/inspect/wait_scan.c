@@ -3,6 +3,7 @@
 #include "coroutine/state.h"
 #include "sync/wait_target.h"
 #include "task/edge.h"
+#include "task/hook.h"
 #include "task/members.h"
 #include "task/permit.h"
 
@@ -99,7 +100,7 @@ static void scan_contexts(struct wait_scan *scan, const struct long_wait *wait,
 static void scan_name_wait(struct wait_node *node, const struct long_wait *wait) {
     const struct task *task = context_task(wait->context);
     node->serial = wait->serial;
-    node->is_refusable = wait->may_be_refused;
+    node->may_fail = wait->may_fail;
     if (task) {
         scan_name_task(node, task);
         node->function = (uintptr_t)task->fn;
@@ -152,11 +153,18 @@ static void scan_let_cancel_end(struct wait_scan *scan, const struct task *task)
 }
 
 static void scan_causes_of_cancel(struct wait_scan *scan, const struct task *task) {
-    const bool has_timeout =
-        (task->timers && task->timers->timeout.fire) || (task->traits & TRAIT_GAME_TIMEOUT);
+    /* A parent in another pool is not scanned, so it is taken to have a timeout. */
+    const bool has_timeout = (task->timers && task->timers->timeout.fire) ||
+                             ((uintptr_t)load_relaxed(&task->parent) & PARENT_IS_FOREIGN);
     if (task_has_cancel_flag(task) || (has_timeout && !scan->ignores_timeouts))
         scan_set_happens(scan, cancel_of(task));
-    if (task_parent(task))
+    /* Game time stands still while the loop's thread is blocked. */
+    if ((task->traits & TRAIT_GAME_TIMEOUT) && task->coroutine.host && !scan->ignores_timeouts)
+        scan_depend(scan, cancel_of(task), REASON_SAME, thread_of(task->coroutine.host));
+    const bool is_shield =
+        (task->traits & TRAIT_HIDDEN) && (load_relaxed(&task->marks) & GROUP_IS_SHIELD);
+    if (task_parent(task) && !is_shield)
+
         scan_depend(scan, cancel_of(task), REASON_SAME, cancel_of(task_parent(task)));
     if ((task->traits & TRAIT_HIDDEN) && !(load_relaxed(&task->marks) & GROUP_OWNER_RETURNED))
         scan_depend(scan, cancel_of(task), REASON_SAME, cancel_of(task->arg));
@@ -236,8 +244,8 @@ static void scan_coroutine(struct wait_scan *scan, const struct task *task, enum
         scan_let_cancel_end(scan, task);
 }
 
-/* A task asks for its permit, and needs its loop, only if its inputs succeed. A cancel callback may
- * do anything, so it counts as a way out for a job. */
+/* A task asks for its permit, and needs its loop, only if its inputs succeed. A cancel callback
+ * that has not returned may do anything, so it counts as a way out for a job. */
 static void scan_body(struct wait_scan *scan, const struct task *task, enum phase phase) {
     if (phase == PHASE_WAITING && scan_inputs(scan, task, end_of(task), REASON_STARTS_AFTER))
         return;
@@ -246,7 +254,7 @@ static void scan_body(struct wait_scan *scan, const struct task *task, enum phas
         scan_permit(scan, task, extras->permit);
     if (task->kind == KIND_COROUTINE)
         scan_coroutine(scan, task, phase);
-    else if (extras && extras->hooks)
+    else if (extras && extras->hooks && (task->armed_hooks || hook_index_has_call(extras->hooks)))
         scan_let_cancel_end(scan, task);
 }
 

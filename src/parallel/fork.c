@@ -31,7 +31,7 @@ bool fork_reclaim_or_join(struct thread_state *thread, uint32_t depth, struct or
     struct long_wait long_wait = {.stolen = stolen};
     struct stolen_wait waiting = {.thread_wait = {.scheduler = thread->scheduler,
                                                   .sleeper = &stolen->done,
-                                                  .naps = may_help,
+                                                  .is_polling = may_help,
                                                   .long_wait = &long_wait,
                                                   .help = may_help ? stolen_wait_helps : NULL},
                                   .thread = thread,

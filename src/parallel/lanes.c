@@ -98,7 +98,7 @@ static void lane_run_chunk(struct lane *lane, size_t begin, size_t end) {
     /* Publishing the forks now takes two compare-and-swaps, which is cheaper than making a thief
      * request or force-publish them. */
     if (lane->thread)
-        forks_share_owner(&lane->thread->forks);
+        forks_publish_owner(&lane->thread->forks);
     const uint64_t began = clock_rough_ns();
     lane->is_in_body = true;
     const int status = shared->body(shared->arg, begin, end, lane->number);

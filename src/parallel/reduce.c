@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "parallel/call.h"
 #include "parallel/chunks.h"
-#include "parallel/share.h"
+#include "parallel/share_join.h"
 
 #include <bobbin/parallel.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 #include "base/assert.h"
 #include "base/memory.h"
 #include "parallel/call.h"
-#include "parallel/share.h"
+#include "parallel/share_join.h"
 #include "parallel/sort_kernel.h"
 
 #include <bobbin/parallel.h>

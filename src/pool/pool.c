@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "group/cancel.h"
 #include "inspect/deadlock.h"
+#include "inspect/live_pools.h"
 #include "inspect/trace_file.h"
 #include "inspect/tracing.h"
 #include "job/job.h"
@@ -168,6 +169,7 @@ bobbin_pool *bobbin_pool_create(const bobbin_pool_options *options) {
         pool_shut_down(pool);
         return pool_not_created(&reporter, error, NULL);
     }
+    live_pools_add(pool);
     trace_file_open(pool);
     return pool;
 }
@@ -238,6 +240,7 @@ void bobbin_pool_destroy(bobbin_pool *pool) {
         return;
     }
     pool_drain(pool);
+    live_pools_remove(pool);
     trace_file_close(pool);
     pool_shut_down(pool);
 }

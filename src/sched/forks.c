@@ -41,7 +41,7 @@ void forks_retire_owner(struct forks *forks, uint32_t depth) {
     }
 }
 
-void forks_share_owner(struct forks *forks) {
+void forks_publish_owner(struct forks *forks) {
     const uint32_t depth = load_relaxed(&forks->depth);
     uint64_t indices = load_relaxed(&forks->indices);
     while (indices_split(indices) < depth &&

@@ -106,7 +106,7 @@ HOT_INLINE bool forks_pop_owner(struct forks *forks, uint32_t depth) {
 INTERNAL bool forks_reclaim_owner(struct forks *forks, uint32_t depth);
 INTERNAL void forks_retire_owner(struct forks *forks, uint32_t depth);
 /* Makes every pending fork public. */
-INTERNAL void forks_share_owner(struct forks *forks);
+INTERNAL void forks_publish_owner(struct forks *forks);
 
 /* Step 5. NULL if no fork is public, or if `indices` is no longer what the caller read. */
 INTERNAL struct fork *forks_steal(struct forks *forks, uint64_t indices);

@@ -173,7 +173,7 @@ static bool idle_end_unfenced_pushes(struct scheduler *scheduler) {
     if (mode % 2 == 0 || !compare_swap(&scheduler->push_mode, &mode, mode + 1))
         return false;
     /* Pairs with the fence in idle_clear_request. */
-    fence_full_after_swap();
+    fence_full_after_rmw();
     struct listed_walk walk = {0};
     for (struct thread_state *thread; (thread = registry_next(scheduler, &walk));)
         if (!load_relaxed(&thread->forks.request))
@@ -195,7 +195,7 @@ void idle_subtract(struct scheduler *scheduler, struct thread_state *thread, uin
     ASSERT(counts_active(counts) <= MOST_THREADS);
     /* Step 7. Pairs with the fence of step 3, and with itself after a change of `slots` or of
      * `push_mode`. */
-    fence_full_after_swap();
+    fence_full_after_rmw();
     if (counts_need_searcher(scheduler, counts)) {
         idle_end_unfenced_pushes(scheduler);
         if (registry_has_work(scheduler))
@@ -266,7 +266,7 @@ void idle_serve_request(struct thread_state *thread) {
     const bool is_fenced = load_relaxed(&scheduler->push_mode) % 2 == 0;
     if (indices_split(indices) - indices_top(indices) < ENOUGH_PUBLIC_FORKS ||
         !scheduler->has_barrier)
-        forks_share_owner(&thread->forks);
+        forks_publish_owner(&thread->forks);
     if (UNLIKELY(thread_state_priority(thread) != PRIORITY_NORMAL))
         registry_set_hint(scheduler, thread_state_priority(thread));
     if (is_fenced || !idle_clear_request(thread))

@@ -2,11 +2,12 @@
  *
  * A pool has `slots` concurrency slots. One word, `worker_counts`, counts its threads:
  *   active     holds a slot: it is running work, or searching
- *   searching  is active, and will check every queue before it parks
+ *   searching  is active and looking for work. The last one checks every queue before it parks
  *   idle       is parked, or about to park
  *   the rest   are asleep in a wait (thread_wait.h), or preempted (preempt.h)
  * The pool *needs a searcher* if a slot is free and no thread is searching.
- * Invariant: while work is queued, the pool does not go on needing a searcher.
+ * Invariant: while work is queued, the pool does not go on needing a searcher, unless no
+ * thread is idle and none can be started; standby.h covers that case.
  *
  * A thread that queues work:
  *   1. It pushes the item.

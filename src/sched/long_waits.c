@@ -67,9 +67,10 @@ double long_wait_before_sleep(struct long_waits *waits, struct long_wait *wait,
         if (now < wait->long_at)
             return wait->long_at - now;
     }
-    const bool wants_check = !is_listed && waits->describe(waits, wait);
+    bool wants_check = !is_listed && waits->describe(waits, wait);
     os_mutex_lock(&waits->lock);
     if (!is_listed) {
+        wants_check |= load_relaxed(&waits->have_any) != 0; /* one was listed since `describe` */
         wait->serial = ++waits->serials;
         wait->sleeper = sleeper;
         list_append(&waits->list, &wait->link);
@@ -96,13 +97,13 @@ void long_wait_unlist(struct long_waits *waits, struct long_wait *wait) {
     os_mutex_unlock(&waits->lock);
 }
 
-void long_waits_refuse(struct long_waits *waits, uint64_t serial) {
+void long_waits_fail(struct long_waits *waits, uint64_t serial) {
     os_mutex_lock(&waits->lock);
     for (struct list *at = waits->list.next; at != &waits->list; at = at->next) {
         struct long_wait *wait = CONTAINER_OF(at, struct long_wait, link);
         if (wait->serial != serial || !wait->is_asleep)
             continue;
-        wait->is_refused = true;
+        wait->must_fail = true;
         if (sleeper_mark(wait->sleeper, SLEEPER_INTERRUPTED))
             futex_wake(&wait->sleeper->word);
     }

@@ -21,13 +21,13 @@ struct long_wait {
     const void *target;        /* as a task's `waits_for`; or NULL */
     const struct fork *stolen; /* the fork that it waits for, if any */
 
-    bool may_be_refused; /* by bobbin_pool_destroy, to break a cycle */
+    bool may_fail; /* by bobbin_pool_destroy, to break a cycle */
 
     double long_at; /* on clock_real(); 0 before the first sleep */
     struct list link;
     uint64_t serial;
     struct sleeper *sleeper;
-    bool is_asleep, is_refused;
+    bool is_asleep, must_fail;
 
     /* Filled in by `describe`. */
     const struct exec_context *context;
@@ -64,9 +64,9 @@ HOT_INLINE void long_wait_end(const struct long_waits *waits, struct long_wait *
         long_wait_unlist((struct long_waits *)waits, wait);
 }
 
-/* Interrupts the wait with this serial, and sets its `is_refused`, if its thread is asleep in it.
+/* Interrupts the wait with this serial, and sets its `must_fail`, if its thread is asleep in it.
  */
-INTERNAL void long_waits_refuse(struct long_waits *waits, uint64_t serial);
+INTERNAL void long_waits_fail(struct long_waits *waits, uint64_t serial);
 
 /* Step 3. It never waits for the checker. */
 INTERNAL OUT_OF_LINE void long_waits_ask_for_check(struct long_waits *waits);

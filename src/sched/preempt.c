@@ -67,7 +67,7 @@ static void preempted_activate(struct scheduler *scheduler, struct preempted_thr
 static void preempt(struct thread_state *thread, enum priority priority) {
     struct scheduler *scheduler = thread->scheduler;
     struct preempted_thread preempted = {0};
-    forks_share_owner(&thread->forks);
+    forks_publish_owner(&thread->forks);
     os_mutex_lock(&scheduler->lists_lock);
     list_append(&scheduler->preempted[priority], &preempted.list);
     fetch_add(&scheduler->preempted_count[priority], 1);

@@ -277,7 +277,7 @@ bool search_fairly(struct thread_state *thread, struct find *find) {
     return found;
 }
 
-bool search_dig(struct thread_state *thread, const struct work_filter *filter, struct work *work) {
+bool search_deep(struct thread_state *thread, const struct work_filter *filter, struct work *work) {
     struct inbox *inbox = &thread->inboxes[PRIORITY_NORMAL];
     struct inbox_segment *source;
     if (thread->is_worker || !inbox_holds_owner(inbox, filter))

@@ -32,8 +32,8 @@ INTERNAL bool search_thief(struct thread_state *thread, const struct fork *stole
                            struct find *find);
 /* Reaches accepted work that lies behind other items in the thread's own inbox, by moving those to
  * its deque. It is for an external thread, which no spare thread replaces while it waits. */
-INTERNAL bool search_dig(struct thread_state *thread, const struct work_filter *filter,
-                         struct work *work);
+INTERNAL bool search_deep(struct thread_state *thread, const struct work_filter *filter,
+                          struct work *work);
 /* An estimate of how many more threads the victim of this find has work for. */
 INTERNAL uint64_t find_backlog(const struct find *find);
 INTERNAL void find_run(struct thread_state *thread, const struct find *find);

@@ -80,7 +80,7 @@ static bool thread_wait_sleep(struct thread_wait *waiting, struct thread_state *
 static void thread_wait_as_external(struct thread_wait *waiting) {
     struct scheduler *scheduler = waiting->scheduler;
     struct thread_state *thread = thread_state_if_any(scheduler);
-    const uint32_t polls = waiting->naps;
+    const uint32_t polls = waiting->is_polling;
     if (polls)
         fetch_add(&scheduler->pollers, 1);
     for (double interval = FIRST_POLL_SECONDS;;) {
@@ -139,7 +139,7 @@ static bool thread_wait_stand_by(struct thread_wait *waiting, struct thread_stat
 static void thread_wait_as_worker(struct thread_wait *waiting, struct thread_state *thread) {
     struct scheduler *scheduler = thread->scheduler;
     ASSERT(thread_state_is_own(thread) && thread->is_worker);
-    forks_share_owner(&thread->forks);
+    forks_publish_owner(&thread->forks);
     idle_subtract(scheduler, thread, COUNTS_ACTIVE);
     for (bool is_waiting = true; is_waiting;) {
         const uint64_t counts = load_relaxed(&scheduler->worker_counts);

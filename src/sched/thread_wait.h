@@ -9,7 +9,7 @@ struct thread_wait {
     struct scheduler *scheduler; /* the scheduler of the awaited work */
     struct sleeper *sleeper;
     double deadline; /* on clock_now(), or NEVER */
-    bool naps;       /* work to help with may appear during a sleep, so poll for it */
+    bool is_polling; /* work to help with may appear during a sleep, so poll for it */
     bool is_idle;    /* a loop thread that is waiting for work, and so is not blocked */
     /* Each callback may be NULL. This one runs some of the awaited work; false if it found none. */
     bool (*help)(struct thread_wait *thread_wait);

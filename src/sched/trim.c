@@ -22,7 +22,7 @@ void scheduler_request_trim(struct scheduler *scheduler) {
         return;
     /* Pairs with the fence of step 7 in idle.h: either that thread sleeps with a time limit, or it
      * is counted here. A parked thread has to wake to set its time limit. */
-    fence_full_after_swap();
+    fence_full_after_rmw();
     idle_wake_parked(scheduler, 0);
 }
 

@@ -133,7 +133,7 @@ int queue_wait_block(struct queue_wait *waiting, double seconds) {
     if (wait_services_loops(waiting->wait.context))
         own_loops_unwind_stopped();
     void *target = queue_wait_target(waiting);
-    struct long_wait long_wait = {.target = target, .may_be_refused = true};
+    struct long_wait long_wait = {.target = target, .may_fail = true};
     const bool can_deadlock =
         ((uintptr_t)target & WAIT_KIND_MASK) == WAITS_FOR_GUARD && seconds == NEVER;
     const struct wait_terms terms = {.pool = waiting->pool,

@@ -12,8 +12,8 @@ struct hook {
     void *arg;
     const void *called_by; /* identifies the thread that is in `fn`, or is NULL */
     struct hook *children[2];
-    struct hook
-        *older_twin; /* has the same `fn` and `arg`, and takes this one's place in the tree */
+    /* Has the same `fn` and `arg`, and takes this one's place in the tree when it is removed. */
+    struct hook *older_twin;
 };
 _Static_assert(sizeof(struct hook) <= CELL_SIZE, "a callback is one cell");
 
@@ -23,6 +23,8 @@ INTERNAL struct hook **hook_index_find(struct hook **root, bobbin_callback fn, c
 INTERNAL void hook_index_add(struct hook **root, struct hook *hook);
 /* `place` is from hook_index_find. */
 INTERNAL void hook_index_remove(struct hook **place);
+/* Whether a thread is calling one of the callbacks in the tree. */
+INTERNAL bool hook_index_has_call(const struct hook *root);
 /* Frees every callback in the tree. */
 INTERNAL void hook_index_free(struct hook *root);
 

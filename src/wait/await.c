@@ -10,7 +10,7 @@
 #include "wait/wait.h"
 
 #define FIRST_RECHECK_SECONDS 0.01
-#define LONGEST_RECHECK_SECONDS 1.0
+#define LONGEST_RECHECK_SECONDS 0.25 /* less than LONG_WAIT_SECONDS, so that it reports first */
 
 /* A loop thread checks for a deadlock again and again while it waits: a job that the task depends
  * on may begin to await one of its coroutines. The times are on clock_now(), and 0 before the first
@@ -76,7 +76,7 @@ static int await_check_deadlock(bobbin_task handle, const struct piece_await *in
         return fail_call(
             pool_of(task), BOBBIN_DEADLOCK, caller,
             "the task needs a coroutine of this thread to run on; use bobbin_loop_run");
-    if (load_relaxed(&in_piece->is_refused))
+    if (load_relaxed(&in_piece->must_fail))
         return fail_call(pool_of(task), BOBBIN_DEADLOCK, caller,
                          "the task needs a coroutine of the thread that is waiting for this "
                          "parallel call; make that call from a coroutine");
@@ -90,7 +90,7 @@ static int await_end(struct task_wait *waiting, const char *caller) {
     if (status)
         return status;
     const struct exec_context *context = current_context;
-    struct long_wait long_wait = {.target = task, .may_be_refused = true};
+    struct long_wait long_wait = {.target = task, .may_fail = true};
     struct wait_terms terms = {.pool = pool_of(task),
                                .waits_for = task,
                                .help = context->kind <= CONTEXT_JOB ? &waiting->help : NULL,
@@ -184,7 +184,7 @@ HOT_INLINE enum newest_claim await_claim_newest(struct task_thread *thread, bobb
 
     const uint64_t index = deque_begin_pop_owner(deque);
     const bool claimed = compare_swap(&job->state, &state, state_in_phase(queued, PHASE_RUNNING));
-    fence_full_after_swap();
+    fence_full_after_rmw();
     const bool popped = deque_finish_pop_owner(deque, index);
     if (LIKELY(claimed))
         return NEWEST_CLAIMED;
@@ -256,6 +256,7 @@ bool bobbin_wait_for(bobbin_task task, double seconds) {
         own_loops_unwind_for(task);
     if (seconds <= 0 || !handle_is_live(task) || wait_check_allowed(pool, caller))
         return wait_checkpoint(NULL) == BOBBIN_OK && !handle_is_live(task);
+    turn_point(TURN_CHECK);
     const double deadline = clock_now() + seconds;
     struct wait_terms terms = {.pool = pool, .seconds = seconds, .waits_for = task.record};
     int status = BOBBIN_OK;

@@ -34,7 +34,7 @@ static bool help_by_searching(struct task_thread *helper, bobbin_task target, bo
         const bool is_near = search_nearby(thread, &descendant.filter, &find.work);
         if (!is_near && search_once(thread, &descendant.filter, &find))
             find_run(thread, &find);
-        else if (is_near || (is_group && search_dig(thread, &descendant.filter, &find.work)))
+        else if (is_near || (is_group && search_deep(thread, &descendant.filter, &find.work)))
             job_run_work(thread, &find.work);
         else
             return helped;

@@ -21,7 +21,7 @@ void piece_await_begin(struct piece_await *await, bobbin_task target) {
     /* A coroutine may never return from its await, and does not block its thread. */
     await->list = current_context->kind <= CONTEXT_JOB ? current_piece_awaits : NULL;
     await->target = target;
-    store_relaxed(&await->is_refused, 0);
+    store_relaxed(&await->must_fail, 0);
     if (!await->list)
         return;
     piece_awaits_lock(await->list);
@@ -43,7 +43,7 @@ void piece_awaits_serve(struct piece_awaits *list) {
     for (struct hlist_node *link = list->first; link; link = link->next) {
         struct piece_await *await = CONTAINER_OF(link, struct piece_await, link);
         if (deadlock_needs_own_coroutine(await->target, NEVER))
-            store_relaxed(&await->is_refused, 1);
+            store_relaxed(&await->must_fail, 1);
     }
     piece_awaits_unlock(list);
     /* A clean-up may free what the pieces use, so none runs unless a piece has asked to wait. */

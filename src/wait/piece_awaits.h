@@ -6,7 +6,7 @@
  *   1. A thread that runs a piece points `current_piece_awaits` at the call's list.
  *   2. Each await that it makes joins that list, and sleeps only for a limited time.
  *   3. The loop thread also sleeps only for a limited time. It then unwinds stopped coroutines,
- *      which a piece may be awaiting, and sets `is_refused` in each await that cannot end.
+ *      which a piece may be awaiting, and sets `must_fail` in each await that cannot end.
  *   4. That await sees the flag when it next wakes, and reports the deadlock. */
 #ifndef BOBBIN_WAIT_PIECE_AWAITS_H
 #define BOBBIN_WAIT_PIECE_AWAITS_H
@@ -22,7 +22,7 @@ struct piece_await {
     struct piece_awaits *list; /* NULL if the await is in no list */
     struct hlist_node link;
     bobbin_task target;
-    atomic_u32 is_refused;
+    atomic_u32 must_fail;
 };
 
 /* NULL unless this thread is running a piece of a loop thread's call. */

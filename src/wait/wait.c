@@ -87,7 +87,7 @@ static int wait_as_thread(struct wait_state *wait, const struct wait_terms *term
                         .sleeper = &wait->sleeper,
                         .deadline = terms->seconds == NEVER ? NEVER : clock_now() + terms->seconds,
                         .help = terms->help ? wait_helps : NULL,
-                        .naps = terms->help != NULL,
+                        .is_polling = terms->help != NULL,
                         .before_sleep = has_loops ? wait_watches_mail : NULL,
                         .after_sleep = has_loops ? wait_unwatches_mail : NULL,
                         .long_wait = terms->long_wait,
@@ -96,9 +96,9 @@ static int wait_as_thread(struct wait_state *wait, const struct wait_terms *term
     const uint32_t events = thread_wait_run(&waiting.thread_wait);
     int status = BOBBIN_OK;
     if (!(events & SLEEPER_DONE) && wait->withdraw(wait)) {
-        status = terms->long_wait && terms->long_wait->is_refused ? BOBBIN_DEADLOCK
-                 : events                                         ? BOBBIN_PENDING
-                                                                  : BOBBIN_TIMED_OUT;
+        status = terms->long_wait && terms->long_wait->must_fail ? BOBBIN_DEADLOCK
+                 : events                                        ? BOBBIN_PENDING
+                                                                 : BOBBIN_TIMED_OUT;
     } else if (!(events & SLEEPER_DONE)) {
         /* The wake is on its way, and still needs `wait`. */
         fetch_sub(&wait->sleeper.word, events);

@@ -186,3 +186,27 @@ TEST(no_cycle_is_reported_that_a_timeout_a_race_or_a_promise_will_break) {
     bobbin_release(timed_group);
     bobbin_release(way_out);
 }
+
+static void note_cancel(void *latch) {
+    latch_raise(latch);
+}
+
+TEST(a_cancel_callback_that_has_returned_does_not_hide_a_cycle) {
+    use_workers(2);
+    holders = (struct latch){0};
+    struct latch cancels = {0};
+    struct two_guards ab = {named_guard("mesh"), named_guard("audio")}, ba = {ab.second, ab.first};
+    const bobbin_task a = bobbin_submit(world.pool, lock_both, &ab, WITH(.name = "a"));
+    assert_ok(bobbin_on_cancel(a, note_cancel, &cancels));
+    latch_wait(&holders, 1);
+    bobbin_cancel(a);
+    latch_wait(&cancels, 1);
+    bobbin_release(a);
+    bobbin_release(bobbin_submit(world.pool, lock_both, &ba, WITH(.name = "b")));
+    WAIT_UNTIL(report_is_waiting());
+    assert_report(BOBBIN_DEADLOCK, "which is held by job \"b\"");
+    destroy_pool();
+    assert_report(BOBBIN_DEADLOCK, "bobbin_pool_destroy: breaking a cycle");
+    bobbin_guard_destroy(ab.first);
+    bobbin_guard_destroy(ab.second);
+}

@@ -2,7 +2,8 @@
 """Checks the structure of the tree at the given root, and prints each breach of these rules.
 
 - A folder of src/ uses only itself and the layers before it.
-- There is no cycle between modules, by includes or by calls. A module is x.h together with x.c.
+- There is no cycle between modules, by includes or by calls. A module is x.h together with x.c,
+  or the whole of src/os/.
 - Only src/os/ includes a system header, tests for an operating system or uses a compiler extension.
 - The public headers, tools, benchmarks and examples use nothing in src/.
 """
@@ -42,8 +43,8 @@ def layer_of(path: Path) -> Optional[str]:
 
 
 def module_of(path: Path) -> str:
-    """os/machine_ucontext.c is one of several implementations of os/machine.h, and so part of it."""
-    return path.relative_to("src").with_suffix("").as_posix().removesuffix("_ucontext")
+    """The files of os/ are each system's parts of one interface, and so are one module."""
+    return "os" if layer_of(path) == "os" else path.relative_to("src").with_suffix("").as_posix()
 
 
 class Tree:

@@ -37,8 +37,8 @@ typedef struct {
 #define fence_acquire() engine_fence(SITE(STEP_FENCE, ORDER_ACQUIRE, "fence_acquire()"))
 #define fence_release() engine_fence(SITE(STEP_FENCE, ORDER_RELEASE, "fence_release()"))
 #define fence_full() engine_fence(SITE(STEP_FENCE, ORDER_FULL, "fence_full()"))
-#define fence_full_after_swap()                                                                    \
-    engine_fence(SITE(STEP_FENCE_AFTER_SWAP, ORDER_FULL, "fence_full_after_swap()"))
+#define fence_full_after_rmw()                                                                     \
+    engine_fence(SITE(STEP_FENCE_AFTER_SWAP, ORDER_FULL, "fence_full_after_rmw()"))
 #define fence_light() engine_fence(SITE(STEP_FENCE, ORDER_LIGHT, "fence_light()"))
 #define spin_pause() engine_yield()
 

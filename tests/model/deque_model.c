@@ -47,7 +47,7 @@ static void pop_in_halves(struct scene *scene) {
     const struct work work = work_read(deque_newest_owner(&scene->deque));
     const uint64_t index = deque_begin_pop_owner(&scene->deque);
     fetch_add(&scene->claim, 1);
-    fence_full_after_swap();
+    fence_full_after_rmw();
     if (deque_finish_pop_owner(&scene->deque, index))
         item_check(&scene->items, work);
 }

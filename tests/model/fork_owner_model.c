@@ -7,7 +7,7 @@ static char awaited, unrelated;
 static void offer(struct thread_state *thread, void *owner) {
     const uint32_t depth = load_relaxed(&thread->forks.depth);
     forks_push_owner(&thread->forks, depth, NULL, owner, NULL);
-    forks_share_owner(&thread->forks);
+    forks_publish_owner(&thread->forks);
 }
 
 static void take_back(struct thread_state *thread) {
@@ -79,7 +79,7 @@ MODEL(an_owner_steals_back_only_parts_of_its_fork, 4000) {
     bare_scheduler_start(&bare, 2, 0);
     bare.scheduler.has_barrier = false;
     forks_push_owner(&bare.own->forks, 0, fork_again, bare.other, NULL);
-    forks_share_owner(&bare.own->forks);
+    forks_publish_owner(&bare.own->forks);
     const pthread_t thread = thread_start(steal_between_other_forks, &bare);
     struct find find;
     for (unsigned look = 0; look < 8; look++)
@@ -112,7 +112,7 @@ static void fork_on_third_thread(void *owner) {
 static void fork_on_second_thread(void *owner) {
     struct forks *forks = &chain->bare.other->forks;
     forks_push_owner(forks, 0, fork_on_third_thread, owner, NULL);
-    forks_share_owner(forks);
+    forks_publish_owner(forks);
     dawdle();
     take_back(chain->bare.other);
 }
@@ -141,7 +141,7 @@ MODEL(an_owner_steals_from_its_thiefs_thief_only_parts_of_its_fork, 6000) {
     scene.third = registry_register(&scene.bare.scheduler, true);
     struct forks *forks = &scene.bare.own->forks;
     forks_push_owner(forks, 0, fork_on_second_thread, &awaited, NULL);
-    forks_share_owner(forks);
+    forks_publish_owner(forks);
     const pthread_t threads[] = {thread_start(be_second_thread, NULL),
                                  thread_start(be_third_thread, NULL)};
     struct find find;

@@ -36,7 +36,7 @@ static void fork_and_join(struct scene *scene, uint32_t depth) {
     unsigned *runs = &scene->runs[--scene->forks_left];
     forks_push_owner(forks, depth, count_run, runs, NULL);
     if (one_in(scene->share_odds))
-        forks_share_owner(forks);
+        forks_publish_owner(forks);
     while (scene->forks_left && depth + 1 < FORK_SLOTS && one_in(2))
         fork_and_join(scene, depth + 1);
     if (forks_pop_owner(forks, depth) || forks_reclaim_owner(forks, depth)) {

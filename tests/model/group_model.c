@@ -1,4 +1,4 @@
-/* A group's count: members join and leave on several threads, with the leaving put off in credits,
+/* A group's count: members join and leave on several threads, with the leaving done in batches,
  * while the group is closed, cancelled, awaited or simply let go. */
 #include "model/stage.h"
 

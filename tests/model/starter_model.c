@@ -16,12 +16,11 @@ MODEL(a_starter_answers_each_request, 2000) {
     struct thread_starter starter = {0};
     for (unsigned round = 0; round < 3; round++) {
         struct started thread = {.start = {.run = count_run, .stack_size = 1 << 20}};
-        const bool is_refused = settings.refuses_threads = one_in(3);
-        require((thread_starter_create(&starter, &thread.handle, &thread.start) != 0) ==
-                is_refused);
-        if (!is_refused)
+        const bool must_fail = settings.refuses_threads = one_in(3);
+        require((thread_starter_create(&starter, &thread.handle, &thread.start) != 0) == must_fail);
+        if (!must_fail)
             os_thread_join(thread.handle);
-        require(thread.runs == !is_refused);
+        require(thread.runs == !must_fail);
     }
     thread_starter_stop(&starter);
 }

@@ -75,7 +75,7 @@ MODEL(a_pool_whose_last_item_is_being_taken_is_running, 8000) {
     } else {
         forks_push_owner(&holder->forks, 0, NULL, NULL, NULL);
         if (holder == bare.own)
-            forks_share_owner(&holder->forks);
+            forks_publish_owner(&holder->forks);
     }
     const pthread_t thread = thread_start(wake_and_take, &bare);
     for (unsigned look = 0; look < 3; look++)

@@ -1,4 +1,4 @@
-/* Pool threads as guests in a POSIX process: what they inherit, their signals and their stacks. */
+/* Pool threads in a POSIX process: what they inherit, their signals and their stacks. */
 #include "os/cpu.h"
 #include "support/test.h"
 

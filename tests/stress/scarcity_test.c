@@ -63,7 +63,7 @@ static enum outcome endure_fault(const struct hardship *hardship) {
 
 /* Threads make the number of requests vary, so a round ends only at its third untouched tour. */
 static void sweep(enum fault_kind kind) {
-    /* Where tours are dear, the rounds share out the many requests for memory between them. */
+    /* Where a tour is slow, the rounds share out the many requests for memory between them. */
     const bool are_many = kind == FAULT_ALLOCATION || kind == FAULT_MAPPING;
     const size_t stride = are_many ? setting("BOBBIN_TEST_SCALE", IS_SANITIZED ? ROUNDS : 1) : 1;
     size_t counts[REFUSED + 1] = {0};
