@@ -164,7 +164,8 @@ bobbin_task launch(enum caller caller, bobbin_fn fn, void *arg) {
     if (caller != AS_THREAD)
         return bobbin_submit(world.pool, fn, arg, WITH(.blocking = caller == AS_BLOCKING_JOB));
 
-    assert_true(thread_count < MOST_THREADS);
+    if (thread_count == MOST_THREADS) /* no test has so many running at once */
+        join_threads();
     const bobbin_task outcome = promise();
     struct plain_thread *thread = &threads[thread_count++];
     *thread = (struct plain_thread){.fn = fn, .arg = arg, .outcome = bobbin_retain(outcome)};
