@@ -2,7 +2,7 @@
 #ifndef BOBBIN_GRAPH_PLAN_H
 #define BOBBIN_GRAPH_PLAN_H
 
-#include "graph/graph.h"
+#include "graph/structure.h"
 
 enum { PLAN_ERROR_SIZE = 320 };
 

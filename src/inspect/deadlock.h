@@ -7,7 +7,7 @@
 #ifndef BOBBIN_INSPECT_DEADLOCK_H
 #define BOBBIN_INSPECT_DEADLOCK_H
 
-#include "task/pool.h"
+#include "task/pool_state.h"
 
 INTERNAL void deadlock_checks_init(bobbin_pool *pool);
 INTERNAL void deadlock_checks_dispose(bobbin_pool *pool);

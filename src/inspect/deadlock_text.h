@@ -3,7 +3,7 @@
 #define BOBBIN_INSPECT_DEADLOCK_TEXT_H
 
 #include "inspect/wait_graph.h"
-#include "task/pool.h"
+#include "task/pool_state.h"
 
 /* Reports BOBBIN_DEADLOCK: the headline, and then each step of the cycle through `first`. */
 INTERNAL void deadlock_report(const bobbin_pool *pool, const char *headline,

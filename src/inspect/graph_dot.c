@@ -1,5 +1,5 @@
 /* bobbin_graph_write_dot. */
-#include "graph/graph.h"
+#include "graph/structure.h"
 #include "inspect/text.h"
 
 static void dot_write_node(FILE *out, unsigned index, const struct graph_node *node) {

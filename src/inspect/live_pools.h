@@ -2,7 +2,7 @@
 #ifndef BOBBIN_INSPECT_LIVE_POOLS_H
 #define BOBBIN_INSPECT_LIVE_POOLS_H
 
-#include "task/pool.h"
+#include "task/pool_state.h"
 
 INTERNAL void live_pools_add(bobbin_pool *pool);
 /* Waits until no visit to the pool is in progress. */

@@ -4,7 +4,7 @@
 #define BOBBIN_INSPECT_WAIT_SCAN_H
 
 #include "inspect/wait_graph.h"
-#include "task/pool.h"
+#include "task/pool_state.h"
 
 struct wait_scan {
     bobbin_pool *pool;

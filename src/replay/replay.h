@@ -4,7 +4,7 @@
 #ifndef BOBBIN_REPLAY_REPLAY_H
 #define BOBBIN_REPLAY_REPLAY_H
 
-#include "task/pool.h"
+#include "task/pool_state.h"
 
 #include <bobbin/pool.h>
 

@@ -17,7 +17,7 @@
 #ifndef BOBBIN_SYNC_RESERVATION_H
 #define BOBBIN_SYNC_RESERVATION_H
 
-#include "task/pool.h"
+#include "task/pool_state.h"
 
 #include <bobbin/loop.h>
 

@@ -19,7 +19,7 @@
 #ifndef BOBBIN_SYNC_WAIT_QUEUE_H
 #define BOBBIN_SYNC_WAIT_QUEUE_H
 
-#include "task/pool.h"
+#include "task/pool_state.h"
 #include "task/waiter.h"
 
 #include <bobbin/loop.h>

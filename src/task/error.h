@@ -3,7 +3,7 @@
 #ifndef BOBBIN_TASK_ERROR_H
 #define BOBBIN_TASK_ERROR_H
 
-#include "task/pool.h"
+#include "task/pool_state.h"
 
 /* Reports "<caller>: <why>", and returns `status`. */
 INTERNAL RARE int fail_call(const bobbin_pool *pool, int status, const char *caller,

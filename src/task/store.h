@@ -3,7 +3,7 @@
 #define BOBBIN_TASK_STORE_H
 
 #include "sched/external.h"
-#include "task/pool.h"
+#include "task/pool_state.h"
 
 #include <string.h>
 

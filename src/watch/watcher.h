@@ -12,7 +12,7 @@
 #ifndef BOBBIN_WATCH_WATCHER_H
 #define BOBBIN_WATCH_WATCHER_H
 
-#include "task/pool.h"
+#include "task/pool_state.h"
 
 /* Creates the pool's watcher and starts its thread, if need be. Returns 0 or an errno value. */
 INTERNAL int watcher_start(bobbin_pool *pool);

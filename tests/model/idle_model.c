@@ -3,7 +3,7 @@
 #include "model/stage.h"
 #include "sched/external.h"
 #include "sched/preempt.h"
-#include "task/pool.h"
+#include "task/pool_state.h"
 
 struct scene {
     bobbin_pool *pool;

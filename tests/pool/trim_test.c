@@ -1,6 +1,6 @@
 /* After a burst, records and stacks go back to the system by age. */
 #include "support/test.h"
-#include "task/pool.h"
+#include "task/pool_state.h"
 
 enum { RECORDS = 30000, COROUTINES = 300, MIB = 1 << 20 };
 

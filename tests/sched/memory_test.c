@@ -2,7 +2,7 @@
 #include "support/test.h"
 
 #include "sched/external.h"
-#include "task/pool.h"
+#include "task/pool_state.h"
 
 enum { ROUNDS = 20000, LEFT_QUEUED = 50 };
 

@@ -3,7 +3,7 @@
 
 #include "sched/external.h"
 #include "sched/preempt.h"
-#include "task/pool.h"
+#include "task/pool_state.h"
 
 static struct thread_state *own_state(void) {
     return thread_state_in(&world.pool->scheduler);

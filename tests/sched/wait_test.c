@@ -2,7 +2,7 @@
 #include "support/test.h"
 
 #include "sched/registry.h"
-#include "task/pool.h"
+#include "task/pool_state.h"
 
 #include <time.h>
 

@@ -113,6 +113,8 @@ list_sources() {
 }
 
 # Prints the shared library's interface: its functions, and the public types that they reach.
+# abidw knows a public header by its name alone, so no header in src/ that defines a bobbin_ struct
+# may have the name of a public one.
 describe_abi() {
     [[ $(uname -m) == x86_64 ]] || die "the baseline of the interface is for x86-64"
     need abi

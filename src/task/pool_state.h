@@ -1,6 +1,6 @@
 /* The pool, as the layers above the scheduler see it. */
-#ifndef BOBBIN_TASK_POOL_H
-#define BOBBIN_TASK_POOL_H
+#ifndef BOBBIN_TASK_POOL_STATE_H
+#define BOBBIN_TASK_POOL_STATE_H
 
 #include "sched/blocking.h"
 #include "task/record.h"

@@ -1,5 +1,5 @@
 /* Creates, changes and destroys a graph. */
-#include "graph/graph.h"
+#include "graph/structure.h"
 
 #include "base/memory.h"
 

@@ -1,6 +1,6 @@
 /* A graph's data: what the user has added, and the form in which it runs. */
-#ifndef BOBBIN_GRAPH_GRAPH_H
-#define BOBBIN_GRAPH_GRAPH_H
+#ifndef BOBBIN_GRAPH_STRUCTURE_H
+#define BOBBIN_GRAPH_STRUCTURE_H
 
 #include "job/parts.h"
 #include "os/cpu.h"
