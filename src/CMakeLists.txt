@@ -57,13 +57,17 @@ bobbin_add_objects(bobbin_objects)
 
 # With the initial-exec model, a thread-local variable costs no call and spills no register. But a
 # module that uses it must fit all of its thread-local data into the few bytes that glibc reserves
-# for dlopen, and musl reserves none. That suits libbobbin.so and executables, but not a plug-in
-# that contains Bobbin. So libbobbin.a has the general model, libbobbin_exe.a has the fast one, and
-# bobbin::bobbin chooses by the type of the target that is being linked.
+# for dlopen, and musl reserves none. That suits libbobbin.so, but not a plug-in that contains
+# Bobbin, so libbobbin.a has the general model. libbobbin_exe.a has the fastest, local-exec, which
+# works only in an executable. bobbin::bobbin chooses by the type of the target being linked.
 check_symbol_exists(__GLIBC__ stdlib.h BOBBIN_HAS_GLIBC)
 if(BOBBIN_HAS_GLIBC)
     target_compile_options(bobbin_objects PRIVATE $<$<COMPILE_LANGUAGE:C>:-ftls-model=initial-exec>)
-    bobbin_add_library(bobbin_static_exe STATIC bobbin_objects static_exe)
+    bobbin_add_objects(bobbin_exe_objects)
+    set_target_properties(bobbin_exe_objects PROPERTIES
+        POSITION_INDEPENDENT_CODE OFF EXPORT_COMPILE_COMMANDS OFF)
+    target_compile_options(bobbin_exe_objects PRIVATE $<$<COMPILE_LANGUAGE:C>:-fPIE>)
+    bobbin_add_library(bobbin_static_exe STATIC bobbin_exe_objects static_exe)
     set_target_properties(bobbin_static_exe PROPERTIES OUTPUT_NAME bobbin_exe)
     bobbin_add_objects(bobbin_general_objects)
     set_target_properties(bobbin_general_objects PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
