@@ -47,6 +47,7 @@ public:
     explicit outgoing(const T &value) : copy_(new (std::nothrow) T(value)) {
     }
     explicit outgoing(T &&value)
+        // NOLINTNEXTLINE(clang-analyzer-cplusplus.Move): an unsent item has been moved back
         : copy_(new (std::nothrow) T(std::move(value))), source_(std::addressof(value)) {
     }
     void *item() noexcept {

@@ -126,6 +126,7 @@ bobbin_result encode_value([[maybe_unused]] bobbin_pool *pool, T &value) noexcep
             return encode_failure(copy ? BOBBIN_NO_MEMORY : copy.code(), copy.exception());
         encoded.value.ptr = *copy;
     } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
+        // NOLINTNEXTLINE(bugprone-signed-char-misuse): it is a number, and keeps its sign
         encoded.value.i = static_cast<std::int64_t>(value);
     } else if constexpr (std::is_floating_point_v<T>) {
         encoded.value.d = static_cast<double>(value);

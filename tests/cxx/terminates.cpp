@@ -5,6 +5,7 @@
 #include <string_view>
 
 static void stop_under_noexcept(bobbin::loop &loop) {
+    // NOLINTNEXTLINE(bugprone-exception-escape): that is what is being tested
     const auto coroutine = loop.start([]() noexcept { bobbin::yield(); });
 }
 

@@ -8,7 +8,7 @@
 
 static void use_budget(void) {
     testing_clock_freeze();
-    use_loop((bobbin_loop_options){.frame_budget = BUDGET, .stack_size = 64 * 1024});
+    use_loop((bobbin_loop_options){.frame_budget = BUDGET, .stack_size = (size_t)64 * 1024});
 }
 
 static void spend(double budgets) {
@@ -218,8 +218,8 @@ static bobbin_result resolve_both(void *second) {
 /* With the budget spent, each frame takes in only a slice of the crowd's mail. */
 TEST(the_wake_of_a_high_coroutine_does_not_wait_behind_a_backlog_of_mail) {
     testing_clock_freeze();
-    use_loop(
-        (bobbin_loop_options){.frame_budget = BUDGET, .fixed_step = DT, .stack_size = 64 * 1024});
+    use_loop((bobbin_loop_options){
+        .frame_budget = BUDGET, .fixed_step = DT, .stack_size = (size_t)64 * 1024});
     awaited = promise();
     for (int i = 0; i < CROWD; i++)
         bobbin_release(start(await_in_crowd, number(i)));
@@ -245,7 +245,7 @@ TEST(the_wake_of_a_high_coroutine_does_not_wait_behind_a_backlog_of_mail) {
 }
 
 TEST(a_tiny_budget_still_works_through_a_crowd_of_alarms) {
-    use_loop((bobbin_loop_options){.frame_budget = 1e-300, .stack_size = 64 * 1024});
+    use_loop((bobbin_loop_options){.frame_budget = 1e-300, .stack_size = (size_t)64 * 1024});
     resumed = 0;
     for (int i = 0; i < CROWD; i++)
         bobbin_release(start(sleep_in_crowd, NULL));
@@ -334,7 +334,7 @@ TEST(a_deadlock_is_still_reported_behind_many_newer_coroutines) {
     bobbin_release(bobbin_start(world.loop, wait_for_ever, NULL, WITH(.group = owner)));
     for (int i = 0; i < CROWD; i++)
         bobbin_release(
-            bobbin_start(world.loop, wait_for_ever, NULL, WITH(.stack_size = 64 * 1024)));
+            bobbin_start(world.loop, wait_for_ever, NULL, WITH(.stack_size = (size_t)64 * 1024)));
     assert_misuse(bobbin_await(owner).status, BOBBIN_DEADLOCK);
     bobbin_cancel(owner);
     assert_ends(owner, BOBBIN_CANCELLED);

@@ -100,6 +100,7 @@ static void use_burst(struct slab_cache *cache, struct object **seen, uint64_t *
     const unsigned size = 1 + engine_random(MOST_OBJECTS);
     for (unsigned index = 0; index < size; index++) {
         struct object *object = objects[index] = slab_allocate(cache);
+        require(object);
         const uint64_t word = load_relaxed(&object->head.first_word);
         require(!object->is_in_use && word >= FIRST_WORD);
         for (unsigned earlier = 0; earlier < *count; earlier++)

@@ -52,7 +52,7 @@ static void put_coordinate_value(const struct row *row, enum ply_type type, doub
 
 /* A double has too few digits for it. */
 static void print_wide_integer(const struct row *row, enum ply_type type, const char *at) {
-    union ply_scalar scalar;
+    union ply_scalar scalar = {.u64 = 0};
     char text[NUMBER_ROOM];
     ply_copy((char *)&scalar, at, type, row->job->table->source->swap);
     if (type == PLY_INT64)
