@@ -19,7 +19,8 @@ static void read_numbers(const char *at, double *numbers, size_t count) {
 static void splats_follow_a_scale_and_a_rotation(void **state) {
     (void)state;
     struct file splat = text(START POINTS(1) SPLAT_PROPERTIES END "1 0 0 0 -3 -3 1 0 0 0\n");
-    struct request request = {.edits = {XYZ(10, 10, 10), XYZ(0, 0, 90)}, TO_ASCII};
+    struct request request = {.edits = {.scale = XYZ(10, 10, 10), .rotate = XYZ(0, 0, 90)},
+                              TO_ASCII};
     assert_string_equal(body_of(written(splat, request)),
                         "0 10 0 2.3025851 -0.69741493 -0.69741493 0.70710677 0 0 0.70710677\n");
     /* A mirror in x acts on a Gaussian as half a turn about x. */
@@ -68,7 +69,8 @@ static void a_splat_has_the_same_colour_from_the_transformed_direction(void **st
     double before[55], after[55];
     read_numbers(body_of(splat), before, 55);
     for (int mirror = -1; mirror <= 1; mirror += 2) {
-        struct request request = {.edits = {XYZ(1, mirror, 1), XYZ(20, -75, 130)}, TO_ASCII};
+        struct request request = {
+            .edits = {.scale = XYZ(1, mirror, 1), .rotate = XYZ(20, -75, 130)}, TO_ASCII};
         read_numbers(body_of(written(splat, request)), after, 55);
         for (int first = 10; first < 55; first += 15)
             assert_close(shade(after + first, vec3_of(after[0], after[1], after[2])),
@@ -78,7 +80,8 @@ static void a_splat_has_the_same_colour_from_the_transformed_direction(void **st
 
 static void values_that_do_not_follow_are_named(void **state) {
     (void)state;
-    struct request turn = {.edits = {XYZ(2, 2, 2), XYZ(0, 0, 90)}, .write = true};
+    struct request turn = {.edits = {.scale = XYZ(2, 2, 2), .rotate = XYZ(0, 0, 90)},
+                           .write = true};
     assert_string_equal(succeed(splat_with_harmonics(2), turn)->untransformed.text,
                         "vertex properties f_rest_0 f_rest_1");
     struct file file = text(START POINTS(
