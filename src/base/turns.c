@@ -368,6 +368,14 @@ unsigned turns_count_program_threads(void) {
     return count;
 }
 
+bool turns_has_ready_thread(void) {
+    struct turn_taker *own = schedule_lock();
+    bool is_ready = false;
+    FOR_EACH_TAKER(taker) is_ready |= taker->state == TAKER_READY;
+    schedule_unlock(own);
+    return is_ready;
+}
+
 struct turn_taker *turns_add(void) {
     struct turn_taker *taker = taker_create();
     if (taker) {

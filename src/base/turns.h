@@ -46,6 +46,8 @@ INTERNAL bool turns_begin(uint32_t seed, turns_stall_fn on_stall);
 INTERNAL void turns_end(void);
 /* How many of the program's own threads are in the schedule. */
 INTERNAL unsigned turns_count_program_threads(void);
+/* Whether a thread of the schedule could take a turn now. */
+INTERNAL bool turns_has_ready_thread(void);
 
 /* A new thread's place in the schedule. Its creator adds it, so that the order does not depend on
  * when the thread starts. NULL if there is no memory. */

@@ -51,8 +51,10 @@ static bool replay_knows_every_thread(unsigned process_threads) {
 static bool replay_report_stall(double seconds) {
     const unsigned threads = os_process_thread_count();
     os_mutex_lock(&replayed.lock);
+    /* The second test comes after the count: a thread may have woken another and then exited. */
     const bool is_stuck =
-        threads ? replay_knows_every_thread(threads) : seconds >= UNCERTAIN_STALL_SECONDS;
+        (threads ? replay_knows_every_thread(threads) : seconds >= UNCERTAIN_STALL_SECONDS) &&
+        !turns_has_ready_thread();
     for (struct hlist_node *link = replayed.first; is_stuck && link; link = link->next) {
         bobbin_pool *pool = pool_of_link(link);
         report(&pool->scheduler.reporter, BOBBIN_DEADLOCK,
