@@ -252,6 +252,7 @@ static struct slab_object *slab_take_segment(struct slab_cache *cache) {
 struct slab_object *slab_refill(struct slab_cache *cache) {
     ASSERT(!cache->free);
     cache->room = SLAB_SPILL;
+    cache->is_large = slab_cache_is_large(cache);
     struct slab_object *chain = slab_pop_chain(cache);
     return chain ? chain : slab_take_segment(cache);
 }

@@ -79,6 +79,7 @@ struct slab_cache {
     struct slab_object *batch;
     const char *freed_lately[SLAB_AHEAD];
     unsigned frees, batch_count;
+    bool is_large; /* as of its last refill */
     struct {
         struct slab *slab, *end;
         size_t index;

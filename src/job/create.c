@@ -13,12 +13,28 @@
 
 static const bobbin_options default_options;
 
-static bool request_has_body(const struct task_request *request) {
-    return request->kind == KIND_JOB || request->kind == KIND_COROUTINE;
+static bool kind_has_body(enum task_kind kind) {
+    return kind == KIND_JOB || kind == KIND_COROUTINE;
 }
 
-static const char *options_error(const struct task_request *request,
-                                 const bobbin_options *options) {
+/* Whether they say only what the task is called, where it belongs and what it follows. One test for
+ * this lets most tasks skip a test for each other option. */
+static bool options_are_basic(const bobbin_options *options) {
+    enum {
+        FLAGS_SIZE = offsetof(bobbin_options, reserved) - offsetof(bobbin_options, stop_returns)
+    };
+    uint64_t delay, timeout, flags;
+    _Static_assert(FLAGS_SIZE == sizeof flags, "the last flags fill one word");
+    memcpy(&delay, &options->delay, sizeof delay);
+    memcpy(&timeout, &options->timeout, sizeof timeout);
+    memcpy(&flags, (const char *)options + offsetof(bobbin_options, stop_returns), sizeof flags);
+    return !(delay | timeout | flags | options->copy | (uintptr_t)options->drop_arg |
+             (uintptr_t)options->drop_result | (unsigned)options->priority | options->blocking |
+             (uintptr_t)options->limit | options->reserved[0] | options->reserved[1]);
+}
+
+static OUT_OF_LINE const char *options_error(enum task_kind kind, uint16_t traits, bool has_arg,
+                                             const bobbin_options *options) {
     if (!IS_ALL_ZERO(options->reserved_flags) || !IS_ALL_ZERO(options->reserved))
         return RESERVED_ERROR;
     if (isnan(options->delay) || isnan(options->timeout))
@@ -27,32 +43,34 @@ static const char *options_error(const struct task_request *request,
         return "there is no such priority";
     if (options->after_count && !options->after)
         return "after_count is set, but after is NULL";
-    if (request->kind != KIND_COROUTINE && (options->stop_returns || options->game_timeout))
+    if (kind != KIND_COROUTINE && (options->stop_returns || options->game_timeout))
         return "stop_returns and game_timeout are for a coroutine";
-    if (options->cancel_previous && !(request->traits & TRAIT_THEN))
+    if (options->cancel_previous && !(traits & TRAIT_THEN))
         return "cancel_previous is for a continuation";
-    if (!request_has_body(request))
+    if (!kind_has_body(kind))
         return options->after_count || options->delay > 0 || options->copy || options->blocking ||
                        options->limit
                    ? "after, delay, copy, blocking and limit are for a task with a body"
                    : NULL;
-    if (options->copy && !request->arg)
+    if (options->copy && !has_arg)
         return "copy is set, but arg is NULL";
-    if (options->blocking && request->kind == KIND_COROUTINE)
+    if (options->blocking && kind == KIND_COROUTINE)
         return "a coroutine cannot be blocking";
     return NULL;
 }
 
-static int request_check(const struct task_request *request, const bobbin_options *options) {
+static int request_check(const struct task_request *request, const bobbin_options *options,
+                         bool are_basic) {
     if (request->reported_status)
         return request->reported_status;
     const char *error = request->error;
     if (!error && !request->pool)
         error = "the pool is NULL";
-    if (!error && request_has_body(request) && !request->fn && !request->then)
+    if (!error && kind_has_body(request->kind) && !request->fn && !request->then)
         error = "the function is NULL";
-    if (!error && options != &default_options)
-        error = options_error(request, options);
+    if (!error && (!are_basic ||
+                   (options->after_count && (!options->after || !kind_has_body(request->kind)))))
+        error = options_error(request->kind, request->traits, request->arg != NULL, options);
     if (error)
         return fail_call(request->pool, BOBBIN_INVALID, request->caller, error);
     if (request->lacks_memory)
@@ -67,9 +85,13 @@ static int request_check(const struct task_request *request, const bobbin_option
 
 static bool task_add_edges(struct task_thread *thread, struct task *task,
                            const struct task_request *request, const bobbin_options *options) {
+    const bool is_continuation = request->traits & TRAIT_THEN;
+    if (!is_continuation && !options->after_count)
+        return true;
+    task->traits |= TRAIT_ATTACHMENTS;
     struct edge **end = &task->edges;
     uint32_t count = 0;
-    if (task->traits & TRAIT_THEN) {
+    if (is_continuation) {
         struct edge *edge = edges_append(thread, task, &end, request->previous);
         if (!edge)
             return false;
@@ -96,29 +118,35 @@ static bool task_add_permit(struct task_thread *thread, struct task *task, bobbi
     return true;
 }
 
-static bool task_add_attachments(struct task_thread *thread, struct task *task,
-                                 const struct task_request *request,
-                                 const bobbin_options *options) {
+static uint16_t options_traits(const bobbin_options *options) {
+    return (uint16_t)((options->blocking ? TRAIT_BLOCKING : 0) |
+                      (options->stop_returns ? TRAIT_STOP_RETURNS : 0) |
+                      (options->cancel_previous ? TRAIT_CANCEL_PREVIOUS : 0));
+}
+
+/* Applies the options that are not basic. False if there is no memory. */
+static OUT_OF_LINE bool task_add_options(struct task_thread *thread, struct task *task,
+                                         const bobbin_options *options) {
+    task->traits |= options_traits(options);
+    task->priority = priority_of(options->priority) & 3U;
     if (options->limit && !task_add_permit(thread, task, options->limit))
         return false;
     const bool has_timer = options->timeout > 0 || (options->delay > 0 && task->kind == KIND_JOB);
-    const bool has_edges = options->after_count || (task->traits & TRAIT_THEN);
-    if (!has_timer && !has_edges && !options->drop_arg && !options->drop_result && !options->copy)
+    if (!has_timer && !options->drop_arg && !options->drop_result && !options->copy)
         return true;
     task->traits |= TRAIT_ATTACHMENTS;
     task->drop_arg = options->drop_arg;
     task->drop_result = options->drop_result;
     if (has_timer) {
-        if (!timers_reserve(&request->pool->timers))
+        if (!timers_reserve(&pool_of(task)->timers))
             return false;
         if (!(task->timers = store_take(thread, STORE_CELL))) {
-            timers_unreserve(&request->pool->timers);
+            timers_unreserve(&pool_of(task)->timers);
             return false;
         }
         *task->timers = (struct task_timers){.delay_seconds = options->delay};
     }
-    return (!has_edges || task_add_edges(thread, task, request, options)) &&
-           (!options->copy || record_copy_arg(thread, task, options->copy));
+    return !options->copy || record_copy_arg(thread, task, options->copy);
 }
 
 /* Counts the task into its parent. BOBBIN_CANCELLED if it was meant for a cancelled group. */
@@ -178,44 +206,33 @@ static RARE void task_unmake(struct task *task) {
         group_leave(parent, 1);
 }
 
-static RARE struct task *request_failed(const struct task_request *request,
-                                        const bobbin_options *options, int status,
-                                        bobbin_task *failure) {
+/* Drops what a failed request handed over, and returns the handle that stands for its failure. */
+static RARE bobbin_task request_fail(void *arg, bobbin_task previous, const bobbin_options *options,
+                                     int status) {
     if (options->drop_arg)
-        callback_run(options->drop_arg, request->arg);
-    handle_release(request->previous);
+        callback_run(options->drop_arg, arg);
+    handle_release(previous);
     for (size_t index = 0; options->take_after && options->after && index < options->after_count;
          index++)
         handle_release(options->after[index]);
-    *failure = handle_ended(status);
-    return NULL;
+    return handle_ended(status);
 }
 
-static uint16_t options_traits(const bobbin_options *options) {
-    return (uint16_t)((options->blocking ? TRAIT_BLOCKING : 0) |
-                      (options->stop_returns ? TRAIT_STOP_RETURNS : 0) |
-                      (options->cancel_previous ? TRAIT_CANCEL_PREVIOUS : 0));
-}
-
-struct task *task_create(const struct task_request *request, bobbin_task *failure) {
-    const bobbin_options *options = request->options ? request->options : &default_options;
-    int status = request_check(request, options);
-    if (UNLIKELY(status))
-        return request_failed(request, options, status, failure);
+/* Sets *made on success. On failure nothing of the task is left. */
+static int request_make_record(const struct task_request *request, const bobbin_options *options,
+                               bool are_basic, struct task **made) {
     struct task_thread *thread = task_thread_in(request->pool);
     struct task *task = store_take(thread, STORE_RECORD);
     if (UNLIKELY(!task))
-        return request_failed(request, options, fail_no_memory(request->pool, request->caller),
-                              failure);
+        return fail_no_memory(request->pool, request->caller);
     struct task *parent = NULL;
-    status = task_find_parent(thread, request, options, &parent);
+    int status = task_find_parent(thread, request, options, &parent);
     record_fill(task, request->kind, request->fn, request->arg, parent);
     task->name = options->name;
     task->created_ms = clock_coarse_ms();
-    task->traits = request->traits | options_traits(options);
+    task->traits = request->traits;
     if (request->then)
         task->then = request->then;
-    task->priority = priority_of(options->priority) & 3U;
     /* A task for a cancelled group is still made, since it must not end before its inputs.
      * task_launch finds BOBBIN_CANCELLED here, and cancels it. */
     store_relaxed(&task->status, (uint32_t)status);
@@ -223,12 +240,26 @@ struct task *task_create(const struct task_request *request, bobbin_task *failur
         status = BOBBIN_OK;
     if (!status && parent)
         status = request_check_inputs(request, options, parent);
-    if (!status && !task_add_attachments(thread, task, request, options))
+    if (!status && !(task_add_edges(thread, task, request, options) &&
+                     (are_basic || task_add_options(thread, task, options))))
         status = fail_no_memory(request->pool, request->caller);
+    if (UNLIKELY(status))
+        task_unmake(task);
+    else
+        *made = task;
+    return status;
+}
+
+struct task *task_create(const struct task_request *request, bobbin_task *failure) {
+    const bobbin_options *options = request->options ? request->options : &default_options;
+    const bool are_basic = options == &default_options || options_are_basic(options);
+    struct task *task = NULL;
+    int status = request_check(request, options, are_basic);
     if (LIKELY(!status))
-        return task;
-    task_unmake(task);
-    return request_failed(request, options, status, failure);
+        status = request_make_record(request, options, are_basic, &task);
+    if (UNLIKELY(status))
+        *failure = request_fail(request->arg, request->previous, options, status);
+    return task;
 }
 
 bobbin_result task_call_then(struct task *task) {

@@ -84,6 +84,13 @@ static void dispatch_in_order(bobbin_loop *loop, struct list *list, bool may_swi
         coroutine_resume(coroutine, may_switch_directly ? list : NULL);
 }
 
+/* With no budget, only a stop can come between two posts of one batch. */
+static void dispatch_posts(bobbin_loop *loop, struct list *posts, bool has_budget) {
+    do {
+        dispatch_post(loop, posts);
+    } while (!has_budget && !list_is_empty(posts) && !load_relaxed(&loop->stops.is_pending));
+}
+
 static void dispatch_one(bobbin_loop *loop, struct batch *batch) {
     const bool has_budget = budget_is_set(&loop->budget);
     if (list_is_empty(&batch->sorted) && !list_is_empty(&batch->unsorted))
@@ -95,7 +102,7 @@ static void dispatch_one(bobbin_loop *loop, struct batch *batch) {
     else if (has_woken)
         dispatch_woken(loop, CONTAINER_OF(list_pop_front(&batch->sorted), struct coroutine, turn));
     else if (!list_is_empty(&batch->posts))
-        dispatch_post(loop, &batch->posts);
+        dispatch_posts(loop, &batch->posts, has_budget);
 }
 
 static bool source_is_high(const struct round *round, const struct source *source) {

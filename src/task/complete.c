@@ -106,7 +106,7 @@ static bool release_must_dispose(const struct task *task, uint64_t state) {
            (task->drop_result || status_is_failure(task_result(task).status));
 }
 
-bool handle_release(bobbin_task handle) {
+OUT_OF_LINE bool handle_release(bobbin_task handle) {
     struct task *task = task_of(handle);
     if (!task)
         return true;
@@ -129,7 +129,15 @@ bool handle_release(bobbin_task handle) {
     return false;
 }
 
+/* The short path is for a task that has other references, or has a body and has not ended. */
 void bobbin_release(bobbin_task task) {
+    struct task *record = task_of(task);
+    uint64_t state = record ? load_acquire(&record->state) : 0;
+    if (state_is_owned(state, task.generation) &&
+        ((state & STATE_REFERENCES) > STATE_REFERENCE ||
+         (state_phase(state) != PHASE_DONE && record->kind <= KIND_COROUTINE)) &&
+        compare_swap(&record->state, &state, state - STATE_REFERENCE))
+        return;
     if (!handle_release(task))
         fail_stale(task, "bobbin_release");
 }
@@ -224,6 +232,7 @@ static void task_drop_attachments(struct task *task) {
 static void waiters_wake(struct hlist_node *newest, bobbin_result result,
                          struct completion_list *completions) {
     struct hlist_node *oldest = NULL;
+
     while (newest) {
         struct hlist_node *older = newest->next;
         newest->next = oldest;
@@ -238,7 +247,8 @@ static void waiters_wake(struct hlist_node *newest, bobbin_result result,
 }
 
 /* Steps 4 to 6. */
-static void task_notify(struct task *task, uint64_t state, struct completion_list *completions) {
+HOT_INLINE void task_notify(struct task *task, uint64_t state,
+                            struct completion_list *completions) {
     ASSERT(task_phase(task) == PHASE_DONE && task_is_locked(task));
     const bobbin_result result = result_for_c(task_result(task));
     struct task *parent = task_parent(task);
@@ -248,7 +258,11 @@ static void task_notify(struct task *task, uint64_t state, struct completion_lis
     task->edges = NULL;
     if (state & STATE_LINKED)
         group_unlink(task);
-    task_unlock(task, state);
+    /* No other thread can reach a task that has ended and has no references. */
+    if (state & STATE_REFERENCES)
+        task_unlock(task, state);
+    else
+        task_dispose(task, state);
     edges_free(edges);
     waiters_wake(waiters, result, completions);
     if (parent)

@@ -47,7 +47,7 @@ static inline void store_give(void *object, enum store_class which) {
     struct slab_cache *own = thread ? &thread->caches[which] : NULL;
     const bool is_home = own && slab_of(object)->home == own;
     slab_free(own, object);
-    if (is_home)
+    if (is_home && own->is_large)
         slab_note_freed(own, (struct slab_object *)object);
 }
 
