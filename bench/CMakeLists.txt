@@ -6,18 +6,19 @@ add_library(bench_catalog STATIC
 target_include_directories(bench_catalog PUBLIC .)
 
 add_library(bench_harness STATIC
-    harness/fixture.c harness/latency.c harness/main.c harness/measure.c harness/placement.c
-    harness/support.c)
+    harness/fixture.c harness/graphs.c harness/latency.c harness/main.c harness/measure.c
+    harness/placement.c harness/support.c)
 target_link_libraries(bench_harness PUBLIC bench_catalog Threads::Threads)
 # The work lands at another address in each peer's program. Aligned, it runs at the same speed.
-set_source_files_properties(harness/fixture.c PROPERTIES COMPILE_OPTIONS -falign-functions=64)
+set_source_files_properties(harness/fixture.c harness/graphs.c
+    PROPERTIES COMPILE_OPTIONS -falign-functions=64)
 
 include(peers/Peers.cmake)
 
 add_library(bench_driver STATIC
-    driver/curves.c driver/format.c driver/headline.c driver/html.c driver/json.c driver/markdown.c
-    driver/options.c driver/process.c driver/results.c driver/rounds.c driver/save.c driver/table.c
-    driver/verdict.c)
+    driver/comparison.c driver/curves.c driver/format.c driver/headline.c driver/html.c
+    driver/json.c driver/markdown.c driver/options.c driver/process.c driver/results.c
+    driver/rounds.c driver/save.c driver/summary.c driver/table.c driver/verdict.c)
 target_link_libraries(bench_driver PUBLIC bench_catalog PRIVATE bobbin::bobbin PkgConfig::YAJL m)
 string(REPLACE "GNU" "GCC" compiler
     "${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION} ${bench_flags}")

@@ -2,8 +2,6 @@
 #ifndef BENCH_CATALOG_CONTENDER_H
 #define BENCH_CATALOG_CONTENDER_H
 
-#include <stdbool.h>
-
 enum contender {
     CONTENDER_BOBBIN,
     CONTENDER_BASELINE, /* Bobbin again, set up as the workload's baseline says */
@@ -13,6 +11,8 @@ enum contender {
     CONTENDER_PTHREADPOOL,
     CONTENDER_LIBUV,
     CONTENDER_BOOST,
+    CONTENDER_RAYON,
+    CONTENDER_TASKFLOW,
     CONTENDER_MUTEX_QUEUE,
     CONTENDER_PTHREADS,
     CONTENDER_SERIAL,
@@ -29,13 +29,8 @@ enum {
     SET_PTHREADS = 1 << CONTENDER_PTHREADS,
     SET_SERIAL = 1 << CONTENDER_SERIAL,
     SET_PEERS = SET_TBB | SET_OPENMP | 1 << CONTENDER_PTHREADPOOL | SET_LIBUV | SET_BOOST |
-                1 << CONTENDER_MUTEX_QUEUE,
+                1 << CONTENDER_RAYON | 1 << CONTENDER_TASKFLOW | 1 << CONTENDER_MUTEX_QUEUE,
 };
-
-/* These are run at one thread count, which stands for every other. */
-static inline bool has_one_thread_count(enum contender contender) {
-    return contender == CONTENDER_SERIAL || contender == CONTENDER_BASELINE;
-}
 
 struct contender_info {
     const char *key;     /* in JSON */

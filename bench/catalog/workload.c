@@ -18,6 +18,8 @@ static const struct metric metrics[METHOD_KINDS][MOST_METRICS + 1] = {
                        [MEMORY_KEPT] = {"kept", "kept afterwards", UNIT_PERCENT}},
     [METHOD_INSTRUCTIONS] = {{"instructions", "instructions", UNIT_COUNT}},
     [METHOD_EVENT_COST] = {{"time", "added time", UNIT_NANOSECONDS}},
+    [METHOD_WORST_TICK] = {[TICK_WORST] = {"worst", "longest", UNIT_NANOSECONDS},
+                           [TICK_MEDIAN] = {"p50", "median", UNIT_NANOSECONDS}},
 };
 
 const struct workload *workload_named(const char *name) {

@@ -19,14 +19,18 @@ enum kind {
     KIND_LOOP_WITH_GRAIN,
     KIND_NESTED_LOOP,
     KIND_REDUCE,
+    KIND_SCAN,
     KIND_SORT,
     KIND_LATENCY,
     KIND_WAVEFRONT,
+    KIND_GRAPH,
     KIND_ROUND_TRIP,
     KIND_GUARD,
     KIND_CHANNEL,
     KIND_TICK,
     KIND_START,
+    KIND_COROUTINE_BURST,
+    KIND_BUDGETED_TICKS,
     KIND_GENERATOR,
     KIND_SLEEPERS,
     KIND_EMPTY_TICK,
@@ -55,8 +59,11 @@ enum input {
     INPUT_SLOW_ITEMS,
     INPUT_FRAME,
     INPUT_SUM,
+    INPUT_SCAN,
     INPUT_KEYS,
     INPUT_GRID,
+    INPUT_GRID_GRAPH,
+    INPUT_STAGES,
     INPUT_SEQUENCE,
     INPUT_TICKS,
 };
@@ -69,6 +76,7 @@ enum method {
     METHOD_MEMORY,
     METHOD_INSTRUCTIONS,
     METHOD_EVENT_COST,
+    METHOD_WORST_TICK,
     METHOD_KINDS
 };
 
@@ -82,6 +90,7 @@ struct metric {
 };
 enum { LATENCY_P50, LATENCY_P90, LATENCY_P99 };
 enum { MEMORY_EACH, MEMORY_KEPT };
+enum { TICK_WORST, TICK_MEDIAN };
 
 enum sweep {
     SWEEP_THREADS, /* each count of running threads that the user asks for */
@@ -110,7 +119,22 @@ struct target {
     unsigned metric;
 };
 
+/* What a workload stands for in a user's program. Published results are grouped by this. */
+enum use {
+    USE_JOBS,
+    USE_RECURSION,
+    USE_ARRAYS,
+    USE_GRAPHS,
+    USE_FRAMES,
+    USE_COROUTINES,
+    USE_SHARING,
+    USE_FEATURES,
+    USE_MANY_WORKERS,
+    USE_COUNT
+};
+
 struct workload {
+    enum use use;
     const char *name, *title;
     const char *per; /* what one operation is */
     enum kind kind;
@@ -125,7 +149,7 @@ struct workload {
         enum kind kind;
         const char *label;
     } baseline;
-    const char *headline; /* its label in the headline chart, if it is there */
+    const char *headline; /* its label in the chart and the summary, if it is there */
     struct target targets[MOST_TARGETS];
 };
 

@@ -81,7 +81,7 @@ static void put_axes(FILE *out, const struct chart *chart) {
 
 static void put_curve(FILE *out, const struct chart *chart, enum contender contender) {
     const char *colour = contenders[contender].colour;
-    const bool is_limit = has_one_thread_count(contender);
+    const bool is_limit = has_one_thread_count(chart->result->workload, contender);
     double last_x = 0, last_y = 0;
     for (unsigned column = 0; column < chart->columns; column++) {
         const double value = value_at(chart, contender, column);

@@ -1,19 +1,11 @@
 /* The headline chart: Bobbin beside the fastest peer, on workloads that the catalog names
  * beforehand, so a loss shows as plainly as a win. */
+#include "driver/comparison.h"
 #include "driver/output.h"
-#include "driver/verdict.h"
 
 #include <math.h>
 
 enum { WIDTH = 760, TOP = 58, ROW_HEIGHT = 42, FOOT = 28, BARS_LEFT = 262, BARS_WIDTH = 260 };
-
-/* Against the fastest of all peers, whichever the workload's own target names. */
-static bool headline_of(const struct result *result, struct verdict *verdict) {
-    struct target target = result->workload->targets[0];
-    target.rivals = SET_PEERS;
-    *verdict = judge(result, &target, false);
-    return result->workload->headline && verdict->bobbin && verdict->rival;
-}
 
 static void put_bar(FILE *out, const struct series *series, double longest, int y) {
     const double time = series->figures[0].median, width = fmax(2, BARS_WIDTH * time / longest);
@@ -26,27 +18,26 @@ static void put_bar(FILE *out, const struct series *series, double longest, int 
             quantity_text(time, UNIT_NANOSECONDS).chars);
 }
 
-static void put_row(FILE *out, const struct workload *workload, struct verdict verdict, int y) {
+static void put_row(FILE *out, const struct workload *workload, struct comparison row, int y) {
     fprintf(out,
             "<text x=\"16\" y=\"%d\">%s</text>"
             "<text x=\"16\" y=\"%d\" font-size=\"11\" fill=\"#57606a\">per %s, %s</text>\n",
             y + 12, workload->headline, y + 26, workload->per,
-            threads_text(workload, verdict.bobbin->threads).chars);
-    const double longest =
-        fmax(verdict.bobbin->figures[0].median, verdict.rival->figures[0].median);
-    put_bar(out, verdict.bobbin, longest, y);
-    put_bar(out, verdict.rival, longest, y + 15);
+            threads_text(workload, row.bobbin->threads).chars);
+    const double longest = fmax(row.bobbin->figures[0].median, row.other->figures[0].median);
+    put_bar(out, row.bobbin, longest, y);
+    put_bar(out, row.other, longest, y + 15);
     fprintf(out,
             "<text x=\"%d\" y=\"%d\" text-anchor=\"end\" font-size=\"16\" font-weight=\"600\">"
-            "%.*f×</text>\n",
-            WIDTH - 16, y + 19, verdict.speed < 2 ? 2 : 1, verdict.speed);
+            "%s×</text>\n",
+            WIDTH - 16, y + 19, ratio_text(row.ratio).chars);
 }
 
 void write_headline_chart(FILE *out, const struct session *session) {
-    struct verdict verdict;
+    struct comparison row;
     int bottom = TOP;
     for (size_t i = 0; i < session->result_count; i++)
-        bottom += headline_of(&session->results[i], &verdict) ? ROW_HEIGHT : 0;
+        bottom += compare_headline(&session->results[i], &row) ? ROW_HEIGHT : 0;
 
     /* It has a background of its own, so it can be read on a dark page too. */
     fprintf(out,
@@ -69,8 +60,8 @@ void write_headline_chart(FILE *out, const struct session *session) {
     fputs("</text></g>\n", out);
     int y = TOP;
     for (size_t i = 0; i < session->result_count; i++) {
-        if (headline_of(&session->results[i], &verdict)) {
-            put_row(out, session->results[i].workload, verdict, y);
+        if (compare_headline(&session->results[i], &row)) {
+            put_row(out, session->results[i].workload, row, y);
             y += ROW_HEIGHT;
         }
     }

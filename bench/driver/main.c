@@ -10,8 +10,9 @@ static bool save_all(const struct options *options, const struct session *sessio
     const bool report = !options->report || save(options->report, false, write_html, session);
     const bool chart =
         !options->chart || save(options->chart, false, write_headline_chart, session);
+    const bool summary = !options->summary || save(options->summary, true, write_summary, session);
     return (!options->markdown || save(options->markdown, true, write_markdown, session)) &&
-           report && chart;
+           report && chart && summary;
 }
 
 static bool complain_of_failures(const struct result *result) {

@@ -1,23 +1,72 @@
-/* The results as Markdown: a line for each target, then the scheduler's counts. */
+/* The results as Markdown: a row for each workload, grouped by use, then the scheduler's counts. */
+#include "driver/comparison.h"
 #include "driver/output.h"
-#include "driver/verdict.h"
 
-static void put_target(FILE *out, const struct result *result, unsigned index, bool smoke) {
+static const char *const headings[USE_COUNT] = {
+    [USE_JOBS] = "Independent jobs",
+    [USE_RECURSION] = "Recursion",
+    [USE_ARRAYS] = "Loops, sums and sorts",
+    [USE_GRAPHS] = "Jobs that depend on each other",
+    [USE_FRAMES] = "Frames and latency",
+    [USE_COROUTINES] = "Coroutines",
+    [USE_SHARING] = "Shared state",
+    [USE_FEATURES] = "What Bobbin's features cost",
+    [USE_MANY_WORKERS] = "More workers than CPUs",
+};
+
+/* The main figure, and after it the last one, such as a latency's 99th percentile. */
+static void put_figures(FILE *out, const struct result *result, const struct series *series) {
     const struct workload *workload = result->workload;
-    const struct target *target = &workload->targets[index];
-    const struct verdict verdict = judge(result, target, smoke);
-    fputs("| ", out);
-    if (index == 0)
-        fprintf(out, "%s (`%s`), per %s", workload->title, workload->name, workload->per);
-    fprintf(out, " | %s | ",
-            verdict.bobbin ? figure_text(result, verdict.bobbin, target->metric).chars : "");
-    if (verdict.rival)
-        fprintf(out, "%s: %s", series_label(result, verdict.rival),
-                figure_text(result, verdict.rival, target->metric).chars);
-    const char *emphasis = verdict.standing == STANDING_MISSED ? "**" : "";
-    fprintf(out, " | %s | %s | %s%s%s |\n", target->rivals ? verdict.finding.chars : "",
-            target_text(workload, target).chars, emphasis, standing_words[verdict.standing],
-            emphasis);
+    const unsigned last = workload_metric_count(workload) - 1;
+    fputs(figure_text(result, series, 0).chars, out);
+    if (workload->method == METHOD_INSTRUCTIONS)
+        fputs(" instructions", out);
+    if (last > 0 && workload->method != METHOD_TIME_AND_COUNTS) {
+        const struct metric *metric = &workload_metrics(workload)[last];
+        fprintf(out, " (%s: %s)", metric->label,
+                quantity_text(series->figures[last].median, metric->unit).chars);
+    }
+}
+
+static void put_other(FILE *out, const struct result *result, struct comparison row) {
+    const bool is_baseline = row.other->contender == CONTENDER_BASELINE;
+    const char *emphasis = !is_baseline && is_behind(row) ? "**" : "";
+    fprintf(out, "%s%s: ", is_baseline ? "Bobbin, " : "", series_label(result, row.other));
+    put_figures(out, result, row.other);
+    fprintf(out, " | %s%s×%s | %s |\n", emphasis, ratio_text(row.ratio).chars, emphasis,
+            spread_text(row).chars);
+}
+
+static void put_row(FILE *out, const struct result *result) {
+    const struct workload *workload = result->workload;
+    const struct comparison row = compare(result);
+    fprintf(out, "| %s (`%s`), per %s | %u | ", workload->title, workload->name, workload->per,
+            compared_threads(result));
+    if (!row.bobbin) {
+        fputs("not measured | | | |\n", out);
+        return;
+    }
+    put_figures(out, result, row.bobbin);
+    fputs(" | ", out);
+    if (row.other)
+        put_other(out, result, row);
+    else
+        fputs("none measured | | |\n", out);
+}
+
+static void put_group(FILE *out, const struct session *session, enum use use) {
+    unsigned rows = 0;
+    for (size_t i = 0; i < session->result_count; i++) {
+        if (session->results[i].workload->use != use)
+            continue;
+        if (rows++ == 0)
+            fprintf(out,
+                    "\n### %s\n\n| workload | threads | Bobbin | %s | ratio | spread |\n"
+                    "|---|--:|--:|---|--:|--:|\n",
+                    headings[use],
+                    use == USE_FEATURES || use == USE_MANY_WORKERS ? "against" : "fastest other");
+        put_row(out, &session->results[i]);
+    }
 }
 
 static void put_counts(FILE *out, const struct result *result) {
@@ -48,15 +97,13 @@ void write_markdown(FILE *out, const struct session *session) {
         put_markup(out, lines[i].chars);
         fputc('\n', out);
     }
-    fprintf(out,
-            "\n%s.\n\n| workload | Bobbin | against | result | target | verdict |\n"
-            "|---|--:|---|---|---|---|\n",
-            score_text(session).chars);
-    const struct result *const end = session->results + session->result_count;
-    for (const struct result *result = session->results; result != end; result++)
-        for (unsigned i = 0; i < workload_target_count(result->workload); i++)
-            put_target(out, result, i, session->options.smoke);
-    for (const struct result *result = session->results; result != end; result++)
-        if (result->workload->method == METHOD_TIME_AND_COUNTS)
-            put_counts(out, result);
+    fputs("\nThe ratio is the other's figure divided by Bobbin's, so above 1 Bobbin is faster.\n"
+          "Losses to another library are in bold. The spread is the lowest and the highest ratio\n"
+          "between any round of one and any round of the other; if it includes 1, they overlap.\n",
+          out);
+    for (enum use use = 0; use < USE_COUNT; use++)
+        put_group(out, session, use);
+    for (size_t i = 0; i < session->result_count; i++)
+        if (session->results[i].workload->method == METHOD_TIME_AND_COUNTS)
+            put_counts(out, &session->results[i]);
 }

@@ -25,6 +25,7 @@ static const char help[] =
     "  --report FILE    write a self-contained HTML page\n"
     "  --markdown FILE  write Markdown tables; in an existing file, between its\n"
     "                   <!-- bobbin-bench begin --> and <!-- bobbin-bench end -->\n"
+    "  --summary FILE   write a short Markdown table of the headline results, likewise\n"
     "  --chart FILE     write an SVG chart of the headline results\n"
     "  -h, --help       show this\n"
     "  -V, --version    show the version\n\n"
@@ -123,6 +124,9 @@ static void take_option(struct options *options, int option, const char *word) {
     case 'm':
         options->markdown = optarg;
         break;
+    case 'u':
+        options->summary = optarg;
+        break;
     case 'c':
         options->chart = optarg;
         break;
@@ -145,19 +149,13 @@ static void take_option(struct options *options, int option, const char *word) {
 
 struct options options_parse(int argc, char **argv) {
     static const struct option known[] = {
-        {"filter", required_argument, NULL, 'f'},
-        {"threads", required_argument, NULL, 't'},
-        {"rounds", required_argument, NULL, 'n'},
-        {"seconds", required_argument, NULL, 's'},
-        {"report", required_argument, NULL, 'r'},
-        {"markdown", required_argument, NULL, 'm'},
-        {"chart", required_argument, NULL, 'c'},
-        {"smoke", no_argument, NULL, 'k'},
-        {"json", no_argument, NULL, 'j'},
-        {"list", no_argument, NULL, 'l'},
-        {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'V'},
-        {NULL, 0, NULL, 0},
+        {"filter", required_argument, NULL, 'f'},  {"threads", required_argument, NULL, 't'},
+        {"rounds", required_argument, NULL, 'n'},  {"seconds", required_argument, NULL, 's'},
+        {"report", required_argument, NULL, 'r'},  {"markdown", required_argument, NULL, 'm'},
+        {"summary", required_argument, NULL, 'u'}, {"chart", required_argument, NULL, 'c'},
+        {"smoke", no_argument, NULL, 'k'},         {"json", no_argument, NULL, 'j'},
+        {"list", no_argument, NULL, 'l'},          {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'V'},       {NULL, 0, NULL, 0},
     };
     struct options options = {.rounds = 5, .seconds = 0.03};
     for (int word = 1, option; (option = getopt_long(argc, argv, "+:hV", known, NULL)) != -1;) {

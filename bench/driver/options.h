@@ -14,7 +14,7 @@ struct options {
     bool rounds_given; /* then slow workloads get them all too */
     double seconds;
     bool smoke, json, list;
-    const char *report, *markdown, *chart;
+    const char *report, *markdown, *summary, *chart;
 };
 
 /* Exits on --help, --version and bad usage. */

@@ -12,6 +12,7 @@ void table_list(FILE *out, const struct workload *workload);
 typedef void (*writer)(FILE *out, const struct session *session);
 void write_json(FILE *out, const struct session *session);
 void write_markdown(FILE *out, const struct session *session);
+void write_summary(FILE *out, const struct session *session);
 void write_html(FILE *out, const struct session *session);
 void write_headline_chart(FILE *out, const struct session *session);
 

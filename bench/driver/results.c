@@ -49,12 +49,17 @@ void session_setting(const struct session *session, struct text lines[SETTING_LI
                              session->options.rounds);
 }
 
+bool has_one_thread_count(const struct workload *workload, enum contender contender) {
+    return contender == CONTENDER_SERIAL ||
+           (contender == CONTENDER_BASELINE && workload->sweep == SWEEP_WORKERS);
+}
+
 const struct series *result_series(const struct result *result, enum contender contender,
                                    unsigned threads) {
     for (size_t i = 0; i < result->series_count; i++) {
         const struct series *series = &result->series[i];
         if (series->contender == contender && series->outcome == OUTCOME_MEASURED &&
-            (has_one_thread_count(contender) || series->threads == threads))
+            (has_one_thread_count(result->workload, contender) || series->threads == threads))
             return series;
     }
     return NULL;

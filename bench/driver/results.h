@@ -52,6 +52,8 @@ struct machine machine_describe(void);
 enum { SETTING_LINES = 4 };
 void session_setting(const struct session *session, struct text lines[SETTING_LINES]);
 
+/* Whether the contender is run at one thread count, which stands for every other. */
+bool has_one_thread_count(const struct workload *workload, enum contender contender);
 /* The measured series that stands for this contender at that many threads, or NULL. */
 const struct series *result_series(const struct result *result, enum contender contender,
                                    unsigned threads);

@@ -1,6 +1,7 @@
 /* Decides who runs a workload and in which order. Contenders take turns, a process at a time, and
  * each round begins with a different one, so that a machine's drift falls on all of them alike. */
 #include "catalog/number.h"
+#include "driver/comparison.h"
 #include "driver/run.h"
 
 #include <string.h>
@@ -58,14 +59,15 @@ static bool bears_on_a_target(const struct workload *workload, const struct seri
         const bool is_rival = target->rivals >> series->contender & 1;
         if (series->threads == target->threads
                 ? is_rival || series->contender == CONTENDER_BOBBIN
-                : is_rival && has_one_thread_count(series->contender))
+                : is_rival && has_one_thread_count(workload, series->contender))
             return true;
     }
     return false;
 }
 
-static bool wants_a_round(const struct options *options, const struct workload *workload,
+static bool wants_a_round(const struct options *options, const struct result *result,
                           const struct series *series, double seconds_spent) {
+    const struct workload *workload = result->workload;
     if (series->outcome != OUTCOME_MEASURED)
         return false;
     if (options->rounds_given || series->rounds == 0)
@@ -73,8 +75,9 @@ static bool wants_a_round(const struct options *options, const struct workload *
     /* Counts of bytes and of instructions do not vary as times do. */
     if (workload->method == METHOD_MEMORY || workload->method == METHOD_INSTRUCTIONS)
         return false;
-    return series->rounds < FEWEST_ROUNDS ||
-           (seconds_spent < SLOW_SERIES_SECONDS && bears_on_a_target(workload, series));
+    const bool is_compared =
+        series->threads == compared_threads(result) || bears_on_a_target(workload, series);
+    return series->rounds < FEWEST_ROUNDS || (seconds_spent < SLOW_SERIES_SECONDS && is_compared);
 }
 
 static void summarize(struct series *series) {
@@ -92,7 +95,7 @@ struct result run_workload(const struct options *options, const struct workload 
     for (unsigned round = 0; round < options->rounds; round++) {
         for (size_t turn = 0; turn < result.series_count; turn++) {
             const size_t i = (round + turn) % result.series_count;
-            if (!wants_a_round(options, workload, &result.series[i], spent[i]))
+            if (!wants_a_round(options, &result, &result.series[i], spent[i]))
                 continue;
             const double start = seconds_now();
             run_round(options, workload, &result.series[i]);

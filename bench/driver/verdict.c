@@ -3,13 +3,13 @@
 
 const char *const standing_words[STANDINGS] = {"met", "missed", "not judged"};
 
-static const struct series *best_rival(const struct result *result, const struct target *target) {
+const struct series *best_rival(const struct result *result, unsigned rivals, unsigned threads,
+                                unsigned metric) {
     const struct series *best = NULL;
     for (enum contender contender = 0; contender < CONTENDER_COUNT; contender++) {
-        const struct series *series = result_series(result, contender, target->threads);
-        if (series && (target->rivals >> contender & 1) &&
-            (!best ||
-             series->figures[target->metric].median < best->figures[target->metric].median))
+        const struct series *series = result_series(result, contender, threads);
+        if (series && (rivals >> contender & 1) &&
+            (!best || series->figures[metric].median < best->figures[metric].median))
             best = series;
     }
     return best;
@@ -41,7 +41,7 @@ struct verdict judge(const struct result *result, const struct target *target, b
     struct verdict verdict = {
         .standing = STANDING_UNJUDGED,
         .bobbin = result_series(result, CONTENDER_BOBBIN, target->threads),
-        .rival = best_rival(result, target),
+        .rival = best_rival(result, target->rivals, target->threads, target->metric),
     };
     if (!verdict.bobbin || (target->rivals && !verdict.rival)) {
         verdict.finding = text_of("no figure for %s", verdict.bobbin ? "a rival" : "Bobbin");

@@ -14,6 +14,9 @@ struct verdict {
     struct text finding;                 /* "2.41× the speed" */
 };
 
+/* The measured series with the least `metric` among the set of contenders `rivals`, or NULL. */
+const struct series *best_rival(const struct result *result, unsigned rivals, unsigned threads,
+                                unsigned metric);
 struct verdict judge(const struct result *result, const struct target *target, bool smoke);
 /* "3× the speed of the best peer, at 2 threads" */
 struct text target_text(const struct workload *workload, const struct target *target);

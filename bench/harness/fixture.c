@@ -5,13 +5,11 @@
 enum {
     COARSE_STEPS = 500000,
     HEAVY_ITEM_STEPS = 32,
-    SHORT_WORK_NS = 5000, /* a frame has 200 of these */
     SLOW_ITEM_NS = 10000000,
     BURST_PAUSE_NS = 500000,
 };
 
 static float *addends, *sums;
-static uint64_t *grid;
 static uint64_t keys_sum;
 
 uint64_t sequence_next(uint64_t digest, uint64_t item) {
@@ -138,7 +136,46 @@ static struct fixture floats_for(void (*body)(size_t begin, size_t end)) {
     return (struct fixture){.operations = 1, .data_is_right = each_was_added};
 }
 
-/* ---- Sorting, graphs and streams ---- */
+/* ---- Scans, sorting and streams ---- */
+
+uint32_t sum_terms(size_t begin, size_t end) {
+    uint32_t sum = 0;
+    for (size_t i = begin; i < end; i++)
+        sum += trial.terms[i];
+    return sum;
+}
+
+uint32_t write_prefix_sums(size_t begin, size_t end, uint32_t sum) {
+    for (size_t i = begin; i < end; i++)
+        trial.prefix_sums[i] = sum += trial.terms[i];
+    return sum;
+}
+
+uint64_t take_last_prefix_sum(void) {
+    const uint32_t sum = trial.prefix_sums[trial.size - 1];
+    trial.prefix_sums[trial.size - 1] = 0;
+    return sum;
+}
+
+static bool prefix_sums_are_right(size_t runs) {
+    (void)runs;
+    uint32_t sum = 0;
+    for (size_t i = 0; i + 1 < trial.size; i++) {
+        sum += trial.terms[i];
+        if (trial.prefix_sums[i] != sum)
+            return false;
+    }
+    return true;
+}
+
+static struct fixture terms_to_scan(void) {
+    uint32_t *terms = allocate(trial.size, sizeof *terms);
+    for (size_t i = 0; i < trial.size; i++)
+        terms[i] = (uint32_t)(i % 7 + 1);
+    trial.terms = terms;
+    trial.prefix_sums = allocate(trial.size, sizeof *trial.prefix_sums);
+    return (struct fixture){sum_terms(0, trial.size), 1, NULL, prefix_sums_are_right};
+}
 
 static int compare_keys(const void *a, const void *b, void *arg) {
     (void)arg;
@@ -161,22 +198,6 @@ static bool keys_are_sorted(size_t runs) {
         sum += trial.keys[i];
     }
     return sum == keys_sum;
-}
-
-/* The first cell changes with each run, so a cell that runs early reads a wrong value, not last
- * run's right one. Taking it out again at the far corner gives the same answer every time. */
-void grid_cell(size_t row, size_t column) {
-    const size_t side = trial.size;
-    uint64_t *cell = &grid[row * side + column];
-    if (cell == grid) {
-        grid[0] += 2 * side;
-        return;
-    }
-    const uint64_t above = row ? *(cell - side) : UINT64_MAX;
-    const uint64_t left = column ? cell[-1] : UINT64_MAX;
-    *cell = (above < left ? above : left) + 1;
-    if (row == side - 1 && column == side - 1)
-        tally_add(*cell - grid[0]);
 }
 
 static uint64_t digest_of_sequence(void) {
@@ -212,13 +233,18 @@ struct fixture fixture_create(void) {
         return floats_for(add_for_a_frame);
     case INPUT_SUM:
         return floats_for(NULL);
+    case INPUT_SCAN:
+        return terms_to_scan();
     case INPUT_KEYS:
         trial.keys = allocate(trial.size, sizeof *trial.keys);
         trial.compare = compare_keys;
         return (struct fixture){0, 1, shuffle_keys, keys_are_sorted};
     case INPUT_GRID:
-        grid = allocate(trial.size * trial.size, sizeof *grid);
-        return (struct fixture){.answer = 2 * (trial.size - 1), .operations = size * size};
+        return grid_fixture();
+    case INPUT_GRID_GRAPH:
+        return grid_graph();
+    case INPUT_STAGES:
+        return stages_graph();
     case INPUT_SEQUENCE:
         return (struct fixture){.answer = digest_of_sequence(), .operations = size};
     case INPUT_TICKS:

@@ -13,6 +13,12 @@ struct fixture {
 
 /* Makes the trial's input. */
 struct fixture fixture_create(void);
+/* The inputs that are graphs. grid_graph is grid_fixture with the nodes and edges listed. */
+struct fixture grid_fixture(void);
+struct fixture grid_graph(void);
+struct fixture stages_graph(void);
+
+enum { SHORT_WORK_NS = 5000 }; /* a frame has 200 of these */
 
 struct effort {
     double seconds; /* of timed runs */
@@ -32,6 +38,5 @@ void spread_threads(void);
 uint64_t tally_take(void);
 double process_cpu_nanoseconds(void);
 void sleep_until(uint64_t nanoseconds);
-void spin_for(uint64_t nanoseconds);
 
 #endif

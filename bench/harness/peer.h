@@ -12,6 +12,10 @@ extern "C" {
 
 #include "catalog/workload.h"
 
+struct edge {
+    uint32_t before, after;
+};
+
 /* A process runs one workload, so there is one of these. */
 struct trial {
     const struct workload *workload;
@@ -22,6 +26,12 @@ struct trial {
     void (*body)(size_t begin, size_t end);
     const float *addends; /* with `sums`, the data of `body`, for a loop that is to be inlined */
     float *sums;
+    const uint32_t *terms; /* with `prefix_sums`, the data of a scan */
+    uint32_t *prefix_sums;
+    /* A graph, whose node i calls job(i). Every edge leads to a higher index, and only node 0 has
+     * no edge to it. */
+    size_t node_count, edge_count;
+    const struct edge *edges;
     uint64_t *keys;
     int (*compare)(const void *a, const void *b, void *arg);
     double metrics[MOST_METRICS];
@@ -57,6 +67,10 @@ enum {
 
 void tally_add(uint64_t value); /* to a counter of the calling thread's own */
 uint64_t sum_floats(size_t begin, size_t end);
+uint32_t sum_terms(size_t begin, size_t end);
+/* `sum` is that of the terms before `begin`. Returns that of the terms before `end`. */
+uint32_t write_prefix_sums(size_t begin, size_t end, uint32_t sum);
+uint64_t take_last_prefix_sum(void);       /* a scan's answer; clears it for the next run */
 void grid_cell(size_t row, size_t column); /* needs the cells above it and to its left */
 uint64_t sequence_next(uint64_t digest, uint64_t item);
 
@@ -79,6 +93,7 @@ void latency_arrived(void);
 /* Calls `body` with 0 to count - 1, each on a thread of its own; 0 runs on the caller's. */
 void on_threads(unsigned count, void (*body)(unsigned index));
 uint64_t nanoseconds_now(void);
+void spin_for(uint64_t nanoseconds);
 void *allocate(size_t count, size_t size); /* zeroed; never NULL */
 __attribute__((noreturn)) void give_up(const char *why);
 __attribute__((noreturn)) void skip(const char *why);
@@ -89,6 +104,11 @@ static inline void require(bool condition, const char *otherwise) {
 }
 
 #ifdef __cplusplus
+}
+
+// An entry with nothing to prepare. C++17 has no designated initializers.
+constexpr entry way(kind what, uint64_t (*run)(), const char *const *idioms = nullptr) {
+    return {what, run, idioms, nullptr, nullptr};
 }
 #endif
 

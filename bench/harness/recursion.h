@@ -36,18 +36,22 @@ struct queens_call {
 
 static inline void queens_forking(void *argument) {
     struct queens_call *call = (struct queens_call *)argument;
-    while (call->choices && !(call->choices & (call->choices - 1))) {
-        call->free_columns &= ~call->choices;
-        call->rising = (call->rising | call->choices) << 1;
-        call->falling = (call->falling | call->choices) >> 1;
-        call->choices = call->free_columns & ~(call->rising | call->falling);
+    /* In locals, because copying the struct just after writing its fields stalls the load. */
+    uint32_t free_columns = call->free_columns, rising = call->rising, falling = call->falling;
+    uint32_t choices = call->choices;
+    while (choices && !(choices & (choices - 1))) {
+        free_columns &= ~choices;
+        rising = (rising | choices) << 1;
+        falling = (falling | choices) >> 1;
+        choices = free_columns & ~(rising | falling);
     }
-    call->solutions = call->free_columns == 0;
-    if (!call->choices)
+    if (!choices) {
+        call->solutions = free_columns == 0;
         return;
-    struct queens_call lowest = *call, others = *call;
-    others.choices &= others.choices - 1;
-    lowest.choices ^= others.choices;
+    }
+    const uint32_t rest = choices & (choices - 1);
+    struct queens_call lowest = {free_columns, rising, falling, choices ^ rest, 0};
+    struct queens_call others = {free_columns, rising, falling, rest, 0};
     fork_join(queens_forking, &lowest, &others);
     call->solutions = lowest.solutions + others.solutions;
 }

@@ -41,11 +41,31 @@ void start_yielders() {
     run_tick();
 }
 
-void stop_yielders() {
-    stopping = true;
+void join_all() {
     for (boost::fibers::fiber &fiber : fibers)
         fiber.join();
     fibers.clear();
+}
+
+void stop_yielders() {
+    stopping = true;
+    join_all();
+}
+
+// Round robin: every fiber has started before the first one finishes.
+uint64_t run_burst() {
+    for (size_t i = 0; i < trial.size; i++) {
+        fibers.emplace_back(std::allocator_arg, *stacks, [] {
+            boost::this_fiber::yield();
+            steps++;
+        });
+    }
+    join_all();
+    return take_steps();
+}
+
+void warm_stacks() {
+    run_burst();
 }
 
 const char *const launches[] = {"launch::dispatch", "launch::post", nullptr};
@@ -93,6 +113,7 @@ void host(void (*measure)()) {
 constexpr entry entries[] = {
     {KIND_TICK, run_tick, nullptr, start_yielders, stop_yielders},
     {KIND_START, run_start, launches, nullptr, nullptr},
+    {KIND_COROUTINE_BURST, run_burst, nullptr, warm_stacks, nullptr},
     {KIND_GENERATOR, run_generator, nullptr, start_generator, stop_generator},
     {KIND_NONE, nullptr, nullptr, nullptr, nullptr},
 };

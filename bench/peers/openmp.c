@@ -77,6 +77,26 @@ static uint64_t run_reduce(void) {
     return sum;
 }
 
+/* Two passes over one block a thread. */
+static uint64_t run_scan(void) {
+    const size_t blocks = trial.threads;
+    uint32_t sums[MOST_THREADS];
+#pragma omp parallel num_threads(trial.threads)
+    {
+#pragma omp for schedule(static)
+        for (size_t i = 0; i < blocks; i++)
+            sums[i] = sum_terms(part_begin(i, blocks), part_begin(i + 1, blocks));
+#pragma omp for schedule(static) nowait
+        for (size_t i = 0; i < blocks; i++) {
+            uint32_t before = 0;
+            for (size_t earlier = 0; earlier < i; earlier++)
+                before += sums[earlier];
+            write_prefix_sums(part_begin(i, blocks), part_begin(i + 1, blocks), before);
+        }
+    }
+    return take_last_prefix_sum();
+}
+
 static uint64_t run_wavefront(void) {
     const size_t stride = trial.size + 1; /* with a margin that no task writes */
     char *marks = allocate(stride, stride);
@@ -122,6 +142,7 @@ static const struct entry entries[] = {
     {KIND_LOOP, .run = run_loop, .idioms = block_idioms},
     {KIND_NESTED_LOOP, .run = run_outer_loop, .idioms = schedules},
     {KIND_REDUCE, .run = run_reduce},
+    {KIND_SCAN, .run = run_scan},
     {KIND_WAVEFRONT, .run = team_run_wavefront},
     {KIND_LATENCY, .run = team_run_latency},
     {.kind = KIND_NONE},

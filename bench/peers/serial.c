@@ -37,6 +37,11 @@ static uint64_t run_reduce(void) {
     return sum_floats(0, trial.size);
 }
 
+static uint64_t run_scan(void) {
+    write_prefix_sums(0, trial.size, 0);
+    return take_last_prefix_sum();
+}
+
 static uint64_t run_sort(void) {
     qsort_r(trial.keys, trial.size, sizeof *trial.keys, trial.compare, NULL);
     return 0;
@@ -46,6 +51,12 @@ static uint64_t run_wavefront(void) {
     for (size_t row = 0; row < trial.size; row++)
         for (size_t column = 0; column < trial.size; column++)
             grid_cell(row, column);
+    return 0;
+}
+
+static uint64_t run_graph(void) {
+    for (size_t node = 0; node < trial.node_count; node++)
+        trial.job(node);
     return 0;
 }
 
@@ -59,8 +70,10 @@ static const struct entry entries[] = {
     {KIND_LOOP, .run = run_loop},
     {KIND_NESTED_LOOP, .run = run_loop},
     {KIND_REDUCE, .run = run_reduce},
+    {KIND_SCAN, .run = run_scan},
     {KIND_SORT, .run = run_sort, .idioms = (const char *const[]){"qsort_r", NULL}},
     {KIND_WAVEFRONT, .run = run_wavefront},
+    {KIND_GRAPH, .run = run_graph},
     {.kind = KIND_NONE},
 };
 

@@ -9,9 +9,11 @@
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/parallel_invoke.h>
 #include <oneapi/tbb/parallel_reduce.h>
+#include <oneapi/tbb/parallel_scan.h>
 #include <oneapi/tbb/parallel_sort.h>
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
+#include <optional>
 
 namespace {
 
@@ -113,6 +115,15 @@ uint64_t run_reduce() {
     });
 }
 
+uint64_t run_scan() {
+    const auto scan = [](const Range &range, uint32_t sum, bool is_final) {
+        return is_final ? write_prefix_sums(range.begin(), range.end(), sum)
+                        : sum + sum_terms(range.begin(), range.end());
+    };
+    tbb::parallel_scan(Range(0, trial.size, 2048), uint32_t{0}, scan, std::plus<>());
+    return take_last_prefix_sum();
+}
+
 uint64_t run_sort() {
     tbb::parallel_sort(trial.keys, trial.keys + trial.size,
                        [compare = trial.compare](const uint64_t &a, const uint64_t &b) {
@@ -127,6 +138,10 @@ uint64_t run_lambda_sort() {
     return 0;
 }
 
+using tbb::flow::continue_msg;
+using PlainNode = tbb::flow::continue_node<continue_msg>;
+using LightNode = tbb::flow::continue_node<continue_msg, tbb::flow::lightweight>;
+
 template <typename Node>
 void build_and_run_wavefront() {
     const size_t side = trial.size;
@@ -134,7 +149,7 @@ void build_and_run_wavefront() {
     std::deque<Node> nodes;
     for (size_t row = 0; row < side; row++) {
         for (size_t column = 0; column < side; column++) {
-            Node &node = nodes.emplace_back(graph, [=](tbb::flow::continue_msg message) noexcept {
+            Node &node = nodes.emplace_back(graph, [=](continue_msg message) noexcept {
                 grid_cell(row, column);
                 return message;
             });
@@ -144,19 +159,60 @@ void build_and_run_wavefront() {
                 tbb::flow::make_edge(nodes[row * side + column - 1], node);
         }
     }
-    nodes.front().try_put(tbb::flow::continue_msg());
+    nodes.front().try_put(continue_msg());
     graph.wait_for_all();
 }
 
 const char *const node_policies[] = {"continue_node", "lightweight continue_node", nullptr};
 
 uint64_t run_wavefront() {
-    using tbb::flow::continue_msg, tbb::flow::continue_node;
     if (trial.idiom == 0)
-        build_and_run_wavefront<continue_node<continue_msg>>();
+        build_and_run_wavefront<PlainNode>();
     else
-        build_and_run_wavefront<continue_node<continue_msg, tbb::flow::lightweight>>();
+        build_and_run_wavefront<LightNode>();
     return 0;
+}
+
+template <typename Node>
+class Graph {
+public:
+    Graph() {
+        for (size_t i = 0; i < trial.node_count; i++) {
+            nodes.emplace_back(graph, [i](continue_msg message) noexcept {
+                trial.job(i);
+                return message;
+            });
+        }
+        for (size_t i = 0; i < trial.edge_count; i++)
+            tbb::flow::make_edge(nodes[trial.edges[i].before], nodes[trial.edges[i].after]);
+    }
+
+    uint64_t run() {
+        nodes.front().try_put(continue_msg());
+        graph.wait_for_all();
+        return 0;
+    }
+
+private:
+    tbb::flow::graph graph;
+    std::deque<Node> nodes;
+};
+
+std::optional<Graph<PlainNode>> plain_graph;
+std::optional<Graph<LightNode>> light_graph;
+
+void build_graphs() {
+    plain_graph.emplace();
+    light_graph.emplace();
+}
+
+uint64_t run_graph() {
+    return trial.idiom == 0 ? plain_graph->run() : light_graph->run();
+}
+
+void destroy_graphs() {
+    plain_graph.reset();
+    light_graph.reset();
 }
 
 uint64_t run_channel() {
@@ -194,10 +250,6 @@ void host(void (*measure)()) {
     shared = nullptr;
 }
 
-constexpr entry way(kind what, uint64_t (*run)(), const char *const *idioms = nullptr) {
-    return {what, run, idioms, nullptr, nullptr};
-}
-
 constexpr entry entries[] = {
     way(KIND_JOBS, run_jobs),
     way(KIND_COARSE_JOBS, run_jobs),
@@ -209,9 +261,11 @@ constexpr entry entries[] = {
     way(KIND_LOOP, run_loop, partitioners),
     way(KIND_NESTED_LOOP, run_nested_loop, nestings),
     way(KIND_REDUCE, run_reduce, partitioners),
+    way(KIND_SCAN, run_scan),
     way(KIND_SORT, run_sort),
     way(KIND_LAMBDA_SORT, run_lambda_sort),
     way(KIND_WAVEFRONT, run_wavefront, node_policies),
+    {KIND_GRAPH, run_graph, node_policies, build_graphs, destroy_graphs},
     way(KIND_CHANNEL, run_channel),
     way(KIND_LATENCY, run_latency, ways_to_post),
     way(KIND_NONE, nullptr),

@@ -1,27 +1,13 @@
 # Runs every workload on every peer with tiny input, and checks each form of output.
-file(REMOVE_RECURSE ${WORK})
-file(MAKE_DIRECTORY ${WORK})
+include(${CMAKE_CURRENT_LIST_DIR}/expect.cmake)
 
-# Runs the command, which must exit with `status` and print something that matches `pattern`.
-function(expect status pattern)
-    execute_process(COMMAND ${ARGN} WORKING_DIRECTORY ${WORK}
-        RESULT_VARIABLE actual OUTPUT_VARIABLE output ERROR_VARIABLE errors)
-    if(NOT actual STREQUAL status OR NOT "${output}${errors}" MATCHES "${pattern}")
-        message(FATAL_ERROR "${ARGN}: wanted ${status} and /${pattern}/, got ${actual}:\n${errors}")
-    endif()
-    set(output "${output}" PARENT_SCOPE)
-endfunction()
-
-function(expect_file name pattern)
-    file(READ ${WORK}/${name} text)
-    if(NOT text MATCHES "${pattern}")
-        message(FATAL_ERROR "${name} does not match /${pattern}/")
-    endif()
-endfunction()
-
-file(WRITE ${WORK}/page.md
-    "above\n<!-- bobbin-bench begin -->\nstale\n<!-- bobbin-bench end -->\nbelow\n")
-expect(0 "" ${BENCH} --smoke --json --report report.html --markdown page.md --chart chart.svg)
+foreach(page page.md summary.md)
+    file(WRITE ${WORK}/${page}
+        "above\n<!-- bobbin-bench begin -->\nstale\n<!-- bobbin-bench end -->\nbelow\n")
+endforeach()
+expect(0 "" ${BENCH} --smoke --json --report report.html --markdown page.md --summary summary.md
+    --chart chart.svg)
+file(READ ${WORK}/page.md page)
 string(JSON workloads GET "${output}" workloads)
 string(JSON count LENGTH "${workloads}")
 math(EXPR last "${count} - 1")
@@ -35,9 +21,14 @@ foreach(index RANGE ${last})
         message(FATAL_ERROR "a smoke test judged ${name}")
     endif()
     expect_file(report.html "<section id=\"${name}\">")
-    expect_file(page.md "`${name}`")
+    string(REGEX MATCHALL "\n\\|[^\n]*`${name}`" rows "${page}")
+    list(LENGTH rows row_count)
+    if(NOT row_count EQUAL 1)
+        message(FATAL_ERROR "page.md has ${row_count} rows for ${name}")
+    endif()
 endforeach()
 expect_file(page.md "^above\n<!-- bobbin-bench begin -->\n[^<]*<!-- bobbin-bench end -->\nbelow\n$")
+expect_file(summary.md "^above\n<[^<]*\n\\| A million tiny jobs \\| 2 \\|[^<]*<[^<]*\nbelow\n$")
 expect_file(chart.svg "^<svg .*A million tiny jobs.*</svg>\n$")
 
 expect(0 "guard: .*3 threads +Bobbin|3 threads +Bobbin.*guard: " ${BENCH} --smoke
@@ -52,6 +43,6 @@ file(WRITE ${WORK}/notes.md "my own text\n")
 expect(1 "notes.md: it lacks the lines" ${BENCH} --markdown notes.md)
 expect_file(notes.md "^my own text\n$")
 
-foreach(workload jobs loop-1e3 sort wavefront)
+foreach(workload jobs loop-1e3 scan sort wavefront graph-wavefront graph-frame)
     expect(1 "wrong result" ${WRONG_PEER} ${workload} --smoke --runs 2)
 endforeach()

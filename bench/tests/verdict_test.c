@@ -47,6 +47,14 @@ static void the_rival_is_the_best_named_peer_at_the_same_thread_count(void **sta
     assert_int_equal(standing_of("jobs", 0, series, 4), STANDING_MET);
 }
 
+static void a_baseline_that_scales_is_taken_at_the_same_thread_count(void **state) {
+    (void)state;
+    struct series series[] = {TIMED(BOBBIN, 1, 100), TIMED(BASELINE, 1, 100), TIMED(BOBBIN, 2, 100),
+                              TIMED(BASELINE, 2, 50)};
+    assert_int_equal(standing_of("cxx-job", 0, series, 4), STANDING_MET);
+    assert_int_equal(standing_of("cxx-job", 1, series, 4), STANDING_MISSED);
+}
+
 static void a_target_without_both_figures_is_not_judged(void **state) {
     (void)state;
     struct series series[] = {TIMED(BOBBIN, 2, 1), TIMED(TBB, 2, 90)};
@@ -68,6 +76,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_kind_of_goal_turns_at_its_line),
         cmocka_unit_test(the_rival_is_the_best_named_peer_at_the_same_thread_count),
+        cmocka_unit_test(a_baseline_that_scales_is_taken_at_the_same_thread_count),
         cmocka_unit_test(a_target_without_both_figures_is_not_judged),
         cmocka_unit_test(figures_have_three_digits_and_a_fitting_unit),
     };

@@ -1,4 +1,5 @@
 /* Bobbin's coroutines and generators, on their default guarded stacks. */
+#include "catalog/number.h"
 #include "peers/bobbin/runs.h"
 
 #include <stdio.h>
@@ -6,7 +7,8 @@
 #include <string.h>
 
 #define FRAME_SECONDS (1.0 / 64)
-enum { KIB_NEEDED_A_COROUTINE = 8, FRAMES_TO_SETTLE = 640 };
+#define BUDGET_SECONDS 0.002
+enum { KIB_NEEDED_A_COROUTINE = 8, FRAMES_TO_SETTLE = 640, STEP_NS = 1000, STEPS_EACH = 3 };
 
 static bobbin_loop *loop;
 static uint64_t steps;
@@ -14,6 +16,11 @@ static bool stopping;
 
 void open_loop(void) {
     loop = bobbin_loop_create(pool, NULL);
+    require(loop != NULL, "cannot create the loop");
+}
+
+void open_budgeted_loop(void) {
+    loop = bobbin_loop_create(pool, &(bobbin_loop_options){.frame_budget = BUDGET_SECONDS});
     require(loop != NULL, "cannot create the loop");
 }
 
@@ -43,14 +50,21 @@ static double kib_in(const char *path, const char *field) {
     return kib;
 }
 
-static void start_all(bobbin_fn body) {
+static void skip_without_memory(void) {
     if (kib_in("/proc/meminfo", "MemAvailable:") < (double)trial.size * KIB_NEEDED_A_COROUTINE)
         skip("too little memory is free");
+}
+
+static void skip_without_stack(bobbin_task coroutine) {
+    if (bobbin_peek(coroutine).status == BOBBIN_NO_MEMORY)
+        skip("no room for that many guarded stacks (before Linux 6.13, raise vm.max_map_count)");
+}
+
+static void start_all(bobbin_fn body) {
+    skip_without_memory();
     for (size_t i = 0; i < trial.size; i++) {
         const bobbin_task task = bobbin_start(loop, body, NULL, NULL);
-        if (bobbin_peek(task).status == BOBBIN_NO_MEMORY)
-            skip(
-                "no room for that many guarded stacks (before Linux 6.13, raise vm.max_map_count)");
+        skip_without_stack(task);
         bobbin_release(task);
     }
     require(bobbin_loop_count(loop) == trial.size, "some coroutines are not alive");
@@ -103,6 +117,76 @@ uint64_t run_start(void) {
     for (size_t i = 0; i < trial.size; i++)
         await_ok(bobbin_start(loop, step_once, NULL, NULL));
     return take_steps();
+}
+
+static bobbin_result step_next_frame(void *unused) {
+    bobbin_yield();
+    return step_once(unused);
+}
+
+/* The first burst maps the stacks, and is not timed. */
+void warm_stacks(void) {
+    open_loop();
+    start_all(step_next_frame);
+    run_tick();
+}
+
+uint64_t run_burst(void) {
+    for (size_t i = 0; i < trial.size; i++)
+        bobbin_release(bobbin_start(loop, step_next_frame, NULL, NULL));
+    return run_tick();
+}
+
+static void count_stop(void *unused) {
+    (void)unused;
+    tally_add(1);
+}
+
+static bobbin_result work_until_stopped(void *unused) {
+    require_ok(bobbin_defer(count_stop, unused));
+    do {
+        spin_for(STEP_NS);
+        steps++;
+    } while (bobbin_yield() == BOBBIN_OK);
+    give_up("a yield failed");
+}
+
+static double timed_tick(void) {
+    const uint64_t start = nanoseconds_now();
+    require_ok(bobbin_loop_tick(loop, FRAME_SECONDS));
+    const double taken = (double)(nanoseconds_now() - start);
+    if (taken > trial.metrics[TICK_WORST])
+        trial.metrics[TICK_WORST] = taken;
+    return taken;
+}
+
+/* Every tick is timed: those that start the coroutines, resume them, unwind them after a
+ * cancellation, and give back their stacks. The median is of those with coroutines alive. */
+uint64_t run_budgeted_ticks(void) {
+    skip_without_memory();
+    const bobbin_options options = {.group = bobbin_group(pool, NULL)};
+    for (size_t i = 0; i < trial.size; i++)
+        bobbin_release(bobbin_post(loop, work_until_stopped, NULL, &options));
+
+    const size_t most_ticks = (STEPS_EACH + 1) * trial.size;
+    double *ticks = allocate(most_ticks, sizeof *ticks);
+    size_t count = 0;
+    while (bobbin_loop_count(loop) > 0) {
+        require(count < most_ticks, "a tick made no progress");
+        ticks[count++] = timed_tick();
+        if (steps >= STEPS_EACH * trial.size) {
+            take_steps();
+            bobbin_cancel(options.group);
+        }
+    }
+    trial.metrics[TICK_MEDIAN] = quantile(ticks, count, 0.5);
+    free(ticks);
+    for (int i = 0; i < FRAMES_TO_SETTLE; i++)
+        timed_tick();
+    bobbin_close(options.group);
+    skip_without_stack(options.group);
+    bobbin_release(options.group);
+    return 0;
 }
 
 static bobbin_result make_result(void *index) {

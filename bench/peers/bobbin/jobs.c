@@ -56,13 +56,16 @@ static bobbin_result one_cell(void *argument) {
     return bobbin_ok();
 }
 
-/* `latest` holds each column's newest cell, after one empty handle for the left edge. As in a flow
- * graph, nothing runs until all is built: the first cell follows a promise. */
+const char *const wavefront_starts[] = {"run once it is built", "run as it is built", NULL};
+
+/* `latest` holds each column's newest cell, after one empty handle for the left edge. In the first
+ * idiom, the first cell follows a promise. */
 uint64_t run_wavefront(void) {
     const size_t side = trial.size;
     bobbin_task *latest = allocate(side + 1, sizeof *latest);
     const bobbin_task built = bobbin_promise(pool, NULL);
-    latest[1] = bobbin_retain(built);
+    if (trial.idiom == 0)
+        latest[1] = bobbin_retain(built);
     bobbin_options options = {.after_count = 2};
     for (size_t row = 0; row < side; row++) {
         for (size_t column = 0; column < side; column++) {
@@ -78,6 +81,27 @@ uint64_t run_wavefront(void) {
     for (size_t column = side; column > 0; column--)
         await_ok(latest[column]);
     free(latest);
+    return 0;
+}
+
+static bobbin_graph *graph;
+
+void build_graph(void) {
+    graph = bobbin_graph_create(pool);
+    require(graph != NULL, "cannot create the graph");
+    for (size_t i = 0; i < trial.node_count; i++)
+        require(bobbin_graph_add(graph, NULL, one_job, (void *)i) >= 0, "cannot add a node");
+    for (size_t i = 0; i < trial.edge_count; i++)
+        require_ok(
+            bobbin_graph_order(graph, (int)trial.edges[i].before, (int)trial.edges[i].after));
+}
+
+void destroy_graph(void) {
+    bobbin_graph_destroy(graph);
+}
+
+uint64_t run_graph(void) {
+    await_ok(bobbin_graph_run(graph, NULL));
     return 0;
 }
 

@@ -53,6 +53,22 @@ uint64_t run_reduce(void) {
     return sum;
 }
 
+static void fold_terms(void *unused, size_t begin, size_t end, void *partial) {
+    (void)unused;
+    *(uint64_t *)partial += sum_terms(begin, end);
+}
+
+static void emit(void *unused, size_t begin, size_t end, const void *before) {
+    (void)unused;
+    write_prefix_sums(begin, end, (uint32_t)(*(const uint64_t *)before));
+}
+
+uint64_t run_scan(void) {
+    uint64_t sum = 0;
+    require_ok(bobbin_scan(pool, trial.size, 0, &sum, sizeof sum, fold_terms, merge, emit, NULL));
+    return take_last_prefix_sum();
+}
+
 uint64_t run_sort(void) {
     require_ok(bobbin_sort(pool, trial.keys, trial.size, sizeof *trial.keys, trial.compare, NULL));
     return 0;

@@ -24,7 +24,11 @@ uint64_t run_jobs(void);
 uint64_t run_jobs_from_four(void);
 uint64_t run_jobs_one_by_one(void);
 uint64_t run_fib_handles(void);
+extern const char *const wavefront_starts[];
 uint64_t run_wavefront(void);
+void build_graph(void);
+void destroy_graph(void);
+uint64_t run_graph(void);
 uint64_t run_latency(void);
 
 /* loops.c */
@@ -33,6 +37,7 @@ uint64_t run_loop(void);
 uint64_t run_loop_with_grain(void);
 uint64_t run_nested_loop(void);
 uint64_t run_reduce(void);
+uint64_t run_scan(void);
 uint64_t run_sort(void);
 
 /* sharing.c */
@@ -41,12 +46,16 @@ uint64_t run_channel(void);
 
 /* coroutines.c */
 void open_loop(void);
+void open_budgeted_loop(void);
 void close_loop(void);
 void start_yielders(void);
 void start_sleepers(void);
 uint64_t run_tick(void);
 uint64_t run_idle_ticks(void);
 uint64_t run_start(void);
+void warm_stacks(void);
+uint64_t run_burst(void);
+uint64_t run_budgeted_ticks(void);
 uint64_t run_round_trip(void);
 uint64_t run_live_coroutines(void);
 void start_generator(void);
