@@ -1,7 +1,8 @@
 # One program for each peer that is installed. Leaves their file names in bench_programs, their
 # names and versions in bench_peers, and the flags that all of them get in bench_flags.
 set(BOBBIN_BENCH_WITHOUT "" CACHE STRING
-    "Peers to leave out of bobbin-bench: any of tbb;gcc-openmp;llvm-openmp;pthreadpool;libuv;boost")
+    "Peers to leave out of bobbin-bench: any of \
+tbb;gcc-openmp;llvm-openmp;pthreadpool;libuv;boost;rayon;taskflow")
 
 set(peers_folder ${CMAKE_CURRENT_BINARY_DIR}/peers)
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
@@ -94,6 +95,16 @@ pkg_check_modules(BENCH_UV QUIET IMPORTED_TARGET libuv)
 if(BENCH_UV_FOUND AND NOT libuv IN_LIST BOBBIN_BENCH_WITHOUT)
     bench_add_peer(libuv SOURCES peers/libuv.c LIBRARIES PkgConfig::BENCH_UV
         AS "libuv ${BENCH_UV_VERSION}")
+endif()
+
+include(${CMAKE_CURRENT_LIST_DIR}/rayon/Rayon.cmake)
+
+find_package(Taskflow 4 QUIET CONFIG)
+if(Taskflow_FOUND AND cxx_std_20 IN_LIST CMAKE_CXX_COMPILE_FEATURES
+        AND NOT taskflow IN_LIST BOBBIN_BENCH_WITHOUT)
+    bench_add_peer(taskflow SOURCES peers/taskflow.cpp LIBRARIES Taskflow::Taskflow
+        AS "Taskflow ${Taskflow_VERSION}")
+    target_compile_features(bench_peer_taskflow PRIVATE cxx_std_20)
 endif()
 
 list(JOIN bench_peers ", " found)
