@@ -7,11 +7,12 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <time.h>
 #include <unistd.h>
 
 /* Ends the thread's wait. It is ignored by default, so taking it from others changes nothing. */
 #define NUDGE SIGURG
+
+enum { GRACE_SECONDS = 2 };
 
 static pthread_t receiver;
 static atomic_bool finishing;
@@ -54,6 +55,16 @@ static void die_if_signalled(void) {
     _exit(128 + number); /* a container's first process is deaf to default actions */
 }
 
+static void *nudge_after_grace(void *unused) {
+    sleep(GRACE_SECONDS);
+    pthread_kill(receiver, NUDGE);
+    return unused;
+}
+
+static void do_nothing(int number) {
+    (void)number;
+}
+
 static void *await_signals(void *unused) {
     (void)unused;
     int number;
@@ -64,8 +75,9 @@ static void *await_signals(void *unused) {
     interrupt_raise(number);
     /* A job stuck in a write to a stalled pipe never sees the cancel. Allow the rest a moment, or
      * until the user insists. */
-    const struct timespec grace = {.tv_sec = 2};
-    sigtimedwait(&handled, NULL, &grace);
+    pthread_t timer; /* macOS has no sigtimedwait */
+    if (pthread_create(&timer, NULL, nudge_after_grace, NULL) == 0)
+        sigwait(&handled, &number);
     die_if_signalled();
     return NULL;
 }
@@ -85,6 +97,8 @@ int interrupt_install(void) {
             sigaddset(&handled, numbers[i]);
     }
     pthread_sigmask(SIG_BLOCK, &handled, NULL);
+    /* POSIX lets a system discard an ignored signal even while it is blocked. */
+    signal(NUDGE, do_nothing);
     return pthread_create(&receiver, NULL, await_signals, NULL);
 }
 

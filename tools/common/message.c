@@ -11,7 +11,7 @@
 #define ERASE_TO_END "\033[K"
 
 static char command[32] = "bobbin";
-static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool status_shown;
 
 void message_set_subcommand(const char *name) {
@@ -30,11 +30,15 @@ void message_show_status(const char *text) {
     pthread_mutex_unlock(&lock);
 }
 
-void message_clear_status(void) {
-    pthread_mutex_lock(&lock);
+static void clear_status_locked(void) {
     if (status_shown)
         fputs("\r" ERASE_TO_END, stderr);
     status_shown = false;
+}
+
+void message_clear_status(void) {
+    pthread_mutex_lock(&lock);
+    clear_status_locked();
     fflush(stderr);
     pthread_mutex_unlock(&lock);
 }
@@ -44,7 +48,7 @@ PRINTF_LIKE(2, 0) static void write_line(const char *prefix, const char *format,
     if (vasprintf(&text, format, list) < 0)
         text = NULL;
     pthread_mutex_lock(&lock);
-    message_clear_status();
+    clear_status_locked();
     if (prefix)
         fprintf(stderr, "%s: ", prefix);
     escape_terminal(stderr, text ? text : "out of memory");

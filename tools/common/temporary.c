@@ -2,23 +2,33 @@
  * Invariant: outside the lock, a temporary file exists exactly while it is on the list. */
 #include "common/temporary.h"
 
+#include "common/portable.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/queue.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct temporary {
-    LIST_ENTRY(temporary) link;
+    struct temporary *next, **link; /* *link points to this one */
     char path[];
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static LIST_HEAD(, temporary) files = LIST_HEAD_INITIALIZER(files);
+static struct temporary *files;
 static unsigned long serial;
+
+static void remember(struct temporary *file) {
+    file->next = files;
+    file->link = &files;
+    if (files)
+        files->link = &file->next;
+    files = file;
+}
 
 /* The name leaves out the target's, which may already be as long as a name can be. mkstemp would
  * ignore the umask and the folder's default permissions. */
@@ -39,27 +49,37 @@ int temporary_create(const char *target, mode_t mode, struct temporary **file, i
     if (error) {
         free(made);
     } else {
-        LIST_INSERT_HEAD(&files, made, link);
+        remember(made);
         *file = made;
     }
     pthread_mutex_unlock(&lock);
     return error;
 }
 
+/* Fails with EEXIST if `to` exists, with no moment at which another process could create it. */
+static int rename_exclusively(const char *from, const char *to) {
+#if defined(USES_LINUX_CALLS) && defined(RENAME_NOREPLACE)
+    return renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE);
+#else
+    return link(from, to) == 0 ? unlink(from) : -1;
+#endif
+}
+
 static int rename_if_absent(const char *from, const char *to) {
-    if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0)
+    if (rename_exclusively(from, to) == 0)
         return 0;
-    if (errno != EINVAL && errno != ENOSYS)
-        return -1;
-    /* NFS and some FUSE file systems lack the flag. */
-    if (faccessat(AT_FDCWD, to, F_OK, AT_SYMLINK_NOFOLLOW) != 0)
+    /* NFS lacks the flag, and FAT has no links. Any other cause makes the rename fail too. */
+    struct stat existing;
+    if (errno != EEXIST && lstat(to, &existing) != 0)
         return rename(from, to);
     errno = EEXIST;
     return -1;
 }
 
 static void forget_and_unlock(struct temporary *file) {
-    LIST_REMOVE(file, link);
+    *file->link = file->next;
+    if (file->next)
+        file->next->link = file->link;
     pthread_mutex_unlock(&lock);
     free(file);
 }
@@ -82,6 +102,6 @@ void temporary_remove(struct temporary *file) {
 
 void temporary_remove_all(void) {
     pthread_mutex_lock(&lock);
-    for (struct temporary *file = LIST_FIRST(&files); file; file = LIST_NEXT(file, link))
+    for (struct temporary *file = files; file; file = file->next)
         unlink(file->path);
 }

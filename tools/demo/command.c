@@ -14,6 +14,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
 
 enum { DEFAULT_VERTICES = 8000000, MOST_VERTICES = 200000000, OPTION_VERTICES = 256 };
 

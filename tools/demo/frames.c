@@ -2,8 +2,8 @@
 #include "demo/frames.h"
 
 #include "common/interrupt.h"
+#include "common/portable.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <time.h>
@@ -24,9 +24,8 @@ static double now(void) {
 }
 
 static void sleep_until(double seconds) {
-    struct timespec time = {(time_t)seconds, (long)((seconds - floor(seconds)) * 1e9)};
-    while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &time, NULL) == EINTR)
-        continue;
+    for (double left; (left = seconds - now()) > 0;)
+        nanosleep(&(struct timespec){(time_t)left, (long)((left - floor(left)) * 1e9)}, NULL);
 }
 
 static bobbin_result scale_job(void *arg) {
@@ -55,7 +54,7 @@ static bobbin_result play(void *arg) {
 static bool record(struct history *history, double seconds) {
     if (history->count == history->capacity) {
         size_t capacity = 2 * history->capacity + 256;
-        double *frames = reallocarray(history->frames, capacity, sizeof *frames);
+        double *frames = reallocate_items(history->frames, capacity, sizeof *frames);
         if (!frames)
             return false;
         history->frames = frames;

@@ -1,4 +1,6 @@
-pkg_check_modules(GZIP_CODECS REQUIRED IMPORTED_TARGET libdeflate zlib)
+if(NOT TARGET PkgConfig::GZIP_CODECS)
+    pkg_check_modules(GZIP_CODECS REQUIRED IMPORTED_TARGET libdeflate zlib)
+endif()
 
 add_library(bobbin_gzip STATIC
     batch.c block.c command.c compress.c decompress.c file.c inputs.c listing.c member.c names.c

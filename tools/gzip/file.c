@@ -3,6 +3,7 @@
 #include "gzip/file.h"
 
 #include "common/message.h"
+#include "common/portable.h"
 #include "common/stream.h"
 #include "gzip/names.h"
 
@@ -32,7 +33,7 @@ static bool refuse(struct gzip_file *file, const char *name, const char *cause) 
 static bool fail(struct gzip_file *file, const char *name, int error) {
     if (error == EEXIST)
         return refuse(file, name, "already exists; -f overwrites it");
-    return refuse(file, name, error == ECANCELED ? NULL : strerror(error));
+    return refuse(file, name, error == ECANCELED ? NULL : describe_error(error).text);
 }
 
 void file_init(struct gzip_file *file, const struct gzip_context *context, const char *path,
@@ -125,9 +126,13 @@ static bool open_output_file(struct gzip_file *file, const struct gzip_settings 
 
 /* With a whole block in the pipe, the process at its other end works while we do. */
 static void widen_if_pipe(int fd) {
+#ifdef USES_LINUX_CALLS
     int size = fcntl(fd, F_GETPIPE_SZ);
     if (size > 0 && size < MEMBER_MOST_PLAIN)
         fcntl(fd, F_SETPIPE_SZ, MEMBER_MOST_PLAIN);
+#else
+    (void)fd;
+#endif
 }
 
 static void report_fault(struct gzip_file *file, struct fault fault) {

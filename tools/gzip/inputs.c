@@ -2,11 +2,13 @@
 #include "gzip/inputs.h"
 
 #include "common/message.h"
+#include "common/portable.h"
 #include "gzip/names.h"
 
 #include <bobbin.h>
+#include <dirent.h>
 #include <errno.h>
-#include <fts.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -21,7 +23,7 @@ static bool append(struct inputs *inputs, const char *path, const struct stat *s
     const char *name = path ? path : "standard input";
     if (inputs->count == inputs->capacity) {
         size_t capacity = inputs->capacity * 2 + 16;
-        struct input *items = reallocarray(inputs->items, capacity, sizeof *items);
+        struct input *items = reallocate_items(inputs->items, capacity, sizeof *items);
         if (!items)
             return complain(name, ENOMEM);
         inputs->items = items;
@@ -36,30 +38,49 @@ static bool append(struct inputs *inputs, const char *path, const struct stat *s
     return true;
 }
 
-static int by_name(const FTSENT **a, const FTSENT **b) {
-    return strcmp((*a)->fts_name, (*b)->fts_name);
+static int by_name(const struct dirent **a, const struct dirent **b) {
+    return strcmp((*a)->d_name, (*b)->d_name);
 }
 
-static bool add_folder(struct inputs *inputs, const struct gzip_settings *settings, char *path) {
-    char *roots[] = {path, NULL};
-    FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, by_name);
-    if (!walk)
-        return complain(path, errno);
+static int is_member(const struct dirent *entry) {
+    return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
+}
+
+static bool add_folder(struct inputs *inputs, const struct gzip_settings *settings,
+                       const char *folder);
+
+/* Links inside a folder are not followed. */
+static bool add_member(struct inputs *inputs, const struct gzip_settings *settings,
+                       const char *folder, const char *name) {
+    char *path;
+    if (asprintf(&path, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name) < 0)
+        return complain(folder, ENOMEM);
+    struct stat status;
     bool ok = true;
-    while (!bobbin_cancelled()) {
-        errno = 0;
-        const FTSENT *entry = fts_read(walk);
-        if (!entry) {
-            ok &= errno == 0 || complain(path, errno);
-            break;
-        }
-        if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS)
-            ok = complain(entry->fts_path, entry->fts_errno);
-        else if (entry->fts_info == FTS_F &&
-                 name_marks_gzip_file(entry->fts_path, settings->suffix) == settings->decompress)
-            ok &= append(inputs, entry->fts_path, entry->fts_statp);
+    if (lstat(path, &status) != 0)
+        ok = complain(path, errno);
+    else if (S_ISDIR(status.st_mode))
+        ok = add_folder(inputs, settings, path);
+    else if (S_ISREG(status.st_mode) &&
+             name_marks_gzip_file(path, settings->suffix) == settings->decompress)
+        ok = append(inputs, path, &status);
+    free(path);
+    return ok;
+}
+
+static bool add_folder(struct inputs *inputs, const struct gzip_settings *settings,
+                       const char *folder) {
+    struct dirent **members;
+    int count = scandir(folder, &members, is_member, by_name);
+    if (count < 0)
+        return complain(folder, errno);
+    bool ok = true;
+    for (int i = 0; i < count; i++) {
+        if (!bobbin_cancelled())
+            ok &= add_member(inputs, settings, folder, members[i]->d_name);
+        free(members[i]);
     }
-    fts_close(walk);
+    free(members);
     return ok;
 }
 

@@ -3,7 +3,8 @@
  * but takes about twice as long, and libdeflate does not report them. */
 #include "gzip/scan.h"
 
-#include <endian.h>
+#include "common/portable.h"
+
 #include <string.h>
 
 enum { STORED_BLOCK, FIXED_BLOCK, DYNAMIC_BLOCK };
@@ -31,7 +32,7 @@ static uint64_t peek(const struct reader *reader) {
     uint64_t word = 0;
     if (reader->at < reader->end)
         memcpy(&word, reader->bytes + reader->at / 8, sizeof word);
-    return le64toh(word) >> reader->at % 8;
+    return little_endian_64(word) >> reader->at % 8;
 }
 
 static unsigned take(struct reader *reader, unsigned count) {

@@ -11,7 +11,7 @@ foreach(name number detect obj stl ply geometry flaws carry shading check glb ro
     bobbin_add_test(mesh_${name} SOURCES ${name}_test.c LIBRARIES mesh_checks LABELS tools mesh)
 endforeach()
 target_compile_definitions(test_mesh_public_files PRIVATE MESH_FOLDER="${mesh_folder}")
-target_link_options(test_mesh_robustness PRIVATE LINKER:--wrap=reallocarray)
+target_link_options(test_mesh_robustness PRIVATE LINKER:--wrap=reallocate_items)
 foreach(name command materials)
     bobbin_add_test(mesh_${name} SOURCES ${name}_test.c LIBRARIES tool_test_shell LABELS tools mesh)
 endforeach()

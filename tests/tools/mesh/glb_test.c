@@ -1,8 +1,7 @@
 /* The contents of GLB files. tools/dev/checks/gltf has Khronos's validator check their form. */
 #include "checks.h"
+#include "common/portable.h"
 #include "ply_text.h"
-
-#include <endian.h>
 
 #define TO_GLB .target.format = FORMAT_GLB
 
@@ -13,7 +12,7 @@ struct glb {
 static uint32_t word_at(const char *at) {
     uint32_t word;
     memcpy(&word, at, sizeof word);
-    return le32toh(word);
+    return little_endian_32(word);
 }
 
 static struct glb glb_of(const char *input, struct request request) {

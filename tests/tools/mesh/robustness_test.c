@@ -102,11 +102,11 @@ static void damaged_wide_text_is_refused(void **state) {
 
 /* The linker sends the mesh code's allocations here. */
 static atomic_long allocations_left = -1;
-void *__real_reallocarray(void *block, size_t count, size_t size);
-void *__wrap_reallocarray(void *block, size_t count, size_t size);
+void *__real_reallocate_items(void *block, size_t count, size_t size);
+void *__wrap_reallocate_items(void *block, size_t count, size_t size);
 
-void *__wrap_reallocarray(void *block, size_t count, size_t size) {
-    return allocations_left-- == 0 ? NULL : __real_reallocarray(block, count, size);
+void *__wrap_reallocate_items(void *block, size_t count, size_t size) {
+    return allocations_left-- == 0 ? NULL : __real_reallocate_items(block, count, size);
 }
 
 static void check_failing_allocations(struct file input, struct request request) {

@@ -1,9 +1,10 @@
 /* Words the causes of refusals. */
 #include "mesh/base/fault.h"
 
+#include "common/portable.h"
+
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 
 void fault_describe(struct fault *fault, uint64_t line, const char *format, ...) {
     va_list arguments;
@@ -14,6 +15,5 @@ void fault_describe(struct fault *fault, uint64_t line, const char *format, ...)
 }
 
 void fault_describe_errno(struct fault *fault, const char *doing, int error) {
-    char text[128];
-    fault_describe(fault, 0, "%s: %s", doing, strerror_r(error, text, sizeof text));
+    fault_describe(fault, 0, "%s: %s", doing, describe_error(error).text);
 }

@@ -3,7 +3,8 @@
 #ifndef MESH_BASE_NUMBER_PARSE_H
 #define MESH_BASE_NUMBER_PARSE_H
 
-#include <endian.h>
+#include "common/portable.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -27,7 +28,7 @@ static inline bool is_digit(char c) {
 static inline uint64_t digit_values(const char *text) {
     uint64_t word;
     memcpy(&word, text, sizeof word);
-    return le64toh(word) ^ 0x3030303030303030U;
+    return little_endian_64(word) ^ 0x3030303030303030U;
 }
 
 /* Its lowest set bit is the top one of the first byte that is no digit. */

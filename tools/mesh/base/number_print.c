@@ -4,6 +4,7 @@
  * At the sizes that meshes have, that is exact in 128-bit integers. The rest goes to snprintf. */
 #include "mesh/base/number_print.h"
 
+#include "common/portable.h"
 #include "mesh/base/number_parse.h"
 
 #include <math.h>
@@ -124,14 +125,14 @@ static char *print_decimal(char *out, struct decimal decimal) {
 /* A float is passed as the double that equals it. */
 static char *print_real(char *out, double value, bool single) {
     if (isnan(value))
-        return mempcpy(out, "nan", 3);
+        return append_bytes(out, "nan", 3);
     *out = '-';
     out += signbit(value) != 0;
     double magnitude = fabs(value);
     if (magnitude == 0)
-        return mempcpy(out, "0", 1);
+        return append_bytes(out, "0", 1);
     if (isinf(magnitude))
-        return mempcpy(out, "inf", 3);
+        return append_bytes(out, "inf", 3);
 
     uint64_t bits;
     memcpy(&bits, &magnitude, sizeof bits);

@@ -6,9 +6,7 @@
 
 static int name_single_output(struct entries *entries, const struct settings *settings) {
     const char *slash = strrchr(settings->output, '/');
-    const char *name = slash ? slash + 1 : settings->output, *dot = strrchr(name, '.');
-    if (dot && is_gzip_path(name))
-        dot = memrchr(name, '.', (size_t)(dot - name));
+    const char *name = slash ? slash + 1 : settings->output, *dot = last_dot_before_gz(name);
     if (dot && dot > name && !format_from_path(name) && !settings->target.format)
         return options_error(
             "cannot write '%s' files; end the name in .obj, .stl, .ply or .glb, or use "

@@ -33,7 +33,7 @@ struct star {
     /* Working memory, kept from one vertex to the next. */
     ARRAY_OF(struct half_edge) edges;
     ARRAY_OF(struct corner_key) keys;
-    index_array order;
+    ARRAY_OF(const struct corner_key *) order;
     index_array labels; /* for each corner, the first one of its group */
 };
 

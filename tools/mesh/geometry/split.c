@@ -70,14 +70,15 @@ struct keying {
     const void *arg;
 };
 
-static int compare_keys(const struct star *star, uint32_t a, uint32_t b) {
-    const void *left = &star->keys.items[a], *right = &star->keys.items[b];
-    return memcmp(left, right, sizeof *star->keys.items);
+static int compare_keys(const void *left, const void *right) {
+    return memcmp(left, right, sizeof(struct corner_key));
 }
 
-static int compare_corners(const void *a, const void *b, void *star) {
-    uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
-    int order = compare_keys(star, left, right);
+/* Equal keys stay in the order of their corners. */
+static int compare_key_pointers(const void *a, const void *b) {
+    const struct corner_key *left = *(const struct corner_key *const *)a;
+    const struct corner_key *right = *(const struct corner_key *const *)b;
+    int order = compare_keys(left, right);
     return order ? order : (left > right) - (left < right);
 }
 
@@ -85,7 +86,7 @@ static bool label_by_key(void *arg, struct star *star) {
     const struct keying *keying = arg;
     if (!array_resize(&star->keys, star->count) || !array_resize(&star->order, star->count))
         return false;
-    uint32_t *order = star->order.items;
+    const struct corner_key *keys = star->keys.items, **order = star->order.items;
     bool all_equal = true;
     for (uint32_t i = 0; i < star->count; i++) {
         struct vertex_use use = {star->vertex, star->corners[i].corner, star->corners[i].face};
@@ -93,14 +94,14 @@ static bool label_by_key(void *arg, struct star *star) {
         key.normal = vec3_add(key.normal, vec3_of(0, 0, 0)); /* no negative zeros */
         key.texcoord = vec3_add(key.texcoord, vec3_of(0, 0, 0));
         star->keys.items[i] = key;
-        order[i] = i;
-        all_equal &= compare_keys(star, 0, i) == 0;
+        order[i] = &keys[i];
+        all_equal &= compare_keys(&keys[0], &keys[i]) == 0;
     }
     if (!all_equal)
-        qsort_r(order, star->count, sizeof *order, compare_corners, star);
+        qsort(order, star->count, sizeof *order, compare_key_pointers);
     for (uint32_t i = 1; i < star->count; i++)
-        if (all_equal || compare_keys(star, order[i - 1], order[i]) == 0)
-            star->labels.items[order[i]] = star->labels.items[order[i - 1]];
+        if (all_equal || compare_keys(order[i - 1], order[i]) == 0)
+            star->labels.items[order[i] - keys] = star->labels.items[order[i - 1] - keys];
     return true;
 }
 

@@ -1,13 +1,12 @@
 /* Writes a GLB file: a header, the JSON chunk and the binary chunk, all little-endian. */
+#include "common/portable.h"
 #include "mesh/geometry/colours.h"
 #include "mesh/glb/layout.h"
-
-#include <endian.h>
 
 enum { HEADER_SIZE = 12, CHUNK_HEADER_SIZE = 8, VERSION = 2 };
 
 static void put_word(struct bytes *out, uint32_t value, size_t size) {
-    uint32_t stored = htole32(value);
+    uint32_t stored = little_endian_32(value);
     put_bytes(out, (const char *)&stored, size);
 }
 

@@ -3,6 +3,7 @@
  * size or has control bytes, a trial reading settles whether it is text. */
 #include "mesh/io/detect.h"
 
+#include "common/portable.h"
 #include "mesh/io/decode.h"
 #include "mesh/io/gzip.h"
 #include "mesh/io/text.h"
@@ -36,7 +37,7 @@ static int take_sample(struct work *work, const struct source *source, size_t of
 static bool has_stl_size(const struct sample *sample, size_t file_size) {
     uint32_t facets;
     memcpy(&facets, sample->text + STL_HEADER_SIZE, sizeof facets);
-    uint64_t size = STL_PREAMBLE_SIZE + (uint64_t)le32toh(facets) * STL_FACET_SIZE;
+    uint64_t size = STL_PREAMBLE_SIZE + (uint64_t)little_endian_32(facets) * STL_FACET_SIZE;
     return file_size >= size && (file_size - size < STL_FACET_SIZE ||
                                  (facets == 0 && (file_size - size) % STL_FACET_SIZE == 0));
 }

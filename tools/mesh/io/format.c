@@ -29,10 +29,20 @@ bool is_gzip_path(const char *path) {
     return dot && is_keyword(dot, dot + strlen(dot), ".gz");
 }
 
+static const char *end_before_gz(const char *path) {
+    return path + strlen(path) - (is_gzip_path(path) ? strlen(".gz") : 0);
+}
+
+const char *last_dot_before_gz(const char *path) {
+    for (const char *at = end_before_gz(path); at > path;)
+        if (*--at == '.')
+            return at;
+    return NULL;
+}
+
 enum format format_from_path(const char *path) {
-    size_t length = strlen(path) - (is_gzip_path(path) ? strlen(".gz") : 0);
-    const char *dot = memrchr(path, '.', length);
-    return dot ? format_from_span(dot + 1, path + length) : FORMAT_NONE;
+    const char *dot = last_dot_before_gz(path);
+    return dot ? format_from_span(dot + 1, end_before_gz(path)) : FORMAT_NONE;
 }
 
 enum format format_from_first_word(const char *word) {

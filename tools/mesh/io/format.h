@@ -20,6 +20,7 @@ enum { STL_HEADER_SIZE = 80, STL_PREAMBLE_SIZE = 84, STL_FACET_SIZE = 50 };
 enum format format_from_word(const char *word); /* "obj" or "OBJ"; else FORMAT_NONE */
 enum format format_from_path(const char *path); /* by its extension, before any ".gz" */
 bool is_gzip_path(const char *path);
+const char *last_dot_before_gz(const char *path); /* NULL if there is none */
 /* Of text. OBJ has no first word of its own, so its reader refuses those of the others. */
 enum format format_from_first_word(const char *word);
 const char *format_extension(enum format format);

@@ -1,9 +1,9 @@
 /* Decompresses with zlib, and compresses blocks in parallel, joined as bobbin gzip joins them. */
 #include "mesh/io/gzip.h"
 
+#include "common/portable.h"
 #include "gzip/splice.h"
 
-#include <endian.h>
 #include <libdeflate.h>
 #include <zlib.h>
 
@@ -121,7 +121,8 @@ int gzip_filter_write(void *user, const char *data, size_t size) {
 
 int gzip_filter_finish(struct gzip_filter *filter) {
     int status = flush(filter, filter->pending.count / BLOCK_SIZE + 1);
-    const uint32_t trailer[] = {htole32(filter->crc), htole32((uint32_t)filter->size)};
+    const uint32_t trailer[] = {little_endian_32(filter->crc),
+                                little_endian_32((uint32_t)filter->size)};
     return status
                ? status
                : filter->output.write(filter->output.user, (const char *)trailer, sizeof trailer);

@@ -2,6 +2,7 @@
  * were cut short meanwhile. */
 #include "mesh/io/source.h"
 
+#include "common/portable.h"
 #include "common/stream.h"
 
 #include <errno.h>

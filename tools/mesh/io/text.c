@@ -1,12 +1,14 @@
 /* Explains what is wrong with a word of a text file. */
 #include "mesh/io/text.h"
 
+#include "common/portable.h"
+
 #include <math.h>
 
 const char *quote_word(char quote[QUOTE_SIZE], const char *at) {
     char *out = quote, *limit = quote + QUOTE_SIZE - sizeof "\\x00...";
     for (; !is_space(*at) && out < limit; at++)
-        out = *at ? mempcpy(out, at, 1) : stpcpy(out, "\\x00");
+        out = *at ? append_bytes(out, at, 1) : stpcpy(out, "\\x00");
     stpcpy(out, is_space(*at) ? "" : "...");
     return quote;
 }

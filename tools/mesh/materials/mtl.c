@@ -1,4 +1,5 @@
 /* Reads a Wavefront material library. What it does not understand is named, and never refused. */
+#include "common/portable.h"
 #include "mesh/geometry/colours.h"
 #include "mesh/io/chunks.h"
 #include "mesh/io/decode.h"
@@ -22,7 +23,7 @@ static bool is(const struct statement *statement, const char *keyword) {
 
 static void copy_argument(char text[PATH_MAX], const char *at) {
     size_t length = (size_t)(find_argument_end(at) - at);
-    *(char *)mempcpy(text, at, length < PATH_MAX ? length : PATH_MAX - 1) = '\0';
+    *append_bytes(text, at, length < PATH_MAX ? length : PATH_MAX - 1) = '\0';
 }
 
 static void note_unread(const struct library *self, const struct statement *statement,

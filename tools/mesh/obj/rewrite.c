@@ -301,7 +301,7 @@ static const char *rewrite_statement(struct cursor *cursor, const char *at) {
 static const char *next_line(const struct cursor *cursor, const char *at, bool has_returns) {
     if (has_returns || at >= cursor->end)
         return pass_line_end(find_line_end(at));
-    return (const char *)rawmemchr(at, '\n') + 1;
+    return (const char *)memchr(at, '\n', (size_t)(cursor->end - at) + 1) + 1; /* one is at `end` */
 }
 
 static int rewrite_stretch(const void *arg, struct piece *piece) {

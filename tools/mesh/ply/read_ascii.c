@@ -1,5 +1,6 @@
 /* Reads the body of an ASCII PLY file, a row to a line. Chunks are parsed into lines of numbers in
  * parallel. Only as they are merged is it known which element a line belongs to. */
+#include "common/portable.h"
 #include "mesh/io/chunks.h"
 #include "mesh/io/text.h"
 #include "mesh/ply/rows.h"
@@ -93,7 +94,7 @@ static char *store_wide_integer(char *out, enum ply_type type, const char *word)
         type == PLY_INT64 ? (uint64_t)strtoll(word, &end, 10) : strtoull(word, &end, 10);
     if (errno || !is_space(*end) || (type == PLY_UINT64 && *word == '-'))
         return NULL;
-    return mempcpy(out, &bits, sizeof bits);
+    return append_bytes(out, &bits, sizeof bits);
 }
 
 /* This and the next two return the end of what they stored, or NULL. */
@@ -128,7 +129,7 @@ static inline char *store_property(struct reading *reading, const struct ply_ele
                                    char *out) {
     const enum ply_type count_type = property->count_type, type = property->stored;
     if (type == PLY_DOUBLE && !count_type && numbers->next < numbers->end) /* as most are */
-        return mempcpy(out, numbers->next++, sizeof(double));
+        return append_bytes(out, numbers->next++, sizeof(double));
     size_t items = 1;
     if (count_type && numbers->next < numbers->end) {
         double count = *numbers->next++;

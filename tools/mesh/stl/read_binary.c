@@ -1,7 +1,6 @@
 /* Reads binary STL: an 80-byte header, a count, and facets of twelve floats and one word. */
+#include "common/portable.h"
 #include "mesh/stl/stl.h"
-
-#include <endian.h>
 
 enum { BLOCK_FACETS = 1024 };
 
@@ -18,7 +17,7 @@ static vec3 load_vector(const char *at) {
         uint32_t bits;
         float value;
         memcpy(&bits, at + 4 * axis, sizeof bits);
-        bits = le32toh(bits);
+        bits = little_endian_32(bits);
         memcpy(&value, &bits, sizeof value);
         vector.at[axis] = value;
     }
@@ -38,7 +37,7 @@ static int read_facet(const struct reading *reading, size_t facet, const char *r
     }
     uint16_t word;
     memcpy(&word, record + 48, sizeof word);
-    file->attributes.items[facet] = le16toh(word);
+    file->attributes.items[facet] = little_endian_16(word);
     return 0;
 }
 
@@ -89,7 +88,7 @@ int stl_read_binary(struct work *work, const struct source *source, enum keep ke
         return status;
     uint32_t stored;
     memcpy(&stored, preamble + STL_HEADER_SIZE, sizeof stored);
-    size_t count = le32toh(stored);
+    size_t count = little_endian_32(stored);
     status = settle_count(work, &count, source->end - sizeof preamble);
     if (status)
         return status;

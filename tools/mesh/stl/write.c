@@ -1,4 +1,5 @@
 /* Writes STL. From an STL file it keeps the header or the names, the normals and the words. */
+#include "common/portable.h"
 #include "mesh/geometry/edit.h"
 #include "mesh/geometry/measure.h"
 #include "mesh/io/text.h"
@@ -29,8 +30,8 @@ static char *store_vector(char *at, vec3 vector) {
         float value = (float)vector.at[axis];
         uint32_t bits;
         memcpy(&bits, &value, sizeof bits);
-        bits = htole32(bits);
-        at = mempcpy(at, &bits, sizeof bits);
+        bits = little_endian_32(bits);
+        at = append_bytes(at, &bits, sizeof bits);
     }
     return at;
 }
@@ -46,7 +47,7 @@ static int format_binary(const void *arg, struct piece *piece) {
             at = store_vector(at, facet_vertex(job->mesh, face, corner));
         uint16_t word = 0;
         if (file->attributes.count > 0)
-            word = htole16(file->attributes.items[face_origin(job->mesh, face)]);
+            word = little_endian_16(file->attributes.items[face_origin(job->mesh, face)]);
         memcpy(at, &word, sizeof word);
         put_bytes(&piece->out, record, sizeof record);
     }
@@ -101,7 +102,7 @@ static int write_binary(struct writer *writer, const struct facets *job, size_t 
     char header[STL_HEADER_SIZE];
     memcpy(header, job->file->header, sizeof header);
     name_header(header, job->file, losses_of(writer));
-    uint32_t stored = htole32((uint32_t)count);
+    uint32_t stored = little_endian_32((uint32_t)count);
     struct bytes preamble = {0};
     put_bytes(&preamble, header, sizeof header);
     put_bytes(&preamble, (const char *)&stored, sizeof stored);
