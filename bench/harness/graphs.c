@@ -47,11 +47,13 @@ static void grid_node(size_t node) {
 struct fixture grid_graph(void) {
     const size_t side = trial.size;
     begin_graph(side * side, grid_node);
-    for (size_t node = 0; node < side * side; node++) {
-        if (node % side > 0)
-            add_edge(node - 1, node);
-        if (node >= side)
-            add_edge(node - side, node);
+    for (size_t row = 0, node = 0; row < side; row++) {
+        for (size_t column = 0; column < side; column++, node++) {
+            if (column > 0)
+                add_edge(node - 1, node);
+            if (row > 0)
+                add_edge(node - side, node);
+        }
     }
     return grid_fixture();
 }
