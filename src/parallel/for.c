@@ -11,40 +11,57 @@ enum {
     /* With fewer items than this, each is probably a job in itself, so they are always shared. */
     FEWEST_TO_PREDICT = 16,
     /* A call that runs alone begins with this fraction of its items, to test the prediction. It
-     * reads the clock, and checks for cancellation, after each later fraction too. */
+     * runs the others in a few steps, and checks for cancellation between them. */
     ALONE_FIRST_FRACTION = 32,
-    ALONE_LATER_FRACTION = 4,
+    ALONE_LATER_STEPS = 3,
     ALONE_NOISE_NS = 1000, /* a cache miss or two; less than this says nothing about the rest */
     ALONE_LONGEST_NS = 10000,
+    /* While the thread has older forks that a thief can take instead, a call stays alone for
+     * longer, and only its first step is timed. The workloads `nested-*` need this. */
+    ALONE_LONGEST_BEHIND_FORKS_NS = 24000,
 };
 
 /* Ends at a multiple of 16 items where possible, so that a vectorized body has no remainder. */
 static size_t for_alone_chunk_end(const struct for_call *call, size_t begin) {
-    size_t items = begin ? call->count / ALONE_LATER_FRACTION : call->count / ALONE_FIRST_FRACTION;
-    if (items >= 64)
+    size_t items = begin ? call->count / ALONE_LATER_STEPS : call->count / ALONE_FIRST_FRACTION;
+    if (items >= 16)
         items -= items % 16;
     if (items < call->grain)
         items = call->grain;
-    return call->count - begin < items + call->grain ? call->count : begin + items;
+    return call->count - begin < items + items / 2 + call->grain ? call->count : begin + items;
 }
 
 /* Runs items from 0 for as long as the whole call still looks short. Sets *done to how many. */
-static int for_run_alone(const struct for_call *call, struct item_cost *cost, size_t *done) {
+static int for_run_alone(const struct for_call *call, const struct forks *forks,
+                         struct item_cost *cost, size_t *done) {
     struct exec_context *context = current_context;
     const uint64_t began = clock_rough_ns();
     for (size_t begin = 0;; begin = *done) {
         *done = for_alone_chunk_end(call, begin);
         const int status = call->body(call->arg, begin, *done, 0);
         current_context = context;
-        const uint64_t spent = clock_rough_ns() - began + 1;
         const bool is_over = status || *done == call->count;
-        if (is_over || spent > ALONE_NOISE_NS)
-            cost->mean_ns = (float)(int64_t)spent / (float)*done;
-        if (is_over || cost->mean_ns * (float)call->count > ALONE_LONGEST_NS)
-            return status;
-        if (UNLIKELY(context_must_stop(context)))
+        const bool has_forks = !forks_look_empty(forks);
+        if (is_over || !begin || !has_forks) {
+            const uint64_t spent = clock_rough_ns() - began + 1;
+            if (is_over || spent > ALONE_NOISE_NS)
+                cost->mean_ns = (float)(int64_t)spent / (float)*done;
+            const float longest = has_forks ? ALONE_LONGEST_BEHIND_FORKS_NS : ALONE_LONGEST_NS;
+            if (is_over || cost->mean_ns * (float)call->count > longest)
+                return status;
+        }
+        if (UNLIKELY(parallel_checkpoint()))
             return BOBBIN_CANCELLED;
     }
+}
+
+static bool for_begins_alone(const struct for_call *call, const struct forks *forks,
+                             const struct for_history *history) {
+    const float expected_ns = history->cost.mean_ns * (float)call->count;
+    return call->max_chunk >= call->count &&
+           (predictor_expects_short(history, call->count) ||
+            (expected_ns > 0 && expected_ns < ALONE_LONGEST_BEHIND_FORKS_NS &&
+             !forks_look_empty(forks)));
 }
 
 int for_run(const struct for_call *call, uintptr_t key) {
@@ -57,10 +74,11 @@ int for_run(const struct for_call *call, uintptr_t key) {
         return lanes_run(call, 0, &(struct item_cost){0});
 
     const struct for_history *history = predictor_look_up(thread, key);
-    const bool begins_alone = call->max_chunk >= count && predictor_expects_short(history, count);
+    const struct forks *forks = &thread->base.forks;
     struct item_cost cost = history->cost;
     size_t done = 0;
-    int status = begins_alone ? for_run_alone(call, &cost, &done) : BOBBIN_OK;
+    int status = for_begins_alone(call, forks, history) ? for_run_alone(call, forks, &cost, &done)
+                                                        : BOBBIN_OK;
     const bool is_shared = !status && done < count;
     if (is_shared)
         status = lanes_run(call, done, &cost);
