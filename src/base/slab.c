@@ -209,7 +209,7 @@ static struct slab_object *segment_initialize(struct slab *slab, size_t index) {
 }
 
 /* Maps a slab, and points the scan at it. A cache that needs a second slab is used in no order of
- * address, so huge pages save it many TLB misses. */
+ * address, so huge pages save it many TLB misses. The workload `wavefront` needs this. */
 static bool slab_add(struct slab_cache *cache) {
     char *start = os_pages_reserve_aligned(SLAB_SIZE);
     if (!start)

@@ -135,7 +135,8 @@ HOT_INLINE void *slab_allocate(struct slab_cache *cache) {
 }
 
 /* A long free list is in no order of address, so each pop is a cache miss unless the object has
- * been prefetched. This points `object` at the one that will be popped SLAB_AHEAD pops after it. */
+ * been prefetched. This points `object` at the one that will be popped SLAB_AHEAD pops after it.
+ * The workload `wavefront` needs this. */
 HOT_INLINE void slab_note_freed(struct slab_cache *cache, struct slab_object *object) {
     const char **lately = &cache->freed_lately[cache->frees++ % SLAB_AHEAD];
     object->ahead = *lately;

@@ -1,7 +1,8 @@
 /* Prefetches the coroutines that are about to resume. With thousands of coroutines that yield in
  * every frame, a resume's cost is its cache misses. Each yield records where the coroutine's memory
  * is, in a circular buffer. The next frame resumes them in the same order, and reads that buffer a
- * few entries ahead. An entry is only ever prefetched, so a wrong or stale one does no harm. */
+ * few entries ahead. An entry is only ever prefetched, so a wrong or stale one does no harm. The
+ * workload `tick-100000` needs this. */
 #ifndef BOBBIN_COROUTINE_PREFETCH_H
 #define BOBBIN_COROUTINE_PREFETCH_H
 

@@ -22,8 +22,8 @@
 
 enum {
     /* The lowest top leaves 1.5 KiB of a 4 KiB page, so a shallow coroutine touches only one. */
-    STACK_STAGGER_LINES = 2560 / CACHE_LINE,
-    STACK_CHUNK_SLOTS = 64, /* the bits of a mask */
+    STACK_STAGGER_LINES = 2560 / CACHE_LINE, /* the workload `tick-100` needs the stagger */
+    STACK_CHUNK_SLOTS = 64,                  /* the bits of a mask */
     STACK_CHUNK_BYTES = 32 * 1024 * 1024,
     /* What the owner keeps of each class, where no trim can reach it. */
     STACK_WARM_COUNT = 64,

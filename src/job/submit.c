@@ -5,7 +5,8 @@
 #include "job/launch.h"
 
 /* After this many spawns in a row into one group, a job's further spawns go to its thread's inbox.
- * Many thieves take from an inbox far more cheaply than from a deque. */
+ * Many thieves take from an inbox far more cheaply than from a deque. A job that spawns a stream of
+ * tiny jobs is several times slower without this. */
 enum { FLOOD = 64 };
 
 static OUT_OF_LINE bobbin_task submit_in_full(bobbin_pool *pool, bobbin_fn fn, void *arg,

@@ -202,9 +202,6 @@ static int range_run_in_free_lane(void *arg) {
 static void range_run_stolen(void *arg) {
     struct range *range = arg;
     struct parallel_for *shared = range->shared;
-    prefetch_to_read(shared);
-    prefetch_to_read(&shared->status);
-    prefetch_to_write(shared->lanes_taken);
     const struct thread_settings own = thread_settings_swap(shared->origin.settings);
     /* A thread that is waiting to join a stolen fork may steal part of that range back. It then
      * uses the lane that it already has, unless it is waiting inside the body. */
@@ -215,7 +212,8 @@ static void range_run_stolen(void *arg) {
     thread_settings_swap(own);
 }
 
-/* The last call's cost only guides the sizes, because the items may have become expensive since. */
+/* The last call's cost only guides the sizes, because the items may have become expensive since.
+ * The workload `skewed-1e4` needs both CHUNKS_PER_LANE and `cautious_ns`. */
 static void for_size_chunks(struct parallel_for *shared, size_t count, size_t lanes,
                             struct item_cost cost) {
     shared->usual_chunk = count / lanes / CHUNKS_PER_LANE;

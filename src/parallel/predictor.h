@@ -1,4 +1,5 @@
-/* Predicts the cost of a parallel for from earlier calls with the same body on the same thread. */
+/* Predicts the cost of a parallel for from earlier calls with the same body on the same thread.
+ * The workload `loop-1e3` needs this. */
 #ifndef BOBBIN_PARALLEL_PREDICTOR_H
 #define BOBBIN_PARALLEL_PREDICTOR_H
 

@@ -1,7 +1,6 @@
 #include "sched/backoff.h"
 
 #include "base/clock.h"
-#include "sched/idle.h"
 
 enum {
     SPIN_NS = 50000, /* about what a sleep and a wake cost */
@@ -18,7 +17,6 @@ enum {
     BACKOFF_FAILED_SPINS = 4,
     LONGEST_PAUSE_NS = 400,
 };
-#define OVERSUBSCRIBED_SLEEP_SECONDS 5e-4
 
 static bool backoff_is_pausing(const struct backoff *backoff) {
     return backoff->streak >= (uint32_t)BACKOFF_STREAK << backoff->doublings;
@@ -26,7 +24,8 @@ static bool backoff_is_pausing(const struct backoff *backoff) {
 
 /* A worker that reads each slot as soon as it is written makes that cache line bounce between two
  * CPUs, which slows the submitter several times over. So when tiny jobs keep arriving at once, the
- * worker pauses between searches, for as long as each pause yields several jobs. */
+ * worker pauses between searches, for as long as each pause yields several jobs. The
+ * workload `round-trip` needs this, and the longer pause after a flood of jobs too. */
 void backoff_after_work(struct backoff *backoff, uint32_t jobs_run, bool ran_fork) {
     uint64_t now = clock_rough_ns();
     if (ran_fork ||
@@ -49,7 +48,8 @@ void backoff_after_work(struct backoff *backoff, uint32_t jobs_run, bool ran_for
 }
 
 uint64_t backoff_spin_ns(const struct scheduler *scheduler, const struct backoff *backoff) {
-    /* Where work comes once a frame, a long spin after it only wastes CPU time. */
+    /* Where work comes once a frame, a long spin after it only wastes CPU time. The
+     * workload `frame-cpu` shows this. */
     if (backoff && backoff->failed_spins >= BACKOFF_FAILED_SPINS)
         return BACKOFF_SHORT_SPIN_NS;
     /* Waking many threads takes a wake for each level of the tree, so they spin that much longer
@@ -67,21 +67,13 @@ void backoff_found(struct backoff *backoff, uint64_t now) {
         backoff->failed_spins = 0;
 }
 
-/* With more active threads than CPUs, another one helps only if some of them are blocked. So the
- * woken thread sleeps briefly first. It counts as searching, so no other is woken meanwhile. */
-void backoff_woken(struct thread_state *thread) {
-    const struct scheduler *scheduler = thread->scheduler;
-    if (counts_active(load_relaxed(&scheduler->worker_counts)) > scheduler->cpus &&
-        !load_relaxed(&scheduler->draining))
-        futex_wait(&thread->parking, NOT_PARKED, OVERSUBSCRIBED_SLEEP_SECONDS);
-}
-
 bool backoff_spin(const struct scheduler *scheduler, uint64_t began, uint64_t longest) {
     const uint64_t now = clock_rough_ns();
     const uint64_t spent = now - began;
     /* With one CPU, the awaited event cannot happen while this thread spins. */
     if (spent > longest || scheduler->cpus == 1)
         return false;
+    /* Each search reads lines that busy threads write. The simulator's `stages` needs fewer. */
     const uint64_t pause = spent / 16 < LONGEST_PAUSE_NS ? spent / 16 : LONGEST_PAUSE_NS;
     do {
         spin_pause();

@@ -19,8 +19,6 @@ INTERNAL void backoff_after_work(struct backoff *backoff, uint32_t jobs_run, boo
 INTERNAL uint64_t backoff_spin_ns(const struct scheduler *scheduler, const struct backoff *backoff);
 /* Called when the worker has found work again. */
 INTERNAL void backoff_found(struct backoff *backoff, uint64_t now);
-/* Called when a parked thread has been woken. It may sleep briefly. */
-INTERNAL void backoff_woken(struct thread_state *thread);
 /* Pauses between two searches, for longer as the spin goes on. False once `longest` nanoseconds
  * have passed since `began`. */
 INTERNAL bool backoff_spin(const struct scheduler *scheduler, uint64_t began, uint64_t longest);

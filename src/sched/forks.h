@@ -10,7 +10,7 @@
  *
  * The owner:
  *   1. Push: it writes the slot, and releases `depth` + 1.
- *   2. It runs a light fence and reads `request`. If that is set, it may publish its forks, by
+ *   2. It runs a light fence and reads `request`. If that is set, it publishes its forks, by
  *      raising `split` and `limit` to `depth`, and wakes a thread (idle_serve_request).
  *   3. Pop: it stores `depth` - 1, runs a light fence, and reads `limit`. A fork at or above
  *      `limit` is the owner's.

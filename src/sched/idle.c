@@ -13,12 +13,8 @@
 #ifndef FENCES_PER_BARRIER
 #define FENCES_PER_BARRIER 2048
 #endif
-/* An owner with this many public forks leaves further ones private. Publishing a fork and
- * reclaiming it takes two compare-and-swaps, and thieves want the oldest forks anyway. */
-#ifndef ENOUGH_PUBLIC_FORKS
-#define ENOUGH_PUBLIC_FORKS 8
-#endif
-/* A thread takes about five times as long to arrive as the call that wakes it. */
+/* A thread takes about five times as long to arrive as the call that wakes it. The simulator's
+ * `short-loop` shows the effect. */
 enum { WAKES_PER_SEARCHER = 4 };
 
 /* ---- Waking ---- */
@@ -262,11 +258,9 @@ static bool idle_clear_request(struct thread_state *thread) {
 void idle_serve_request(struct thread_state *thread) {
     ASSERT(thread_state_is_own(thread));
     struct scheduler *scheduler = thread->scheduler;
-    const uint64_t indices = load_relaxed(&thread->forks.indices);
     const bool is_fenced = load_relaxed(&scheduler->push_mode) % 2 == 0;
-    if (indices_split(indices) - indices_top(indices) < ENOUGH_PUBLIC_FORKS ||
-        !scheduler->has_barrier)
-        forks_publish_owner(&thread->forks);
+
+    forks_publish_owner(&thread->forks);
     if (UNLIKELY(thread_state_priority(thread) != PRIORITY_NORMAL))
         registry_set_hint(scheduler, thread_state_priority(thread));
     if (is_fenced || !idle_clear_request(thread))

@@ -30,7 +30,8 @@
  * thread's fences have cost about as much, which bounds the barriers however many threads park:
  *  10. After FENCES_PER_BARRIER pushes that needed no searcher, a thread makes `push_mode` odd.
  *  11. It then does steps 7 to 9, in case another thread did step 7 just before.
- * Where the system has no heavy barrier, `push_mode` stays even.
+ * Where the system has no heavy barrier, `push_mode` stays even. The workloads `fib-join` and
+ * `tree` need the odd mode.
  *
  * Step 4 wakes one thread at a time, which is enough for the invariant. For speed, a searcher that
  * finds a backlog also wakes several others, so that waking spreads as a tree. */

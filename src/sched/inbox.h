@@ -35,7 +35,8 @@
 #define INBOX_SEGMENT 512
 #endif
 
-/* A compare-and-swap waits for every earlier cache miss, so slots are prefetched this far ahead. */
+/* A compare-and-swap waits for every earlier cache miss, so slots are prefetched this far ahead.
+ * The workload `jobs` needs this. */
 enum { INBOX_AHEAD = 48 };
 
 struct inbox_slot {

@@ -96,7 +96,6 @@ static bool search_take_fork(struct thread_state *thread, struct thread_state *v
         search_request_forks(thread, victim, indices);
         return false;
     }
-    prefetch_to_write(&victim->forks.slots[indices_top(indices)]);
     find->kind = FOUND_FORK;
     find->priority = forks_next_priority(&victim->forks, indices);
     find->victim = victim;
@@ -305,7 +304,6 @@ void search_sweep(struct thread_state *thread, enum priority priority,
 /* ---- Using a find ---- */
 
 static void find_run_fork(struct thread_state *thread, struct fork *fork) {
-    prefetch_to_read(fork->arg);
     store_release(&fork->thief_depth, load_relaxed(&thread->forks.depth));
     store_release(&fork->thief, thread);
     thread->scheduler->client->run_fork(thread, fork);

@@ -108,7 +108,6 @@ void worker_main(void *argument) {
         } else if (idle_park(thread, searching)) {
             searching = true;
             thread->victim = load_relaxed(&thread->victim_hint);
-            backoff_woken(thread);
         } else {
             break;
         }

@@ -2,19 +2,13 @@
 #include "base/clock.h"
 #include "sync/select.h"
 
-enum { CHANNEL_SPIN_NS = 10000, CHANNEL_PAUSE_NS = 300 };
+enum { CHANNEL_SPIN_NS = 10000 };
 
-/* A pause between tries lets the other end get several items ahead, and so to another cache line.
- */
 static int channel_spin(bobbin_channel *channel, enum ring_end end, void *item) {
     const uint64_t began = clock_rough_ns();
-    const uint64_t pause = channel->ring.capacity >= 32 ? CHANNEL_PAUSE_NS : 0;
     int status = BOBBIN_PENDING;
-    for (uint64_t now = began; status == BOBBIN_PENDING && now - began < CHANNEL_SPIN_NS;) {
-        const uint64_t paused = now;
-        do {
-            spin_pause();
-        } while ((now = clock_rough_ns()) - paused < pause);
+    while (status == BOBBIN_PENDING && clock_rough_ns() - began < CHANNEL_SPIN_NS) {
+        spin_pause();
         status = channel_try_once(channel, end, item);
     }
     return status;

@@ -20,7 +20,7 @@ target_include_directories(model_settings INTERFACE
 add_library(model_instrumented INTERFACE)
 target_link_libraries(model_instrumented INTERFACE model_settings)
 target_compile_definitions(model_instrumented INTERFACE
-    DEQUE_FIRST_SIZE=2 INBOX_SEGMENT=2 FENCES_PER_BARRIER=2 ENOUGH_PUBLIC_FORKS=1
+    DEQUE_FIRST_SIZE=2 INBOX_SEGMENT=2 FENCES_PER_BARRIER=2
     FORK_SLOTS=4
     SLAB_SIZE=2048UL SLAB_SEGMENT=512UL SLAB_PAGE=512UL SLAB_BATCH=64 SLAB_SPILL=2)
 # Relacy's threads have stacks of 64 KiB.
