@@ -152,6 +152,7 @@ static OUT_OF_LINE struct coroutine *coroutine_create(bobbin_loop *loop, struct 
     coroutine->stops_returned = coroutine->waits_after_stop = 0;
     coroutine->until = NULL;
     coroutine->wait = NULL;
+    coroutine->suspension.is_open = false;
     coroutine->alarm.place = 0;
     coroutine->generator = NULL;
     coroutine->in_stops.next = NULL;

@@ -52,6 +52,7 @@ struct coroutine {
     bool (*until)(void *arg); /* a predicate, polled until it returns `until_value` */
     void *until_arg;
     struct wait_state *wait;
+    struct suspension suspension; /* open during a wait that has no time limit */
     enum loop_clock alarm_clock;
     struct heap *alarm_heap;
     struct heap_node alarm;

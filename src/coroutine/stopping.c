@@ -2,6 +2,7 @@
 
 #include "coroutine/delivery.h"
 #include "coroutine/lifetime.h"
+#include "coroutine/suspend.h"
 
 /* Step 1. Returns false if a wake is on its way. */
 static bool stopping_withdraw(struct coroutine *coroutine) {
@@ -73,9 +74,13 @@ static void stopping_advance(struct coroutine *coroutine) {
         if (!stopping_withdraw(coroutine))
             return;
     }
+    coroutine_end_endless_wait(coroutine);
     if (coroutine->stage == STAGE_AWAITS_WAKE)
         stopping_release(coroutine);
-    if (!children_subscribe(&coroutine->context, &coroutine->children_wait.waiter))
+    if (children_subscribe(&coroutine->context, &coroutine->children_wait.waiter))
+        coroutine_begin_endless_wait(coroutine,
+                                     load_relaxed(&coroutine_task(coroutine)->waits_for));
+    else
         stopping_complete(coroutine);
 }
 

@@ -55,10 +55,19 @@ int suspend_checkpoint(struct wait_state *wait) {
     return status;
 }
 
+bool suspension_needs_checker(const bobbin_loop *loop, const void *target) {
+    const struct task *task = (uintptr_t)target & WAIT_KIND_MASK ? NULL : target;
+    if (task && task->kind == KIND_JOB && task_phase(task) != PHASE_WAITING)
+        return load_relaxed(&loop->pool->scheduler.long_waits.have_any);
+    return !task || task->kind != KIND_PROMISE;
+}
+
 void suspend_uninterruptibly(struct coroutine *coroutine) {
     coroutine->order = ++coroutine->loop->switcher.waits_begun;
     coroutine->wait_is_uninterruptible = true;
+    coroutine_begin_endless_wait(coroutine, load_relaxed(&coroutine_task(coroutine)->waits_for));
     coroutine_suspend(coroutine);
+    coroutine_end_endless_wait(coroutine);
     coroutine->wait_is_uninterruptible = coroutine->woken = false;
     if (coroutine->stop_wanted)
         delivery_request_stop(coroutine);

@@ -21,6 +21,24 @@ INTERNAL int suspend_if_cancelled(struct coroutine *coroutine);
  * it, so that it needs no frame to reach its next wait. */
 INTERNAL void suspend_uninterruptibly(struct coroutine *coroutine);
 
+/* Whether a cycle through a wait for `target` could go unnoticed if the loop is not called again.
+ * A promise waits for nothing. A job that has started can wait only on a thread, which will ask for
+ * a check itself, unless it has done so already. */
+INTERNAL RARE bool suspension_needs_checker(const bobbin_loop *loop, const void *target);
+
+/* These enclose a wait that has no time limit. `target` is as a task's `waits_for`. A stop ends the
+ * wait too. */
+HOT_INLINE void coroutine_begin_endless_wait(struct coroutine *coroutine, const void *target) {
+    bobbin_loop *loop = coroutine->loop;
+    suspension_open(&coroutine->suspension, &loop->suspensions, &loop->pool->scheduler.long_waits,
+                    UNLIKELY(loop->clocks.is_watched) && suspension_needs_checker(loop, target));
+}
+
+HOT_INLINE void coroutine_end_endless_wait(struct coroutine *coroutine) {
+    bobbin_loop *loop = coroutine->loop;
+    suspension_close(&coroutine->suspension, &loop->suspensions, &loop->pool->scheduler.long_waits);
+}
+
 /* Counts a wait that is to complete normally although the coroutine's stop has returned. Returns
  * false if there have been too many, and the wait must be stopped instead. */
 static inline bool coroutine_admit_wait_after_stop(struct coroutine *coroutine) {

@@ -1,6 +1,7 @@
 /* bobbin_all, bobbin_any and bobbin_race: tasks that have edges and no body. */
 
 #include "base/clock.h"
+#include "depend/cycles.h"
 #include "depend/edges.h"
 #include "group/cancel.h"
 #include "os/fork.h"
@@ -151,6 +152,7 @@ static bobbin_task combination_create(bobbin_pool *pool, enum task_kind kind,
         }
     }
     store_relaxed(&task->unmet, (uint32_t)count + 1);
+    cycles_note_inputs(task);
     const bobbin_task handle =
         record_publish(task, PHASE_WAITING | STATE_WAS_LOCKED | STATE_REFERENCE);
     combination_launch(task);

@@ -4,25 +4,26 @@
 #include "inspect/deadlock_text.h"
 #include "inspect/wait_scan.h"
 #include "job/launch.h"
+#include "parallel/origin.h"
 
 enum { DEADLOCK_SCANS = 3 };
-#define BETWEEN_SCANS_SECONDS 0.02
+#define BETWEEN_SCANS 0.05 /* times `long_seconds` */
 
 static bobbin_pool *pool_of_long_waits(struct long_waits *waits) {
     return CONTAINER_OF(waits, bobbin_pool, scheduler.long_waits);
 }
 
 /* A thread that only awaits, outside any task, can be in a cycle only if something else is waiting
- * for it. It can also await a cycle of dependencies. Otherwise its long wait starts no check. */
+ * for it. Otherwise its long wait starts no check. */
 static bool deadlock_describe_wait(struct long_waits *waits, struct long_wait *wait) {
     bobbin_pool *pool = pool_of_long_waits(waits);
     wait->context = current_context;
     wait->thread = thread_state_if_any(&pool->scheduler);
     wait->loops = &thread_loops;
+    wait->helps = current_origin_help;
     wait->thread_id = os_thread_id();
     return ((uintptr_t)wait->target & WAIT_KIND_MASK) || current_context->kind != CONTEXT_PLAIN ||
-           own_states.pool_thread || thread_loops || load_relaxed(&waits->have_any) ||
-           load_relaxed(&pool->has_dependent_members);
+           own_states.pool_thread || thread_loops || load_relaxed(&waits->have_any);
 }
 
 /* Lets every node happen that was not stuck in the same way in the `earlier` graph. */
@@ -57,7 +58,7 @@ static bool deadlock_confirm(struct wait_scan *scan) {
         const bool is_stuck = graph_has_stuck_node(&scan->graph);
         if (!is_stuck || scans == DEADLOCK_SCANS)
             return is_stuck;
-        sleep_for(BETWEEN_SCANS_SECONDS);
+        sleep_for(BETWEEN_SCANS * settings.pool->scheduler.long_waits.long_seconds);
     }
 }
 
@@ -77,25 +78,13 @@ static uint64_t cycle_fingerprint(const struct wait_graph *graph, wait_node_id f
     wait_node_id at = first;
     do {
         const struct wait_node *node = &graph->nodes[at];
-        const uint64_t word = (uintptr_t)node->key ^ (uint64_t)node->generation << 32;
-        sum += (word ^ word >> 29) * UINT64_C(0x9E3779B97F4A7C15) >> 1;
+        /* Two rounds, since sums of products alone are equal for many sets of nearby addresses. */
+        uint64_t word = (uintptr_t)node->key ^ (uint64_t)node->generation << 32;
+        for (int round = 0; round < 2; round++)
+            word = (word ^ word >> 29) * UINT64_C(0x9E3779B97F4A7C15);
+        sum += word;
     } while ((at = graph->nodes[at].blocker) != first);
     return sum;
-}
-
-/* True the first time. Without the memory to note a cycle, it is not reported either. */
-static bool cycle_note(bobbin_pool *pool, uint64_t fingerprint) {
-    struct reported_cycles *reported = &pool->reported_cycles;
-    for (size_t index = 0; index < reported->count; index++)
-        if (reported->fingerprints[index] == fingerprint)
-            return false;
-    uint64_t *grown = memory_grow_array(pool->scheduler.allocator, reported->fingerprints,
-                                        reported->count, reported->count + 1, sizeof *grown);
-    if (!grown)
-        return false;
-    grown[reported->count++] = fingerprint;
-    reported->fingerprints = grown;
-    return true;
 }
 
 static void deadlock_check(struct long_waits *waits) {
@@ -106,17 +95,15 @@ static void deadlock_check(struct long_waits *waits) {
     const bool is_stuck = deadlock_confirm(&scan);
     for (wait_node_id start = 0; is_stuck && start < scan.graph.node_count; start++) {
         const wait_node_id first = graph_find_cycle(&scan.graph, start);
-        if (first != NO_WAIT_NODE && cycle_note(pool, cycle_fingerprint(&scan.graph, first)))
+        /* Without the memory to note a cycle, it is not reported either. */
+        if (first != NO_WAIT_NODE && hash_set_add(&pool->reported_cycles, pool->scheduler.allocator,
+                                                  cycle_fingerprint(&scan.graph, first)))
             deadlock_report(pool, "a cycle of waits will never end", &scan.graph, first);
     }
     wait_graph_destroy(&scan.graph);
     os_mutex_lock(&waits->lock);
     store_relaxed(&waits->have_any, scan.has_waits || !list_is_empty(&waits->list));
     os_mutex_unlock(&waits->lock);
-    /* A waiter that polls is awake only for moments. One that stays awake is running a job. */
-    pool->check_was_repeated = scan.has_awake_waiter && !pool->check_was_repeated;
-    if (pool->check_was_repeated)
-        long_waits_ask_for_check(waits);
 }
 
 void deadlock_checks_init(bobbin_pool *pool) {
@@ -129,9 +116,7 @@ void deadlock_checks_init(bobbin_pool *pool) {
 }
 
 void deadlock_checks_dispose(bobbin_pool *pool) {
-    const struct reported_cycles *reported = &pool->reported_cycles;
-    memory_free(pool->scheduler.allocator, reported->fingerprints,
-                reported->count * sizeof *reported->fingerprints);
+    hash_set_dispose(&pool->reported_cycles, pool->scheduler.allocator);
 }
 
 /* A lock comes last, because few callers expect bobbin_lock to fail. */

@@ -13,7 +13,7 @@ void wait_graph_destroy(struct wait_graph *graph) {
 /* The slot that holds the node, or the empty one where it belongs. */
 static wait_node_id *wait_graph_slot(const struct wait_graph *graph, const void *key,
                                      enum wait_event event) {
-    const uint64_t hash = ((uint64_t)(uintptr_t)key * 8 + event) * UINT64_C(0x9E3779B97F4A7C15);
+    const uint64_t hash = ((uint64_t)(uintptr_t)key * 16 + event) * UINT64_C(0x9E3779B97F4A7C15);
     for (uint32_t index = (uint32_t)(hash >> 32);; index++) {
         wait_node_id *slot = &graph->table[index & (2 * graph->node_capacity - 1)];
         if (*slot == NO_WAIT_NODE ||
@@ -79,7 +79,13 @@ struct wait_node *wait_graph_node(struct wait_graph *graph, const void *key,
 }
 
 static bool event_needs_all(enum wait_event event) {
-    return event == EVENT_TASK_ENDS || event == EVENT_THREAD_GOES_ON || event == EVENT_WAIT_RETURNS;
+    return event != EVENT_TASK_IS_CANCELLED && event != EVENT_ONE_INPUT_ENDS &&
+           event != EVENT_GUARD_IS_UNLOCKED && event != EVENT_PERMIT_IS_FREE;
+}
+
+/* A cancel would be a way out of a wait. Nothing waits for one. */
+static bool event_is_waited_for(enum wait_event event) {
+    return event != EVENT_TASK_IS_CANCELLED && event != EVENT_COROUTINE_STOPS;
 }
 
 void wait_graph_depend(struct wait_graph *graph, struct wait_subject dependent,
@@ -119,7 +125,7 @@ static void wait_graph_note_blockers(struct wait_graph *graph) {
              at = graph->edges[at].next) {
             const struct wait_edge *edge = &graph->edges[at];
             struct wait_node *dependent = &graph->nodes[edge->dependent];
-            if (!dependent->can_happen && node->event != EVENT_TASK_IS_CANCELLED) {
+            if (!dependent->can_happen && event_is_waited_for((enum wait_event)node->event)) {
                 dependent->blocker = id;
                 dependent->reason = edge->reason;
             }

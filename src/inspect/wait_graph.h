@@ -12,7 +12,9 @@
 enum wait_event {
     EVENT_TASK_ENDS,
     EVENT_TASK_IS_CANCELLED,
-    EVENT_ONE_INPUT_ENDS, /* of an `any` or a `race` */
+    EVENT_COROUTINE_STOPS, /* it is cancelled, and no shield postpones that */
+    EVENT_HELPERS_END,     /* of a parallel call */
+    EVENT_ONE_INPUT_ENDS,  /* of an `any` or a `race` */
     EVENT_GUARD_IS_UNLOCKED,
     EVENT_PERMIT_IS_FREE,
     EVENT_THREAD_GOES_ON, /* the key is anything that stands still while one thread sleeps */
@@ -83,8 +85,8 @@ struct wait_subject {
     const void *key;
     enum wait_event event;
 };
-/* Makes one event depend on another. A task's end, a thread and a wait need all of theirs. The
- * other events need any one. */
+/* Makes one event depend on another. A cancel, an input's end, a guard and a permit need any one of
+ * theirs. The other events need all. */
 INTERNAL void wait_graph_depend(struct wait_graph *graph, struct wait_subject dependent,
                                 enum wait_reason reason, struct wait_subject on);
 

@@ -1,11 +1,15 @@
 #include "inspect/wait_scan.h"
 
 #include "coroutine/state.h"
+#include "parallel/origin.h"
 #include "sync/wait_target.h"
 #include "task/edge.h"
 #include "task/hook.h"
 #include "task/members.h"
 #include "task/permit.h"
+
+enum { LOOKS_AT_THREADS = 8 };
+#define BETWEEN_LOOKS_SECONDS 1e-3
 
 static struct wait_subject end_of(const struct task *task) {
     return (struct wait_subject){task, EVENT_TASK_ENDS};
@@ -13,6 +17,14 @@ static struct wait_subject end_of(const struct task *task) {
 
 static struct wait_subject cancel_of(const struct task *task) {
     return (struct wait_subject){task, EVENT_TASK_IS_CANCELLED};
+}
+
+static struct wait_subject stop_of(const struct task *coroutine) {
+    return (struct wait_subject){coroutine, EVENT_COROUTINE_STOPS};
+}
+
+static struct wait_subject helpers_of(const struct origin *call) {
+    return (struct wait_subject){call, EVENT_HELPERS_END};
 }
 
 /* The key is a thread's state, the address of its `thread_loops`, or one of its loops' hosts. */
@@ -78,16 +90,20 @@ static void scan_name_task(struct wait_node *node, const struct task *task) {
     node->generation = (uint32_t)state_generation(load_relaxed(&task->state));
 }
 
+/* Only a task whose body has begun is sure to keep its `fn`. */
+static void scan_name_running_task(struct wait_node *node, const struct task *task) {
+    scan_name_task(node, task);
+    node->function = (uintptr_t)task->fn;
+}
+
 static void scan_contexts(struct wait_scan *scan, const struct long_wait *wait,
                           struct wait_subject returns) {
     for (const struct exec_context *context = wait->context; context; context = context->outer) {
         const struct task *task = context_task(context);
         if (task) {
             struct wait_node *node = wait_graph_node(&scan->graph, task, EVENT_TASK_ENDS);
-            if (node) {
-                scan_name_task(node, task);
-                node->function = (uintptr_t)task->fn;
-            }
+            if (node)
+                scan_name_running_task(node, task);
             scan_depend(scan, end_of(task),
                         context == wait->context ? REASON_SAME : REASON_LIES_BENEATH, returns);
         }
@@ -101,12 +117,10 @@ static void scan_name_wait(struct wait_node *node, const struct long_wait *wait)
     const struct task *task = context_task(wait->context);
     node->serial = wait->serial;
     node->may_fail = wait->may_fail;
-    if (task) {
-        scan_name_task(node, task);
-        node->function = (uintptr_t)task->fn;
-    } else {
+    if (task)
+        scan_name_running_task(node, task);
+    else
         node->noun = wait->context->parent ? "a spawned job on thread" : "thread";
-    }
     node->thread_id = task ? 0 : wait->thread_id;
 }
 
@@ -119,10 +133,14 @@ static void scan_long_wait(struct wait_scan *scan, const struct long_wait *wait)
     scan_name_wait(node, wait);
     if (wait->stolen)
         scan_depend(scan, returns, REASON_JOINS, thread_of(load_acquire(&wait->stolen->thief)));
+    else if (wait->helped)
+        scan_depend(scan, returns, REASON_JOINS, helpers_of(wait->helped));
     else
         scan_target(scan, returns, &(const atomic_ptr){(void *)wait->target}, REASON_AWAITS);
 
     scan_contexts(scan, wait, returns);
+    for (const struct origin_help *help = wait->helps; help; help = help->outer)
+        scan_depend(scan, helpers_of(help->origin), REASON_SAME, returns);
     scan_depend(scan, thread_of(wait->loops), REASON_SAME, returns);
     if (wait->thread)
         scan_depend(scan, thread_of(wait->thread), REASON_SAME, returns);
@@ -132,18 +150,31 @@ static void scan_long_wait(struct wait_scan *scan, const struct long_wait *wait)
     }
 }
 
-static void scan_threads(struct wait_scan *scan) {
+/* Adds the threads that are asleep. False if some other has not been added yet. */
+static bool scan_sleeping_threads(struct wait_scan *scan, bool is_last_look) {
     struct long_waits *waits = &scan->pool->scheduler.long_waits;
+    bool has_all = true;
     os_mutex_lock(&waits->lock);
-    for (const struct list *at = waits->list.next; at != &waits->list; at = at->next) {
-        const struct long_wait *wait = CONTAINER_OF(at, const struct long_wait, link);
+    for (struct list *at = waits->list.next; at != &waits->list; at = at->next) {
+        struct long_wait *wait = CONTAINER_OF(at, struct long_wait, link);
         scan->has_waits = true;
-        if (wait->is_asleep && !sleeper_events(wait->sleeper))
+        if (wait->is_asleep && !sleeper_events(wait->sleeper)) {
             scan_long_wait(scan, wait);
-        else
-            scan->has_awake_waiter = true;
+        } else if (!wait_graph_find(&scan->graph, wait->loops, EVENT_WAIT_RETURNS)) {
+            has_all = false;
+            wait->was_missed |= is_last_look;
+        }
     }
     os_mutex_unlock(&waits->lock);
+    return has_all;
+}
+
+/* A waiter that polls, or that gets mail, is awake for moments, so this looks several times. */
+static void scan_threads(struct wait_scan *scan) {
+    for (unsigned looks = 1;
+         !scan_sleeping_threads(scan, looks == LOOKS_AT_THREADS) && looks < LOOKS_AT_THREADS;
+         looks++)
+        sleep_for(BETWEEN_LOOKS_SECONDS);
 }
 
 /* ---- Tasks, each under its lock ---- */
@@ -152,22 +183,29 @@ static void scan_let_cancel_end(struct wait_scan *scan, const struct task *task)
     scan_depend(scan, end_of(task), REASON_CANCEL_ENDS_IT, cancel_of(task));
 }
 
+/* The cancel that reaches a task from above. A coroutine's children are cancelled when it stops,
+ * and scan_coroutine adds that the unshielded ones are cancelled sooner. */
+static void scan_inherited_cancel(struct wait_scan *scan, const struct task *task) {
+    const uint32_t marks = task->traits & TRAIT_HIDDEN ? load_relaxed(&task->marks) : 0;
+    if ((task->traits & TRAIT_HIDDEN) && !(marks & GROUP_OWNER_RETURNED)) {
+        scan_depend(scan, cancel_of(task), REASON_SAME, stop_of(task->arg));
+        scan_depend(scan, stop_of(task->arg), REASON_SAME, cancel_of(task->arg));
+    } else if (task_parent(task) && !(marks & GROUP_IS_SHIELD)) {
+        scan_depend(scan, cancel_of(task), REASON_SAME, cancel_of(task_parent(task)));
+        /* A parent in another pool is not scanned, so it is taken to have a timeout. */
+        if (((uintptr_t)load_relaxed(&task->parent) & PARENT_IS_FOREIGN) && !scan->ignores_timeouts)
+            scan_set_happens(scan, cancel_of(task));
+    }
+}
+
 static void scan_causes_of_cancel(struct wait_scan *scan, const struct task *task) {
-    /* A parent in another pool is not scanned, so it is taken to have a timeout. */
-    const bool has_timeout = (task->timers && task->timers->timeout.fire) ||
-                             ((uintptr_t)load_relaxed(&task->parent) & PARENT_IS_FOREIGN);
+    const bool has_timeout = task->timers && task->timers->timeout.fire;
     if (task_has_cancel_flag(task) || (has_timeout && !scan->ignores_timeouts))
         scan_set_happens(scan, cancel_of(task));
     /* Game time stands still while the loop's thread is blocked. */
     if ((task->traits & TRAIT_GAME_TIMEOUT) && task->coroutine.host && !scan->ignores_timeouts)
         scan_depend(scan, cancel_of(task), REASON_SAME, thread_of(task->coroutine.host));
-    const bool is_shield =
-        (task->traits & TRAIT_HIDDEN) && (load_relaxed(&task->marks) & GROUP_IS_SHIELD);
-    if (task_parent(task) && !is_shield)
-
-        scan_depend(scan, cancel_of(task), REASON_SAME, cancel_of(task_parent(task)));
-    if ((task->traits & TRAIT_HIDDEN) && !(load_relaxed(&task->marks) & GROUP_OWNER_RETURNED))
-        scan_depend(scan, cancel_of(task), REASON_SAME, cancel_of(task->arg));
+    scan_inherited_cancel(scan, task);
     if ((task->traits & TRAIT_CANCEL_PREVIOUS) && edge_status(task->edges) == BOBBIN_PENDING)
         scan_depend(scan, cancel_of(task->edges->input.record), REASON_SAME, cancel_of(task));
 }
@@ -226,17 +264,32 @@ static void scan_permit(struct wait_scan *scan, const struct task *task, struct 
     os_mutex_unlock(&limit->lock);
 }
 
+/* Makes `subject` depend on the end of the coroutine's present wait, which `note` describes. */
+static void scan_suspension(struct wait_scan *scan, const struct task *task,
+                            struct wait_subject subject, uint32_t note) {
+    scan->has_waits = true;
+    scan_target(scan, subject, &task->waits_for,
+                note & WAIT_NOTE_STOPPING ? REASON_SAME : REASON_AWAITS);
+    struct wait_node *node = wait_graph_find(&scan->graph, subject.key, subject.event);
+    if (!node)
+        return;
+    node->serial = note;
+    if (subject.event == EVENT_TASK_ENDS)
+        scan_name_running_task(node, task);
+}
+
 static void scan_coroutine(struct wait_scan *scan, const struct task *task, enum phase phase) {
     const bool is_waiting = phase == PHASE_RUNNING && load_acquire(&task->waits_for);
     const uint32_t note = is_waiting ? load_relaxed(&task->wait_note) : 0;
-    if (note & WAIT_NOTE_ENDLESS) {
-        scan->has_waits = true;
-        scan_target(scan, end_of(task), &task->waits_for,
-                    note & WAIT_NOTE_STOPPING ? REASON_SAME : REASON_AWAITS);
-        struct wait_node *node = wait_graph_find(&scan->graph, task, EVENT_TASK_ENDS);
-        if (node)
-            node->serial = note;
+    if (note & WAIT_NOTE_ENDLESS)
+        scan_suspension(scan, task, end_of(task), note);
+    if ((note & WAIT_NOTE_ENDLESS) && (note & WAIT_NOTE_SHIELDED)) {
+        const struct wait_subject returns = {task, EVENT_WAIT_RETURNS};
+        scan_suspension(scan, task, returns, note);
+        scan_depend(scan, stop_of(task), REASON_SAME, returns);
     }
+    if (phase == PHASE_RUNNING && task->coroutine.scope)
+        scan_depend(scan, cancel_of(task->coroutine.scope), REASON_SAME, cancel_of(task));
     /* A blocked loop thread still unwinds the coroutines that are stopping. */
     if (scan->has_blocked_loop && task->coroutine.host && !(note & WAIT_NOTE_STOPPING))
         scan_depend(scan, end_of(task), REASON_NEEDS_LOOP, thread_of(task->coroutine.host));

@@ -10,8 +10,7 @@ struct wait_scan {
     bobbin_pool *pool;
     bool ignores_timeouts; /* set by the caller: a timeout does not count as a way out */
     struct wait_graph graph;
-    bool has_waits;        /* some thread or coroutine was in a wait with no time limit */
-    bool has_awake_waiter; /* a long wait was left out, because its thread was not asleep */
+    bool has_waits; /* some thread or coroutine was in a wait with no time limit */
     bool has_blocked_loop;
 };
 

@@ -1,5 +1,6 @@
 #include "job/launch.h"
 
+#include "depend/cycles.h"
 #include "depend/edges.h"
 #include "group/cancel.h"
 #include "group/group.h"
@@ -126,12 +127,7 @@ static void input_ends(struct waiter *waiter, bobbin_result result,
 
 /* Subscribes to the inputs. True if all of them have ended. */
 static bool task_follow_inputs(struct task *task) {
-    bobbin_pool *pool = pool_of(task);
-    if (task_parent(task)) {
-        if (!load_relaxed(&pool->has_dependent_members))
-            store_relaxed(&pool->has_dependent_members, 1);
-        long_waits_recheck(&pool->scheduler.long_waits);
-    }
+    cycles_check_new_task(task);
     uint32_t met = 1;
     for (struct edge *edge = task->edges; edge; edge = edge->next) {
         const bool is_previous = edge == task->edges && (task->traits & TRAIT_THEN);
@@ -201,6 +197,7 @@ bobbin_task task_launch(struct task *task, const bobbin_options *options) {
     const bool has_body = task->kind == KIND_JOB || task->kind == KIND_COROUTINE;
     if (task->kind == KIND_GROUP)
         group_init(task);
+    cycles_note_inputs(task);
     struct permit *permit = task_permit(task);
     if (permit) {
         permit->waiter.wake = permit_task_ends;

@@ -54,9 +54,10 @@ struct helped_half {
 
 static bobbin_result second_half_run_as_helper(void *arg) {
     struct helped_half *helped = arg;
-    const struct thread_settings own = thread_settings_swap(helped->half.origin.settings);
+    struct origin_help help;
+    origin_begin_help(&help, &helped->half.origin);
     job_holds_run_part(helped->half.run, helped->half.arg);
-    thread_settings_swap(own);
+    origin_end_help(&help);
     sleeper_signal(&helped->done);
     return bobbin_ok();
 }

@@ -36,10 +36,25 @@ HOT_INLINE void origin_capture(struct origin *origin) {
 /* Gives the calling thread these settings, and returns those that it had. */
 INTERNAL struct thread_settings thread_settings_swap(struct thread_settings settings);
 
+/* A helper's (parallel/helper.h) part in a call, which cannot return meanwhile. It lies on the
+ * helper's stack, where the search for deadlocks reads it. */
+struct origin_help {
+    const struct origin *origin;
+    const struct origin_help *outer;
+    struct thread_settings own;
+};
+
+/* The calling thread's innermost, or NULL. */
+DECLARE_SHARED THREAD_LOCAL const struct origin_help *current_origin_help;
+
+/* Between these calls, a helper has the origin's settings. */
+INTERNAL void origin_begin_help(struct origin_help *help, const struct origin *origin);
+INTERNAL void origin_end_help(const struct origin_help *help);
+
 /* Waits until the sleeper is signalled, and sets the wait's deadline itself. It cannot fail. If the
  * calling thread is the origin's loop thread, it serves the awaits of the pieces meanwhile. */
 INTERNAL void origin_wait(struct origin *origin, struct thread_wait *waiting);
-/* The same, with no work to help with. */
+/* The same, for a caller that waits for its helpers, and has no work to help with. */
 INTERNAL void origin_sleep(struct origin *origin, bobbin_pool *pool, struct sleeper *sleeper);
 
 #endif

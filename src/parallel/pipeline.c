@@ -189,11 +189,12 @@ static void pipeline_work(struct pipeline *pipeline) {
 
 static bobbin_result pipeline_run_as_helper(void *argument) {
     struct pipeline *pipeline = argument;
-    const struct thread_settings own = thread_settings_swap(pipeline->origin.settings);
+    struct origin_help help;
+    origin_begin_help(&help, &pipeline->origin);
     os_mutex_lock(&pipeline->lock);
     pipeline->helper_is_starting = false;
     pipeline_work(pipeline);
-    thread_settings_swap(own);
+    origin_end_help(&help);
     pipeline->helpers--;
     if (pipeline->running_stages == 0 && pipeline->caller_asleep)
         pipeline_unlock_and_wake_caller(pipeline);

@@ -2,12 +2,23 @@
 
 #include "base/clock.h"
 
-#define CHECK_INTERVAL_SECONDS 0.5
+#define CHECK_INTERVAL 1.25 /* times `long_seconds` */
 enum { CHECKER_IDLE_INTERVALS = 2 };
-enum checker_flag { CHECKER_RUNS = 1, CHECKER_WANTED = 2, CHECKER_STOPS = 4 };
+enum checker_flag {
+    CHECKER_RUNS = 1,
+    CHECKER_WANTED = 2,     /* for a check */
+    CHECKER_KEEPS_TIME = 4, /* an unattended wait has begun */
+    CHECKER_STOPS = 8,
+};
+
+/* The fields of `unattended`. An overflow of a count only causes a needless check. */
+#define UNATTENDED_NEWER UINT64_C(1)
+#define UNATTENDED_OLDER (UINT64_C(1) << 24)
+#define UNATTENDED_PERIOD (UINT64_C(1) << 48)
 
 void long_waits_init(struct long_waits *waits, struct thread_set *threads) {
     waits->threads = threads;
+    waits->long_seconds = LONG_WAIT_SECONDS;
     os_mutex_init(&waits->lock);
     list_init(&waits->list);
 }
@@ -23,11 +34,28 @@ void long_waits_dispose(struct long_waits *waits) {
 
 /* False if the pool is stopping. */
 static bool checker_pause(struct long_waits *waits) {
-    const double until = clock_real() + CHECK_INTERVAL_SECONDS;
+    const double until = clock_real() + CHECK_INTERVAL * waits->long_seconds;
     uint32_t flags;
     while (!((flags = load_acquire(&waits->checker)) & CHECKER_STOPS) && clock_real() < until)
         futex_wait(&waits->checker, flags, until - clock_real());
     return !(flags & CHECKER_STOPS);
+}
+
+/* Begins a new period. True if a wait has been open for the whole of the one that ends. */
+static bool unattended_age(struct long_waits *waits) {
+    uint64_t word = load_relaxed(&waits->unattended);
+    while (!compare_swap(&waits->unattended, &word,
+                         (word / UNATTENDED_PERIOD + 1) * UNATTENDED_PERIOD +
+                             word % UNATTENDED_OLDER * UNATTENDED_OLDER)) {
+    }
+    return word % UNATTENDED_PERIOD >= UNATTENDED_OLDER;
+}
+
+/* Clears the requests, and returns them. */
+static uint32_t checker_take_requests(struct long_waits *waits) {
+    const uint32_t requests = load_relaxed(&waits->checker) & (CHECKER_WANTED | CHECKER_KEEPS_TIME);
+    fetch_sub(&waits->checker, requests);
+    return requests;
 }
 
 /* Under replay it stays, since the last steps of a thread's exit are out of turn. */
@@ -35,24 +63,43 @@ static void checker_main(void *subject) {
     struct long_waits *waits = subject;
     unsigned idle_intervals = 0;
     do {
-        uint32_t flags = CHECKER_RUNS | CHECKER_WANTED;
-        if (compare_swap(&waits->checker, &flags, CHECKER_RUNS)) {
+        const uint32_t requests = checker_take_requests(waits);
+        if (unattended_age(waits) || (requests & CHECKER_WANTED))
             waits->check(waits);
-            idle_intervals = 0;
-        } else if (flags == CHECKER_RUNS && ++idle_intervals >= CHECKER_IDLE_INTERVALS &&
-                   !waits->threads->takes_turns && compare_swap(&waits->checker, &flags, 0)) {
+        idle_intervals = requests ? 0 : idle_intervals + 1;
+        if (idle_intervals >= CHECKER_IDLE_INTERVALS && !waits->threads->takes_turns &&
+            compare_swap(&waits->checker, &(uint32_t){CHECKER_RUNS}, 0))
             return;
-        }
     } while (checker_pause(waits));
 }
 
 /* If the thread cannot be started, there is no check until somebody asks again. */
-void long_waits_ask_for_check(struct long_waits *waits) {
+static void checker_request(struct long_waits *waits, enum checker_flag request) {
     if (!waits->check ||
-        fetch_or(&waits->checker, CHECKER_RUNS | CHECKER_WANTED) & (CHECKER_RUNS | CHECKER_STOPS))
+        fetch_or(&waits->checker, CHECKER_RUNS | request) & (CHECKER_RUNS | CHECKER_STOPS))
         return;
     if (thread_set_start(waits->threads, "check", 0, checker_main, waits))
         fetch_sub(&waits->checker, (uint32_t)CHECKER_RUNS);
+}
+
+void long_waits_ask_for_check(struct long_waits *waits) {
+    checker_request(waits, CHECKER_WANTED);
+}
+
+uint16_t long_waits_open_unattended(struct long_waits *waits) {
+    const uint64_t word = fetch_add(&waits->unattended, UNATTENDED_NEWER);
+    checker_request(waits, CHECKER_KEEPS_TIME);
+    return (uint16_t)(word / UNATTENDED_PERIOD);
+}
+
+void long_waits_close_unattended(struct long_waits *waits, uint16_t period) {
+    uint64_t word = load_relaxed(&waits->unattended), unit;
+    do {
+        const uint16_t age = (uint16_t)(word / UNATTENDED_PERIOD - period);
+        unit = age == 0 ? UNATTENDED_NEWER : UNATTENDED_OLDER;
+        if (age > 1 || word / unit % UNATTENDED_OLDER == 0) /* the second, if the period wrapped */
+            return;
+    } while (!compare_swap(&waits->unattended, &word, word - unit));
 }
 
 double long_wait_before_sleep(struct long_waits *waits, struct long_wait *wait,
@@ -63,7 +110,7 @@ double long_wait_before_sleep(struct long_waits *waits, struct long_wait *wait,
     if (!is_listed) {
         const double now = clock_real();
         if (wait->long_at == 0)
-            wait->long_at = now + LONG_WAIT_SECONDS;
+            wait->long_at = now + waits->long_seconds;
         if (now < wait->long_at)
             return wait->long_at - now;
     }
@@ -72,10 +119,12 @@ double long_wait_before_sleep(struct long_waits *waits, struct long_wait *wait,
     if (!is_listed) {
         wants_check |= load_relaxed(&waits->have_any) != 0; /* one was listed since `describe` */
         wait->serial = ++waits->serials;
-        wait->sleeper = sleeper;
         list_append(&waits->list, &wait->link);
         store_relaxed(&waits->have_any, 1);
     }
+    wants_check |= wait->was_missed;
+    wait->was_missed = false;
+    wait->sleeper = sleeper;
     wait->is_asleep = true;
     os_mutex_unlock(&waits->lock);
     if (wants_check)

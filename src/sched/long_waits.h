@@ -3,9 +3,12 @@
  *   1. A thread that has slept for LONG_WAIT_SECONDS in one wait adds its `struct long_wait` to the
  *      list, and usually asks for a check. A shorter wait costs one reading of the clock.
  *   2. It sets `is_asleep` around each further sleep, under the list's lock. So while a checker
- *      holds that lock, it may read what the sleeping threads have on their stacks.
+ *      holds that lock, it may read what the sleeping threads have on their stacks. If a checker
+ *      finds the thread awake, it sets `was_missed`, and the next sleep asks for another check.
  *   3. Asking for a check starts the checking thread, if there is none. That thread calls `check`,
  *      at most twice a second, and exits when nobody has asked for a while.
+ *   4. A wait that no thread sleeps in or looks after can be counted in `unattended` instead. The
+ *      checking thread then notices by itself when that wait has become long.
  * inspect/deadlock.c supplies the two callbacks. */
 #ifndef BOBBIN_SCHED_LONG_WAITS_H
 #define BOBBIN_SCHED_LONG_WAITS_H
@@ -16,23 +19,25 @@
 
 #define LONG_WAIT_SECONDS 0.4
 
-/* It starts as zero, apart from the first three fields, which the waiting code sets. */
+/* It starts as zero, apart from the first four fields, which the waiting code sets. One of these
+ * lasts for a whole call, however often the thread wakes and tries again. */
 struct long_wait {
-    const void *target;        /* as a task's `waits_for`; or NULL */
-    const struct fork *stolen; /* the fork that it waits for, if any */
-
-    bool may_fail; /* by bobbin_pool_destroy, to break a cycle */
+    const void *target;          /* as a task's `waits_for`; or NULL */
+    const struct fork *stolen;   /* the fork that it waits for, if any */
+    const struct origin *helped; /* the parallel call whose helpers it waits for, if any */
+    bool may_fail;               /* by bobbin_pool_destroy, to break a cycle */
 
     double long_at; /* on clock_real(); 0 before the first sleep */
     struct list link;
     uint64_t serial;
     struct sleeper *sleeper;
-    bool is_asleep, must_fail;
+    bool is_asleep, was_missed, must_fail;
 
     /* Filled in by `describe`. */
     const struct exec_context *context;
     const struct thread_state *thread;
     struct bobbin_loop *const *loops; /* the thread's `thread_loops` */
+    const struct origin_help *helps;  /* the thread's `current_origin_help` */
     uint32_t thread_id;
 };
 
@@ -41,9 +46,11 @@ struct long_waits {
     bool (*describe)(struct long_waits *waits, struct long_wait *wait);
     void (*check)(struct long_waits *waits);
     struct thread_set *threads;
-    atomic_u32 checker;   /* enum checker_flag; its futex */
-    atomic_u32 have_any;  /* threads or coroutines that are in long waits */
-    struct os_mutex lock; /* protects the fields below, and the listed waits */
+    double long_seconds;   /* LONG_WAIT_SECONDS. A test may lower it, and so speed up every step */
+    atomic_u32 checker;    /* enum checker_flag; its futex */
+    atomic_u32 have_any;   /* threads or coroutines that are in long waits */
+    atomic_u64 unattended; /* a period's number, and the open waits of that period and the last */
+    struct os_mutex lock;  /* protects the fields below, and the listed waits */
     struct list list;
     uint64_t serials;
 };
@@ -70,6 +77,10 @@ INTERNAL void long_waits_fail(struct long_waits *waits, uint64_t serial);
 
 /* Step 3. It never waits for the checker. */
 INTERNAL OUT_OF_LINE void long_waits_ask_for_check(struct long_waits *waits);
+
+/* Step 4. The first returns the period, for the second. */
+INTERNAL OUT_OF_LINE uint16_t long_waits_open_unattended(struct long_waits *waits);
+INTERNAL OUT_OF_LINE void long_waits_close_unattended(struct long_waits *waits, uint16_t period);
 
 /* Follows an event other than a wait that can complete a cycle, such as a cancel. */
 HOT_INLINE void long_waits_recheck(struct long_waits *waits) {

@@ -183,13 +183,14 @@ static void guard_wait_stopped(struct queue_wait *waiting) {
  * A reservation expires without a notification, so a waiter that depends on another loop must poll.
  * A thread sleeps for a short time. A coroutine has no `condition`, so it does not join the queue
  * of a free guard, and tries again at its loop's next poll. */
-static bool locker_wait(const struct locker *locker) {
+static bool locker_wait(const struct locker *locker, struct long_wait *long_wait) {
     bobbin_guard *guard = locker->guard;
     const bool sleeps_briefly = locker->verdict == RESERVATION_ELSEWHERE && !locker->loop;
     struct guard_wait wait;
     wait.locker = locker;
     queue_wait_init(&wait.waiting, guard->pool, &wait.entry, 1);
     wait.waiting.on_stop = guard_wait_stopped;
+    wait.waiting.long_wait = sleeps_briefly ? NULL : long_wait;
     queue_wait_set_queue(&wait.waiting, 0, &guard->queue);
     /* A loop thread that blocks outside a coroutine delays its frame, so it goes first too. */
     wait.entry.goes_first = locker->loop ? locker->has_reserved : thread_loops != NULL;
@@ -222,7 +223,8 @@ static const char *locker_deadlock(const struct locker *locker) {
                : NULL;
 }
 
-static OUT_OF_LINE void *guard_lock_slow_path(bobbin_guard *guard, uint64_t owner) {
+static void *guard_lock_by_waiting(bobbin_guard *guard, uint64_t owner,
+                                   struct long_wait *long_wait) {
     struct locker locker = locker_for(guard, owner);
     for (unsigned failed_tries = 0;; failed_tries++) {
         const char *deadlock = locker_deadlock(&locker);
@@ -239,9 +241,18 @@ static OUT_OF_LINE void *guard_lock_slow_path(bobbin_guard *guard, uint64_t owne
             locker_give_up(&locker);
             return NULL;
         }
-        if (!locker_wait(&locker))
+        if (!locker_wait(&locker, long_wait))
             return NULL;
     }
+}
+
+static OUT_OF_LINE void *guard_lock_slow_path(bobbin_guard *guard, uint64_t owner) {
+    struct long_waits *waits = &guard->pool->scheduler.long_waits;
+    struct long_wait long_wait = {.target = (void *)((uintptr_t)&guard->queue | WAITS_FOR_GUARD),
+                                  .may_fail = true};
+    void *data = guard_lock_by_waiting(guard, owner, &long_wait);
+    long_wait_end(waits, &long_wait);
+    return data;
 }
 
 static RARE void *guard_is_null(const char *caller) {

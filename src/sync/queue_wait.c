@@ -133,15 +133,11 @@ int queue_wait_block(struct queue_wait *waiting, double seconds) {
     if (wait_services_loops(waiting->wait.context))
         own_loops_unwind_stopped();
     void *target = queue_wait_target(waiting);
-    struct long_wait long_wait = {.target = target, .may_fail = true};
-    const bool can_deadlock =
-        ((uintptr_t)target & WAIT_KIND_MASK) == WAITS_FOR_GUARD && seconds == NEVER;
     const struct wait_terms terms = {.pool = waiting->pool,
                                      .seconds = seconds,
                                      .waits_for = target,
-                                     .long_wait = can_deadlock ? &long_wait : NULL};
+                                     .long_wait = waiting->long_wait};
     const int status = entries_add(waiting) ? wait_block(&waiting->wait, &terms) : BOBBIN_CLOSED;
-    long_wait_end(&waiting->pool->scheduler.long_waits, &long_wait);
     if (status == BOBBIN_CANCELLED)
         return status;
     entries_recount(waiting, QUEUE_WAITER, QUEUE_CALL);
@@ -177,6 +173,7 @@ void queue_wait_init(struct queue_wait *waiting, bobbin_pool *pool, struct queue
     waiting->count = count;
     waiting->pool = pool;
     waiting->on_stop = NULL;
+    waiting->long_wait = NULL;
 }
 
 static struct queue_entry *entry_init(struct queue_wait *waiting, size_t index) {

@@ -28,6 +28,8 @@ struct queue_wait {
     /* If it is not NULL, it replaces queue_wait_end when the waiter is a coroutine that is stopped
      * in queue_wait_block, and must call queue_wait_end itself. */
     void (*on_stop)(struct queue_wait *waiting);
+    /* NULL unless the wait could be part of a deadlock. As in struct wait_terms. */
+    struct long_wait *long_wait;
 };
 
 /* The caller then sets each of the entries with one of the two functions below. */
@@ -41,6 +43,7 @@ INTERNAL void queue_wait_set_task(struct queue_wait *waiting, size_t index, bobb
  * - BOBBIN_OK or BOBBIN_TIMED_OUT: try again.
  * - BOBBIN_NO_MEMORY: a coroutine could not set its timer.
  * - BOBBIN_CLOSED: queue_wait_cancel has been called.
+ * - BOBBIN_DEADLOCK: bobbin_pool_destroy has ended the `long_wait`, to break a cycle.
  * - BOBBIN_CANCELLED: the coroutine has been stopped, and the wait has been ended already.
  * If an entry can proceed at once, a coroutine still suspends until its loop's next poll at the
  * latest. That is how it waits for another thread that is in the middle of a copy. */

@@ -21,6 +21,7 @@ enum group_mark {
     GROUP_HAS_COROUTINES = 2, /* some task below it is or was a coroutine */
     GROUP_HAS_GROUPS = 4,     /* some member is or was a group */
     GROUP_IS_SHIELD = 8,      /* it is hidden, and keeps its parent's cancel from its members */
+    GROUP_IS_FOLLOWED = 16,   /* it is or was the input of a task; see depend/cycles.h */
 };
 
 /* Prepares a filled record, before it is published. */

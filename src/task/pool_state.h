@@ -2,6 +2,7 @@
 #ifndef BOBBIN_TASK_POOL_STATE_H
 #define BOBBIN_TASK_POOL_STATE_H
 
+#include "base/hash_set.h"
 #include "sched/blocking.h"
 #include "task/record.h"
 #include "task/timers.h"
@@ -18,17 +19,10 @@ struct bobbin_pool {
     struct timers timers;
     struct trimmer trimmer;
     struct blocking_pool blocking;
-    struct hlist_node in_replayed; /* if it has a seed; see replay/replay.c */
-    /* Some member of a group has had inputs, so tasks could wait for each other with no thread. */
-    atomic_u32 has_dependent_members;
-    /* These two belong to the thread that checks for deadlocks. */
-    bool check_was_repeated;
-    struct reported_cycles {
-        uint64_t *fingerprints;
-        size_t count;
-    } reported_cycles;
-    atomic_ptr watcher; /* NULL until the first bobbin_watch; see watch/watcher.h */
-    struct {            /* under the lock in inspect/live_pools.c */
+    struct hlist_node in_replayed;   /* if it has a seed; see replay/replay.c */
+    struct hash_set reported_cycles; /* belongs to the thread that checks for deadlocks */
+    atomic_ptr watcher;              /* NULL until the first bobbin_watch; see watch/watcher.h */
+    struct {                         /* under the lock in inspect/live_pools.c */
         struct hlist_node link;
         unsigned visitors;
         bool is_leaving;

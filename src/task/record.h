@@ -61,9 +61,10 @@ enum trait {
     TRAIT_COPY_ON_HEAP = 1 << 7, /* its size is in the cache line before it */
     TRAIT_STOP_RETURNS = 1 << 8, /* these two are the options of the same names */
     TRAIT_CANCEL_PREVIOUS = 1 << 9,
-    TRAIT_GAME_TIMEOUT = 1 << 10, /* its loop has a timeout for it */
-    TRAIT_LIMITED = 1 << 11,      /* its extras have a permit */
-    TRAIT_HAS_PARTS = 1 << 12,    /* see job/parts.h */
+    TRAIT_GAME_TIMEOUT = 1 << 10,  /* its loop has a timeout for it */
+    TRAIT_LIMITED = 1 << 11,       /* its extras have a permit */
+    TRAIT_HAS_PARTS = 1 << 12,     /* see job/parts.h */
+    TRAIT_FOLLOWS_GROUP = 1 << 13, /* see depend/cycles.h */
 };
 
 /* What a task can wait for, besides another task. */

@@ -258,13 +258,18 @@ bool bobbin_wait_for(bobbin_task task, double seconds) {
         return wait_checkpoint(NULL) == BOBBIN_OK && !handle_is_live(task);
     turn_point(TURN_CHECK);
     const double deadline = clock_now() + seconds;
-    struct wait_terms terms = {.pool = pool, .seconds = seconds, .waits_for = task.record};
+    struct long_wait long_wait = {.target = task.record};
+    struct wait_terms terms = {.pool = pool,
+                               .seconds = seconds,
+                               .waits_for = task.record,
+                               .long_wait = seconds == NEVER ? &long_wait : NULL};
     int status = BOBBIN_OK;
     while (task_subscribe(task, &waiting.wait.waiter, 0) &&
            (status = wait_block(&waiting.wait, &terms)) == BOBBIN_PENDING) {
         own_loops_unwind_for(task);
         terms.seconds = deadline - clock_now();
     }
+    long_wait_end(&pool->scheduler.long_waits, &long_wait);
     if (status == BOBBIN_NO_MEMORY)
         fail_no_memory(pool, caller);
     return status != BOBBIN_CANCELLED && !handle_is_live(task);

@@ -117,9 +117,9 @@ static int wait_as_coroutine(struct wait_state *wait, const struct wait_terms *t
                             (coroutine_is_shielded(coroutine) ? WAIT_NOTE_SHIELDED : 0U));
     if (!terms->long_wait)
         return suspend_until_woken(wait, terms->seconds);
-    const uint32_t period = suspensions_open(&coroutine->loop->suspensions);
+    coroutine_begin_endless_wait(coroutine, terms->waits_for);
     const int status = suspend_until_woken(wait, terms->seconds);
-    suspensions_close(&coroutine->loop->suspensions, period);
+    coroutine_end_endless_wait(coroutine);
     return status;
 }
 

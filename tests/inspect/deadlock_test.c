@@ -1,18 +1,13 @@
-/* Reports of cycles of waits. A report takes about a second to come. Each test ends its cycle
- * afterwards, by a cancel or by destroying the pool. */
-#include "support/test.h"
+/* Reports of cycles of waits. Each test ends its cycle afterwards, by a cancel or by destroying the
+ * pool. */
+#include "inspect/cycles.h"
+#include "task/pool_state.h"
 
 static struct latch holders;
 
 struct two_guards {
     bobbin_guard *first, *second;
 };
-
-static bobbin_guard *named_guard(const char *name) {
-    bobbin_guard *guard = bobbin_guard_create(world.pool, NULL, 1);
-    bobbin_guard_set_name(guard, name);
-    return guard;
-}
 
 static bobbin_result lock_both(void *arg) {
     const struct two_guards *guards = arg;
@@ -26,13 +21,6 @@ static bobbin_result lock_both(void *arg) {
         bobbin_unlock(guards->second);
     bobbin_unlock(guards->first);
     return bobbin_ok();
-}
-
-static void tick_until_report(void) {
-    while (!report_is_waiting()) {
-        tick();
-        nap();
-    }
 }
 
 TEST(two_coroutines_with_two_guards_are_reported_by_name_and_go_on_waiting) {
@@ -51,6 +39,7 @@ TEST(two_coroutines_with_two_guards_are_reported_by_name_and_go_on_waiting) {
 
 TEST(two_jobs_with_two_guards_are_reported_and_the_pools_destroy_ends_them) {
     use_workers(2);
+    search_after(SOON);
     holders = (struct latch){0};
     struct two_guards ab = {named_guard("mesh"), named_guard("audio")}, ba = {ab.second, ab.first};
     bobbin_release(bobbin_submit(world.pool, lock_both, &ab, WITH(.name = "a")));
@@ -71,6 +60,7 @@ static bobbin_result await_job_of_same_limit(void *limit) {
 }
 
 TEST(a_task_that_awaits_one_which_needs_its_permit_is_reported_once_none_can_come_free) {
+    search_after(SOON);
     bobbin_limit *limit = bobbin_limit_create(world.pool, 1);
     bobbin_release(bobbin_submit(world.pool, await_job_of_same_limit, limit,
                                  WITH(.name = "outer", .limit = limit)));
@@ -83,6 +73,7 @@ TEST(a_task_that_awaits_one_which_needs_its_permit_is_reported_once_none_can_com
 }
 
 TEST(the_pools_destroy_ends_tasks_that_only_follow_each_other) {
+    search_after(SOON);
     bobbin_task owner = bobbin_group(world.pool, WITH(.name = "level"));
     bobbin_task outside = bobbin_submit(world.pool, return_pointer, "ended",
                                         WITH(AFTER(owner), .drop_arg = tell_word_callback));
@@ -90,6 +81,8 @@ TEST(the_pools_destroy_ends_tasks_that_only_follow_each_other) {
         bobbin_submit(world.pool, return_pointer, "ended",
                       WITH(.group = owner, AFTER(outside), .drop_arg = tell_word_callback)));
     bobbin_release(owner);
+    WAIT_UNTIL(report_is_waiting());
+    assert_report(BOBBIN_DEADLOCK, "a cycle of waits will never end");
     destroy_pool();
     assert_report(BOBBIN_DEADLOCK, "group \"level\"");
     assert_story("ended ended");
@@ -152,39 +145,86 @@ TEST(a_loop_thread_that_awaits_a_job_whose_guard_a_coroutine_holds_is_reported) 
     bobbin_guard_destroy(guard);
 }
 
-static bobbin_task *start_pair(bobbin_task pair[2], bobbin_task handles[2],
-                               const bobbin_options *options) {
-    pair[0] = bobbin_post(world.loop, await_argument, &handles[1], options);
-    pair[1] = bobbin_post(world.loop, await_argument, &handles[0], NULL);
-    handles[0] = bobbin_retain(pair[0]);
-    handles[1] = bobbin_retain(pair[1]);
-    return pair;
-}
-
-/* The one true cycle shows that a check has seen the others, which began with it. */
 TEST(no_cycle_is_reported_that_a_timeout_a_race_or_a_promise_will_break) {
-    bobbin_task pairs[5][2], handles[5][2];
+    search_after(SOON);
+    struct pair pairs[4];
     bobbin_task timed_group = bobbin_group(world.pool, WITH(.timeout = 1e6)), way_out = promise();
-    start_pair(pairs[0], handles[0], WITH(.timeout = 1e6));
-    start_pair(pairs[1], handles[1], WITH(.group = timed_group));
-    bobbin_task race =
-        bobbin_race((bobbin_task[]){start_pair(pairs[2], handles[2], NULL)[0], way_out}, 2);
-    start_pair(pairs[3], handles[3], NULL);
-    bobbin_release(handles[3][0]);
-    handles[3][0] = bobbin_any((bobbin_task[]){pairs[3][0], way_out}, 2);
-    start_pair(pairs[4], handles[4], WITH(.name = "true"));
-    tick_until_report();
-    assert_report(BOBBIN_DEADLOCK, "coroutine \"true\"");
-
-    /* A second check reports the new cycle, and not the old one again. */
-    bobbin_task later[2], later_handles[2];
-    start_pair(later, later_handles, WITH(.name = "later"));
-    tick_until_report();
-    assert_report(BOBBIN_DEADLOCK, "coroutine \"later\"");
+    post_pair(&pairs[0], WITH(.timeout = 1e6));
+    post_pair(&pairs[1], WITH(.group = timed_group));
+    post_pair(&pairs[2], NULL);
+    bobbin_task race = bobbin_race((bobbin_task[]){pairs[2].tasks[0], way_out}, 2);
+    post_pair(&pairs[3], NULL);
+    bobbin_release(pairs[3].awaited[0]);
+    pairs[3].awaited[0] = bobbin_any((bobbin_task[]){pairs[3].tasks[0], way_out}, 2);
+    assert_search_finds_nothing();
     destroy_loop();
     bobbin_release(race);
     bobbin_release(timed_group);
     bobbin_release(way_out);
+}
+
+TEST(a_later_search_reports_a_new_cycle_and_not_the_old_one_again) {
+    search_after(SOON);
+    struct pair old;
+    post_pair(&old, WITH(.name = "old"));
+    tick_until_report();
+    assert_report(BOBBIN_DEADLOCK, "coroutine \"old\"");
+    assert_search_finds_nothing();
+    destroy_loop();
+}
+
+static void ignore_wake(void *unused) {
+    (void)unused;
+}
+
+TEST(a_cycle_on_a_loop_that_its_host_does_not_call_again_is_reported) {
+    search_after(SOON);
+    use_loop((bobbin_loop_options){.on_wake = ignore_wake});
+    struct pair pair;
+    post_pair(&pair, WITH(.name = "hosted"));
+    assert_ok(bobbin_loop_poll(world.loop));
+    assert_true(bobbin_loop_timeout(world.loop) < 0);
+    WAIT_UNTIL(report_is_waiting());
+    assert_report(BOBBIN_DEADLOCK, "coroutine \"hosted\"");
+    destroy_loop();
+}
+
+TEST(a_hosted_loops_wait_for_a_promise_starts_no_search) {
+    use_loop((bobbin_loop_options){.on_wake = ignore_wake});
+    bobbin_task event = promise();
+    bobbin_release(start(await_argument, &event));
+    assert_false(search_thread_exists());
+    destroy_loop();
+}
+
+TEST(a_cycle_of_dependencies_that_nothing_awaits_is_reported) {
+    search_after(SOON);
+    const bobbin_task first = bobbin_group(world.pool, WITH(.name = "first"));
+    const bobbin_task inner = bobbin_group(world.pool, WITH(.group = first));
+    const bobbin_task last = then(bobbin_all(&first, 1), then_add, NULL);
+    assert_false(search_thread_exists());
+    bobbin_release(
+        bobbin_submit(world.pool, return_number, NULL, WITH(.group = inner, AFTER(last))));
+    WAIT_UNTIL(report_is_waiting());
+    assert_report(BOBBIN_DEADLOCK, "group \"first\"");
+    destroy_pool();
+    assert_report(BOBBIN_DEADLOCK, "bobbin_pool_destroy: breaking a cycle");
+}
+
+TEST(groups_whose_members_follow_earlier_groups_start_no_search) {
+    const bobbin_task start_signal = promise();
+    bobbin_task before = bobbin_retain(start_signal);
+    for (int phase = 0; phase < 10; phase++) {
+        const bobbin_task members = group();
+        bobbin_release(
+            bobbin_submit(world.pool, return_number, NULL, WITH(.group = members, AFTER(before))));
+        bobbin_close(members);
+        bobbin_release(before);
+        before = members;
+    }
+    assert_false(search_thread_exists());
+    end_promise(start_signal, BOBBIN_OK);
+    assert_ends(before, BOBBIN_OK);
 }
 
 static void note_cancel(void *latch) {
@@ -193,6 +233,7 @@ static void note_cancel(void *latch) {
 
 TEST(a_cancel_callback_that_has_returned_does_not_hide_a_cycle) {
     use_workers(2);
+    search_after(SOON);
     holders = (struct latch){0};
     struct latch cancels = {0};
     struct two_guards ab = {named_guard("mesh"), named_guard("audio")}, ba = {ab.second, ab.first};
@@ -209,4 +250,29 @@ TEST(a_cancel_callback_that_has_returned_does_not_hide_a_cycle) {
     assert_report(BOBBIN_DEADLOCK, "bobbin_pool_destroy: breaking a cycle");
     bobbin_guard_destroy(ab.first);
     bobbin_guard_destroy(ab.second);
+}
+
+static void count_cycle(void *count, int status, const char *message) {
+    if (strstr(message, "will never end: coroutine of function 0x") &&
+        !strstr(message, "true cycle"))
+        ++*(atomic_size_t *)count;
+    else
+        reports_catch(NULL, status, message);
+}
+
+/* Neighbouring records pair up from the outside in, so the sums of their addresses are all equal.
+ */
+TEST(each_of_many_cycles_is_reported_once) {
+    enum { CYCLES = 100, TASKS = 2 * CYCLES };
+    static atomic_size_t reported;
+    static bobbin_task tasks[TASKS];
+    world.pool->scheduler.reporter = (struct reporter){.on_error = count_cycle, .user = &reported};
+    search_after(SOON);
+    for (size_t index = 0; index < TASKS; index++)
+        tasks[index] = bobbin_post(world.loop, await_argument, &tasks[TASKS - 1 - index], NULL);
+    for (; reported < CYCLES; nap())
+        tick();
+    assert_search_finds_nothing();
+    assert_int_equal(reported, CYCLES);
+    destroy_loop();
 }
