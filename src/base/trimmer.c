@@ -18,9 +18,9 @@ static void trimmer_main(struct os_thread_start *start) {
 }
 
 void trimmer_init(struct trimmer *trimmer, struct thread_set *threads,
-                  void (*schedule)(void *context), void *context) {
+                  void (*schedule_trim)(void *context), void *context) {
     *trimmer = (struct trimmer){
-        .schedule = schedule,
+        .schedule = schedule_trim,
         .context = context,
         .threads = threads,
         .start = {.run = trimmer_main, .stack_size = TRIM_STACK_BYTES, .name = "bobbin-trim"}};

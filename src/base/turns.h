@@ -9,9 +9,12 @@
  *   3. Each such step, and each reading of a clock, moves the virtual clock on a little. If no
  *      thread is ready, the clock jumps to the earliest deadline.
  *   4. Other threads run freely, and may wake scheduled ones. While they have work that the
- * schedule waits for, the clock follows real time instead.
+ *      schedule waits for, the clock follows real time instead.
  *   5. A thread that stays blocked outside the library loses the turn, and queues again at its next
- *      call. Otherwise a pthread_join could stop the program for good. */
+ *      call. Otherwise a pthread_join could stop the program for good.
+ *
+ * base/schedule.h has the state, base/virtual_clock.h the clock, and base/turn_passing.h the waits
+ * for the turn. */
 #ifndef BOBBIN_BASE_TURNS_H
 #define BOBBIN_BASE_TURNS_H
 

@@ -113,8 +113,6 @@ INTERNAL void os_exit_hook_destroy(struct os_exit_hook *hook);
 /* ---- The process ---- */
 
 INTERNAL uint32_t os_process_id(void);
-/* The CPU time that all of its threads have used. On Windows, clock() gives real time instead. */
-INTERNAL double os_process_cpu_seconds(void);
 /* How many CPUs threads started by the calling thread may use, given its affinity and any quota on
  * the process (rounded up). At least 1. */
 INTERNAL unsigned os_cpu_count(void);

@@ -13,10 +13,6 @@ uint32_t os_process_id(void) {
     return (uint32_t)getpid();
 }
 
-double os_process_cpu_seconds(void) {
-    return (double)clock() / CLOCKS_PER_SEC;
-}
-
 int os_on_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void)) {
     /* `before` must run ahead of the handler that locks the heap. Those handlers run newest first,
      * and a malloc may register its own at its first use. */

@@ -15,17 +15,6 @@ uint32_t os_process_id(void) {
     return GetCurrentProcessId();
 }
 
-/* A FILETIME counts in units of 100 ns. */
-static double seconds_in_filetime(FILETIME time) {
-    return (double)((uint64_t)time.dwHighDateTime << 32 | time.dwLowDateTime) * 1e-7;
-}
-
-double os_process_cpu_seconds(void) {
-    FILETIME created, exited, in_kernel = {0}, in_program = {0};
-    GetProcessTimes(GetCurrentProcess(), &created, &exited, &in_kernel, &in_program);
-    return seconds_in_filetime(in_kernel) + seconds_in_filetime(in_program);
-}
-
 int os_on_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void)) {
     (void)before;
     (void)in_parent;

@@ -25,10 +25,11 @@ const char *replay_find_seed(const bobbin_pool_options *options, uint32_t *seed)
     const size_t length = *seed ? 0 : os_environment("BOBBIN_REPLAY", text, sizeof text);
     if (!length)
         return NULL;
-    if (length >= sizeof text || strspn(text, "0123456789") != length ||
-        strtoull(text, NULL, 10) > UINT32_MAX)
+    const bool is_number = length < sizeof text && strspn(text, "0123456789") == length;
+    const unsigned long long number = is_number ? strtoull(text, NULL, 10) : 0;
+    if (!is_number || number > UINT32_MAX)
         return "BOBBIN_REPLAY must be a whole number from 0 to 4294967295";
-    *seed = (uint32_t)strtoull(text, NULL, 10);
+    *seed = (uint32_t)number;
     return NULL;
 }
 

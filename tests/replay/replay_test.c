@@ -153,3 +153,29 @@ TEST(a_cycle_of_waits_is_reported_under_replay_too) {
     assert_report(BOBBIN_DEADLOCK, "a cycle of waits");
     destroy_loop();
 }
+
+TEST(a_program_that_waits_in_short_steps_keeps_the_virtual_clock) {
+    use_seed();
+    bobbin_task delayed = bobbin_submit(world.pool, return_number, number(1), WITH(.delay = 3600));
+    while (!bobbin_wait_for(delayed, 1)) {
+    }
+    assert_gives(delayed, 1);
+}
+
+static bobbin_result pause_then_await(void *task) {
+    bobbin_await(bobbin_submit(world.pool, return_number, NULL, WITH(.delay = 1.3)));
+    return await_argument(task);
+}
+
+/* The virtual clock fixes the order of the await's own check and the search for cycles. */
+TEST(an_await_that_is_refused_late_is_not_also_reported_as_a_cycle) {
+    use_seed();
+    bobbin_task coroutine = start(wait_for_ever, NULL);
+    const bobbin_task job = bobbin_submit(world.pool, pause_then_await, &coroutine,
+                                          WITH(.name = "late", .delay = 1e-3));
+    assert_ends(job, BOBBIN_DEADLOCK);
+    assert_report(BOBBIN_DEADLOCK, "the task needs a coroutine of this thread");
+    assert_no_reports();
+    bobbin_cancel(coroutine);
+    assert_status(finish(job).status, BOBBIN_CANCELLED);
+}

@@ -1,9 +1,10 @@
-/* subject stuck|joined|late: what replay does about threads that are blocked. */
+/* subject SCENARIO: what replay does about threads that are blocked. */
 #include <bobbin.h>
 #include <math.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
-
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -22,9 +23,35 @@ static bobbin_result do_nothing(void *unused) {
     return bobbin_ok();
 }
 
-static void *await_delayed_job(void *unused) {
-    bobbin_await(bobbin_submit(pool, do_nothing, NULL, &(bobbin_options){.delay = 0.001}));
-    return unused;
+static pthread_t start_thread(void *(*run)(void *), void *argument) {
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, run, argument))
+        abort();
+    return thread;
+}
+
+static bobbin_task delayed_job(double seconds) {
+    return bobbin_submit(pool, do_nothing, NULL, &(bobbin_options){.delay = seconds});
+}
+
+static void stuck(void) {
+    bobbin_wait_for(pending, INFINITY);
+}
+
+static bobbin_result await_delayed_job(void *unused) {
+    (void)unused;
+    return bobbin_await(delayed_job(0.01));
+}
+
+/* Jobs that wait need spare threads. The last thing that happens is that one of those exits. */
+static void stuck_after_spare_threads(void) {
+    const bobbin_task jobs = bobbin_group(pool, NULL);
+    for (int count = 0; count < 8; count++)
+        bobbin_spawn(jobs, await_delayed_job, NULL);
+    bobbin_close(jobs);
+    bobbin_wait_for(jobs, INFINITY);
+    bobbin_release(jobs);
+    stuck();
 }
 
 /* It outlasts the second after which a stall would be reported. */
@@ -34,22 +61,56 @@ static void *resolve_late(void *unused) {
     return unused;
 }
 
+static void late(void) {
+    const pthread_t thread = start_thread(resolve_late, NULL);
+    stuck();
+    pthread_join(thread, NULL);
+}
+
+static void *await_task(void *task) {
+    bobbin_await(*(bobbin_task *)task);
+    return NULL;
+}
+
+/* At the join no thread is ready, and the only deadline is a near one. */
+static void joined(void) {
+    bobbin_task job = delayed_job(0.5);
+    bobbin_wait_for(job, 0.25);
+    pthread_join(start_thread(await_task, &job), NULL);
+}
+
+static void *compute_until_set(void *flag) {
+    while (!atomic_load((atomic_bool *)flag)) {
+    }
+    return NULL;
+}
+
+static void joined_beside_busy_thread(void) {
+    atomic_bool is_over = false;
+    const pthread_t busy = start_thread(compute_until_set, &is_over);
+    joined();
+    is_over = true;
+    pthread_join(busy, NULL);
+}
+
 int main(int count, char **words) {
-    pool = bobbin_pool_create(&(bobbin_pool_options){.on_error = end_the_wait});
+    static const struct {
+        const char *name;
+        void (*play)(void);
+    } scenarios[] = {{"stuck", stuck},
+                     {"spare", stuck_after_spare_threads},
+                     {"late", late},
+                     {"joined", joined},
+                     {"busy", joined_beside_busy_thread}};
+    pool = bobbin_pool_create(&(bobbin_pool_options){.workers = 2, .on_error = end_the_wait});
     if (!pool || count != 2)
         return 1;
     promise = bobbin_promise(pool, &(bobbin_options){.name = "forgotten"});
     /* The wait is for this, so that the promise is still there for the dump after the report. */
     pending = bobbin_any(&promise, 1);
-    const bool is_joined = strcmp(words[1], "joined") == 0, is_late = strcmp(words[1], "late") == 0;
-    pthread_t thread;
-    if ((is_joined || is_late) &&
-        pthread_create(&thread, NULL, is_late ? resolve_late : await_delayed_job, NULL))
-        return 1;
-    if (!is_joined)
-        bobbin_wait_for(pending, INFINITY);
-    if (is_joined || is_late)
-        pthread_join(thread, NULL);
+    for (size_t index = 0; index < sizeof scenarios / sizeof *scenarios; index++)
+        if (strcmp(words[1], scenarios[index].name) == 0)
+            scenarios[index].play();
     bobbin_release(pending);
     bobbin_release(promise);
     bobbin_pool_destroy(pool);
