@@ -7,7 +7,8 @@ endif()
 include_directories(${PROJECT_SOURCE_DIR}/examples) # for sockets.h
 
 # The soak runs the library as it ships, but for the chaos build.
-add_library(soak_scenarios OBJECT soak_graph.c soak_shared.c soak_tasks.c)
+add_library(soak_scenarios OBJECT profiler.c soak_graph.c soak_profiling.c soak_shared.c
+    soak_tasks.c)
 target_include_directories(soak_scenarios PUBLIC
     ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/include)
 add_executable(soak soak.c)
@@ -19,7 +20,7 @@ endif()
 add_test(NAME soak COMMAND soak 2)
 set_tests_properties(soak PROPERTIES TIMEOUT 150 LABELS stress)
 
-set(sources fork_posix_test.c limits_test.c wrap_test.c)
+set(sources false_report_test.c fork_posix_test.c limits_test.c wrap_test.c)
 bobbin_keep_tests_for_this_system(sources)
 bobbin_add_test(stress SOURCES ${sources} LIBRARIES test_support soak_scenarios
     LABELS library TIMEOUT 600)
@@ -48,8 +49,8 @@ target_include_directories(confinement PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 bobbin_add_test(late_filter SOURCES late_filter_test.c LIBRARIES test_support confinement
     LABELS stress)
 
-bobbin_add_test(scarcity SOURCES scarcity_test.c holdings.c tour.c tour_shared.c tour_tasks.c
-    ../support/counting_allocator.c ../support/scale.c
+bobbin_add_test(scarcity SOURCES scarcity_test.c holdings.c profiler.c tour.c tour_shared.c
+    tour_tasks.c ../support/counting_allocator.c ../support/scale.c
     LIBRARIES bobbin_testing confinement LABELS stress TIMEOUT 600)
 foreach(call malloc calloc aligned_alloc realloc free mmap munmap)
     target_link_options(test_scarcity PRIVATE LINKER:--wrap=${call})

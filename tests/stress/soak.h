@@ -23,6 +23,7 @@ extern const struct scenario task_scenarios[], shared_scenarios[];
 extern const size_t task_scenario_count, shared_scenario_count;
 
 void soak_reusable_graph(struct scene *scene);
+void soak_profiling(struct scene *scene);
 
 static inline size_t roll(struct scene *scene, size_t sides) {
     scene->random = scene->random * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);

@@ -235,9 +235,14 @@ static void pipelines(struct scene *scene) {
 }
 
 const struct scenario shared_scenarios[] = {
-    {"guards", guards},       {"watches", watches},
-    {"selects", selects},     {"channels", channels},
-    {"loops", loops},         {"joins", joins},
-    {"pipelines", pipelines}, {"reusable", soak_reusable_graph},
+    {"guards", guards},
+    {"watches", watches},
+    {"selects", selects},
+    {"channels", channels},
+    {"loops", loops},
+    {"joins", joins},
+    {"pipelines", pipelines},
+    {"reusable", soak_reusable_graph},
+    {"profiling", soak_profiling},
 };
 const size_t shared_scenario_count = sizeof shared_scenarios / sizeof *shared_scenarios;

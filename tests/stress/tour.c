@@ -2,6 +2,7 @@
 #include "stress/tour.h"
 
 #include "stress/holdings.h"
+#include "stress/profiler.h"
 #include "support/counting_allocator.h"
 #include "support/scale.h"
 
@@ -79,9 +80,13 @@ static void hung(int signal_number) {
 }
 
 static bobbin_result see_everything(void *ticket) {
+    bobbin_zone_begin(COUNTED_ZONE);
     tour_tasks(&the_tour);
+    bobbin_zone_begin(COUNTED_ZONE);
     tour_coroutines(&the_tour);
+    bobbin_zone_end();
     tour_shared(&the_tour);
+    bobbin_zone_end();
     return ticket_run(ticket);
 }
 
@@ -112,8 +117,14 @@ static void tour_with_loop(FILE *sink, struct ticket loose_ends[3]) {
     const int descriptor = bobbin_loop_fd(the_tour.loop);
     GRANTED(descriptor < 0 ? descriptor : BOBBIN_OK);
     const bool is_tracing = GRANTED(bobbin_trace_start(the_tour.pool));
+    struct profiler profiler;
+    profiler_install(&profiler, the_tour.pool);
     send_tourist();
     leave_loose_ends(loose_ends);
+    profiler_remove(&profiler, the_tour.pool);
+    /* A zone is lost without a word if its thread is new to the pool and there is no memory. */
+    const size_t fewest = refusals || reports ? 0 : the_tour.tourist == ON_LOOP_THREAD ? 1 : 2;
+    CHECK(profiler.counted_zones >= fewest && profiler.counted_zones <= 2);
     GRANTED(bobbin_dump(the_tour.pool, sink));
     if (is_tracing)
         GRANTED(bobbin_trace_stop(the_tour.pool, sink));
