@@ -2,6 +2,7 @@
 
 #include "job/parts.h"
 #include "job/priority.h"
+#include "task/exception.h"
 
 bobbin_result job_call_traced(struct task_thread *thread, struct task *task) {
     const uint64_t id = task_trace_id(handle_of(task));
@@ -64,6 +65,7 @@ static RARE void spawned_failed(struct task *group, bobbin_result result) {
         result.status = fail_call(pool_of(group), BOBBIN_INVALID, "a spawned job",
                                   "a body cannot return BOBBIN_PENDING");
     group_record_failure(group, NULL, result);
+    result_release(result);
 }
 
 HOT_INLINE void spawned_run(struct task_thread *thread, uint64_t code, void *arg,

@@ -3,7 +3,7 @@
 #ifndef BOBBIN_TASK_EXCEPTION_H
 #define BOBBIN_TASK_EXCEPTION_H
 
-#include "os/compiler.h"
+#include "task/context.h"
 
 #include <bobbin/binding.h>
 
@@ -25,6 +25,17 @@ HOT_INLINE bobbin_result result_shared(bobbin_result result) {
     if (exception)
         exception->retain(exception);
     return result;
+}
+
+static inline void exception_call_release(void *argument) {
+    bobbin_exception *exception = argument;
+    exception->release(exception);
+}
+
+/* Gives back the result's reference to its exception, if it has one. */
+static inline void result_release(bobbin_result result) {
+    if (result_exception(result))
+        callback_run(exception_call_release, result_exception(result));
 }
 
 /* The result as the C interface gives it, which is without its exception. */
