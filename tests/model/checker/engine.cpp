@@ -63,7 +63,7 @@ void offer_turn(uint32_t occasion) {
 }
 
 void arrive(site *step) {
-    step->is_reached = true;
+    step->executions++;
     offer_turn(step->line);
     run.carriers[engine.thread].last_step = step;
 }
@@ -245,7 +245,7 @@ void engine_fence(site *step) {
 }
 
 bool engine_keeps_barrier(site *step) {
-    step->is_reached = true;
+    step->executions++;
     if (step->order != ORDER_HEAVY)
         engine_fence(step);
     return step->order == ORDER_HEAVY;

@@ -37,13 +37,13 @@ struct site {
     const char *file, *function, *text;
     uint32_t line;
     uint8_t kind, order;
-    bool is_reached;
+    uint64_t executions;
 };
 
 #define SITE(kind, order, text)                                                                    \
     __extension__({                                                                                \
         static struct site site __attribute__((section("sites"))) = {                              \
-            __FILE__, __func__, text, __LINE__, kind, order, false};                               \
+            __FILE__, __func__, text, __LINE__, kind, order, 0};                                   \
         &site;                                                                                     \
     })
 

@@ -17,7 +17,7 @@ static const char usage[] =
     "  --runs N          make N runs of each model instead\n"
     "  --seed N          begin with this seed, not with 1\n"
     "  --trace           make one run, and print each step\n"
-    "  --sites           afterwards list every atomic step, and whether it was reached\n"
+    "  --sites           afterwards list every atomic step, and how often it was executed\n"
     "  --weaken N:ORDER  give the step that --sites numbers N this ordering\n"
     "Exit status: 0 if every run passed, 1 if one failed, 2 for bad usage.\n";
 
@@ -85,7 +85,7 @@ static void weaken(const char *text) {
 
 static void list_sites(void) {
     for (const struct site *site = __start_sites; site < __stop_sites; site++)
-        printf("%td\t%d\t%s\t%s\t%u\t%s\t%s\n", site - __start_sites, site->is_reached,
+        printf("%td\t%" PRIu64 "\t%s\t%s\t%u\t%s\t%s\n", site - __start_sites, site->executions,
                order_names[site->order], site->file, site->line, site->function, site->text);
 }
 
