@@ -107,12 +107,12 @@ static void deadlock_check(struct long_waits *waits) {
 }
 
 void deadlock_checks_init(bobbin_pool *pool) {
-#ifndef BOBBIN_MODEL /* a sleep with a time limit would hide a lost wake-up from the checker */
+#ifdef BOBBIN_MODEL
+    if (!model_checks_long_waits())
+        return;
+#endif
     pool->scheduler.long_waits.describe = deadlock_describe_wait;
     pool->scheduler.long_waits.check = deadlock_check;
-#else
-    (void)pool, (void)deadlock_describe_wait, (void)deadlock_check;
-#endif
 }
 
 void deadlock_checks_dispose(bobbin_pool *pool) {

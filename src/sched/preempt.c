@@ -5,11 +5,6 @@
 #define LONGEST_PREEMPTION_SECONDS 0.02
 enum { VICTIMS_PER_CHECK = 4 };
 
-struct preempted_thread {
-    struct list list;
-    struct sleeper resumed;
-};
-
 /* Whether another thread could take work of that priority from `victim` at once. */
 static bool offers_work(const struct thread_state *thread, struct thread_state *victim,
                         enum priority priority) {

@@ -13,6 +13,12 @@
 
 #include "sched/registry.h"
 
+/* An entry of a `preempted` list, on the stack of the thread that sleeps. */
+struct preempted_thread {
+    struct list list;
+    struct sleeper resumed;
+};
+
 INTERNAL OUT_OF_LINE void preempt_if_outranked(struct thread_state *thread);
 INTERNAL OUT_OF_LINE bool preempt_resume_first(struct scheduler *scheduler, enum priority priority);
 

@@ -19,10 +19,11 @@ void bare_scheduler_start(struct bare_scheduler *bare, uint32_t workers, uint64_
     static const struct scheduler_client client = {.thread_state_size = sizeof(struct thread_state),
                                                    .prepare = ignore_thread_state,
                                                    .dispose = ignore_thread_state,
+                                                   .rest = ignore_thread_state,
                                                    .stale = {is_never_stale},
                                                    .run_fork = run_fork};
     struct scheduler *scheduler = &bare->scheduler;
-    *bare = (struct bare_scheduler){.scheduler.client = &client};
+    *bare = (struct bare_scheduler){.scheduler.client = &bare->client, .client = client};
     settings.never_times_out = true;
     require(scheduler_start(scheduler) == 0);
     scheduler->workers = workers;

@@ -10,8 +10,11 @@
 #include "sched/scheduler.h"
 #include "sched/search.h"
 
+#define COUNTS_RUNNING_THREAD (COUNTS_THREAD + COUNTS_ACTIVE)
+
 struct bare_scheduler {
     struct scheduler scheduler;
+    struct scheduler_client client;   /* a model adds the callbacks that it needs */
     struct thread_state *own, *other; /* for the model's thread, and for the one that it starts */
     struct tally progress;
     unsigned plain;

@@ -91,7 +91,7 @@ MODEL(an_owner_steals_back_only_parts_of_its_fork, 4000) {
 
 struct chain {
     struct bare_scheduler bare;
-    struct thread_state *third;
+    struct thread_state *third, *fourth;
     struct tally is_over;
 };
 
@@ -133,24 +133,78 @@ static void *be_third_thread(void *unused) {
     return unused;
 }
 
-MODEL(an_owner_steals_from_its_thiefs_thief_only_parts_of_its_fork, 6000) {
-    struct chain scene = {0};
-    chain = &scene;
-    bare_scheduler_start(&scene.bare, 3, 0);
-    scene.bare.scheduler.has_barrier = false;
-    scene.third = registry_register(&scene.bare.scheduler, true);
-    struct forks *forks = &scene.bare.own->forks;
-    forks_push_owner(forks, 0, fork_on_second_thread, &awaited, NULL);
+/* Returns the awaited fork, which is public. */
+static const struct fork *chain_start(struct chain *scene, void (*run)(void *owner)) {
+    *scene = (struct chain){0};
+    chain = scene;
+    bare_scheduler_start(&scene->bare, 4, 0);
+    scene->bare.scheduler.has_barrier = false;
+    scene->third = registry_register(&scene->bare.scheduler, true);
+    scene->fourth = registry_register(&scene->bare.scheduler, true);
+    struct forks *forks = &scene->bare.own->forks;
+    forks_push_owner(forks, 0, run, &awaited, NULL);
     forks_publish_owner(forks);
+    return &forks->slots[0];
+}
+
+MODEL(an_owner_steals_from_its_thiefs_thief_only_parts_of_its_fork, 6000) {
+    struct chain scene;
+    const struct fork *stolen = chain_start(&scene, fork_on_second_thread);
     const pthread_t threads[] = {thread_start(be_second_thread, NULL),
                                  thread_start(be_third_thread, NULL)};
     struct find find;
     for (unsigned look = 0; look < 16 && !tally_read(&scene.is_over); look++) {
         dawdle();
-        if (search_thief(scene.bare.own, &forks->slots[0], &find))
+        if (search_thief(scene.bare.own, stolen, &find))
             check_is_awaited(&find);
     }
     thread_join(threads[0]);
     thread_join(threads[1]);
+    bare_scheduler_stop(&scene.bare);
+}
+
+static void let_the_owner_look(void *unused) {
+    (void)unused;
+    tally_add(&chain->bare.progress);
+}
+
+static void lend_slot_to(struct thread_state *thief, bool thief_forks_afterwards) {
+    struct thread_state *victim = chain->bare.other;
+    forks_push_owner(&victim->forks, 0, let_the_owner_look, &awaited, NULL);
+    forks_publish_owner(&victim->forks);
+    steal_and_run(thief, victim);
+    if (thief_forks_afterwards)
+        offer(thief, &unrelated);
+    take_back(victim);
+}
+
+/* The slot's first thief has an unrelated fork, from before its theft or from after it. */
+static void lend_one_slot_twice(void *unused) {
+    (void)unused;
+    const bool forks_first = one_in(2);
+    if (forks_first)
+        offer(chain->third, &unrelated);
+    lend_slot_to(chain->third, !forks_first);
+    lend_slot_to(forks_first ? chain->fourth : chain->third, false);
+    tally_await(&chain->is_over, 1);
+}
+
+/* One thread plays all the thieves, so that far more of the runs have the slot reused in time. */
+static void *be_every_thief(void *unused) {
+    steal_and_run(chain->bare.other, chain->bare.own);
+    return unused;
+}
+
+MODEL(an_owner_does_not_mix_up_two_thefts_of_one_slot, 20000) {
+    struct chain scene;
+    const struct fork *stolen = chain_start(&scene, lend_one_slot_twice);
+    const pthread_t thread = thread_start(be_every_thief, NULL);
+    tally_await(&scene.bare.progress, 1);
+    struct find find;
+    for (unsigned look = 0; look < 3; look++)
+        if (search_thief(scene.bare.own, stolen, &find))
+            check_is_awaited(&find);
+    tally_add(&scene.is_over);
+    thread_join(thread);
     bare_scheduler_stop(&scene.bare);
 }

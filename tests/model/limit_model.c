@@ -59,28 +59,3 @@ MODEL(priority_changes_leave_a_job_an_entry_that_runs_it_once, 3000) {
     bobbin_release(input);
     bobbin_pool_destroy(pool);
 }
-
-static void shield_and_meet(void *meeting) {
-    meet(meeting);
-    require(!bobbin_shield(true));
-    require(bobbin_self().record != NULL && bobbin_shield(false));
-}
-
-struct shielded_join {
-    bobbin_pool *pool;
-    struct meeting meeting;
-};
-
-static bobbin_result join_two_shields(void *argument) {
-    struct shielded_join *join = argument;
-    bobbin_join(join->pool, shield_and_meet, &join->meeting, shield_and_meet, &join->meeting);
-    return bobbin_ok();
-}
-
-MODEL(shields_of_two_forks_fill_in_one_context, 1000) {
-    struct shielded_join join = {stage_pool(2), {.size = 2}};
-    const bobbin_task group = bobbin_group(join.pool, NULL);
-    require(bobbin_spawn(group, join_two_shields, &join) == BOBBIN_OK);
-    require(bobbin_await(group).status == BOBBIN_OK);
-    bobbin_pool_destroy(join.pool);
-}

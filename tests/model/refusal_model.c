@@ -1,6 +1,7 @@
 /* Calls that the library refuses or accepts depending on a race, and must get right either way. */
 #include "base/atomic.h"
 #include "model/stage.h"
+#include "task/handle.h"
 
 struct scene {
     bobbin_pool *pool;
@@ -55,8 +56,10 @@ static void *look_until_it_ends(void *argument) {
     struct scene *scene = argument;
     while (!load_acquire(&scene->has_begun))
         spin_pause();
-    while (!bobbin_wait_for(scene->task, 0))
-        spin_pause();
+    /* bobbin_wait_for seldom gets past its check for a stale handle and then finds one. */
+    const bool skips_that_check = one_in(2);
+    while (skips_that_check ? handle_is_live(scene->task) : !bobbin_wait_for(scene->task, 0))
+        dawdle();
     require(tally_read(&scene->refusals) || scene->count == 1);
     return NULL;
 }
@@ -66,8 +69,10 @@ MODEL(a_borrower_sees_what_the_task_wrote, 4000) {
     struct scene scene;
     scene_start(&scene);
     const pthread_t borrower = thread_start(look_until_it_ends, &scene);
-    require(bobbin_await(bobbin_submit(scene.pool, lend_self_and_count, &scene, NULL)).value.i ==
-            1);
+    const bobbin_task job = bobbin_submit(scene.pool, lend_self_and_count, &scene, NULL);
+    while (!bobbin_done(job))
+        dawdle();
+    require(bobbin_await(job).value.i == 1);
     thread_join(borrower);
     bobbin_pool_destroy(scene.pool);
 }

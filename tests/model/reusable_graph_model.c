@@ -64,3 +64,22 @@ MODEL(a_graph_runs_each_node_once_after_its_inputs, 3000) {
     bobbin_graph_destroy(graph);
     bobbin_pool_destroy(pool);
 }
+
+static void *add_a_node_when_free(void *graph) {
+    static unsigned runs;
+    while (bobbin_graph_add(graph, NULL, count_up, &runs) == BOBBIN_INVALID)
+        dawdle();
+    return NULL;
+}
+
+/* Only the graph's own flag orders the two threads. */
+MODEL(a_graph_serves_one_caller_at_a_time, 500) {
+    bobbin_pool *pool = stage_pool_that_refuses();
+    bobbin_graph *graph = bobbin_graph_create(pool);
+    const pthread_t thread = thread_start(add_a_node_when_free, graph);
+    add_a_node_when_free(graph);
+    thread_join(thread);
+    require(bobbin_graph_order(graph, 0, 1) == BOBBIN_OK);
+    bobbin_graph_destroy(graph);
+    bobbin_pool_destroy(pool);
+}

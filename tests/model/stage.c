@@ -15,6 +15,18 @@ bobbin_pool *stage_pool(unsigned workers) {
     return pool;
 }
 
+static void allow_refusal(void *user, int status, const char *message) {
+    if (status != BOBBIN_INVALID)
+        fail_at_report(user, status, message);
+}
+
+bobbin_pool *stage_pool_that_refuses(void) {
+    bobbin_pool *pool =
+        bobbin_pool_create(&(bobbin_pool_options){.workers = 1, .on_error = allow_refusal});
+    require(pool);
+    return pool;
+}
+
 void meet(void *meeting) {
     struct meeting *own = meeting;
     tally_add(&own->present);

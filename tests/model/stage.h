@@ -8,6 +8,8 @@
 
 /* A report from it fails the run, unless it is of threads or memory running out. */
 bobbin_pool *stage_pool(unsigned workers);
+/* It has one worker, and may report BOBBIN_INVALID too. */
+bobbin_pool *stage_pool_that_refuses(void);
 
 /* Whoever comes to it stays, like a long job, until `size` have come. So it is a hang unless the
  * scheduler runs that many at once. */

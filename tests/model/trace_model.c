@@ -1,6 +1,7 @@
 /* Traces begin and end, on two threads, while a worker records. */
 #include "base/trace.h"
 #include "model/stage.h"
+#include "task/store.h"
 
 #include <stdio.h>
 
@@ -9,12 +10,6 @@ struct scene {
     FILE *out;
     unsigned count;
 };
-
-static void allow_refusal(void *user, int status, const char *message) {
-    (void)user;
-    if (status != BOBBIN_INVALID)
-        engine_fail("the pool reports: %s", message);
-}
 
 static void *start_and_stop(void *argument) {
     const struct scene *scene = argument;
@@ -39,8 +34,7 @@ static bobbin_result await_jobs(void *argument) {
 MODEL(a_trace_is_read_while_it_is_written, 1500) {
     struct scene scene = {.out = fopen("/dev/null", "w")};
     require(scene.out);
-    scene.pool =
-        bobbin_pool_create(&(bobbin_pool_options){.workers = 1, .on_error = allow_refusal});
+    scene.pool = stage_pool_that_refuses();
     const pthread_t tracer = thread_start(start_and_stop, &scene);
     struct actor actor;
     actor_start(&actor, scene.pool, one_in(2) ? AS_JOB : AS_THREAD, await_jobs, &scene);
@@ -116,4 +110,35 @@ MODEL(a_removed_observer_is_not_called, 1500) {
     count = 0;
     thread_join(thread);
     require(count == 0);
+}
+
+static void *call_observer(void *argument) {
+    bobbin_pool *pool = argument;
+    struct thread_state *thread = thread_state_in(&pool->scheduler);
+    for (unsigned turn = 0; turn < 4; turn++) {
+        observer_call(&pool->scheduler.trace.observer, &thread->trace.observed,
+                      &(bobbin_event){.kind = BOBBIN_EVENT_ZONE_BEGIN});
+        dawdle();
+    }
+    return NULL;
+}
+
+static void *replace_observer_twice(void *pool) {
+    static unsigned counts[2];
+    for (unsigned turn = 0; turn < 2; turn++)
+        require(bobbin_observe(pool, &(bobbin_observer){.on_event = count_own_event,
+                                                        .user = &counts[turn]}) == BOBBIN_OK);
+    return NULL;
+}
+
+/* An event may find that there was an observer, and then get the next one. The caller here skips
+ * that first check, which would make the race rare. */
+MODEL(an_observer_that_replaces_another_is_seen_whole, 2000) {
+    bobbin_pool *pool = stage_pool(1);
+    const pthread_t threads[] = {thread_start(call_observer, pool),
+                                 thread_start(replace_observer_twice, pool)};
+    replace_observer_twice(pool);
+    thread_join(threads[0]);
+    thread_join(threads[1]);
+    bobbin_pool_destroy(pool);
 }

@@ -1,8 +1,7 @@
 /* The protocols around worker_counts, one at a time. */
 #include "model/bare_scheduler.h"
 #include "sched/submit.h"
-
-#define RUNNING (COUNTS_THREAD + COUNTS_ACTIVE)
+#include "sched/thread_wait.h"
 
 static const struct work any_work = {1, NULL, NULL};
 
@@ -17,7 +16,7 @@ static void *park(void *argument) {
 /* With a surplus thread, idle_subtract frees no slot and runs no fence. */
 MODEL(a_thread_that_parks_late_is_stopped, 2000) {
     struct bare_scheduler bare;
-    bare_scheduler_start(&bare, 1, one_in(2) ? RUNNING : 2 * RUNNING);
+    bare_scheduler_start(&bare, 1, one_in(2) ? COUNTS_RUNNING_THREAD : 2 * COUNTS_RUNNING_THREAD);
     const pthread_t thread = thread_start(park, &bare);
     idle_stop_all(&bare.scheduler);
     thread_join(thread);
@@ -26,7 +25,7 @@ MODEL(a_thread_that_parks_late_is_stopped, 2000) {
 
 MODEL(a_woken_thread_is_told_where_to_look, 2000) {
     struct bare_scheduler bare;
-    bare_scheduler_start(&bare, 1, RUNNING);
+    bare_scheduler_start(&bare, 1, COUNTS_RUNNING_THREAD);
     store_relaxed(&bare.other->victim_hint, bare.other->index);
     tally_add(&bare.progress);
     const pthread_t thread = thread_start(park, &bare);
@@ -39,7 +38,7 @@ MODEL(a_woken_thread_is_told_where_to_look, 2000) {
 
 MODEL(a_drain_hears_of_the_last_thread_to_park, 4000) {
     struct bare_scheduler bare;
-    bare_scheduler_start(&bare, 1, RUNNING);
+    bare_scheduler_start(&bare, 1, COUNTS_RUNNING_THREAD);
     const pthread_t thread = thread_start(park, &bare);
     scheduler_drain(&bare.scheduler);
     for (uint32_t quiescence;
@@ -47,39 +46,6 @@ MODEL(a_drain_hears_of_the_last_thread_to_park, 4000) {
         scheduler_await_quiescence(&bare.scheduler, quiescence);
     require(bare.plain == 1);
     idle_stop_all(&bare.scheduler);
-    thread_join(thread);
-    bare_scheduler_stop(&bare);
-}
-
-static void *wake_and_take(void *argument) {
-    struct bare_scheduler *bare = argument;
-    struct find find;
-    fetch_add(&bare->scheduler.worker_counts, COUNTS_ACTIVE);
-    if (load_relaxed(&bare->other->forks.depth))
-        require(forks_pop_owner(&bare->other->forks, 0));
-    else
-        require(search_once(bare->other, NULL, &find));
-    return NULL;
-}
-
-/* The last item moves from a queue to an active thread, and must be seen in one of the two. */
-MODEL(a_pool_whose_last_item_is_being_taken_is_running, 8000) {
-    struct bare_scheduler bare;
-    bare_scheduler_start(&bare, 1, COUNTS_THREAD);
-    struct thread_state *holder = one_in(2) ? bare.own : bare.other;
-    if (one_in(3)) {
-        inbox_make_room(&holder->inboxes[PRIORITY_NORMAL]);
-        inbox_push_owner(&holder->inboxes[PRIORITY_NORMAL], any_work);
-    } else if (one_in(2)) {
-        deque_push_owner(&holder->deques[PRIORITY_NORMAL], any_work);
-    } else {
-        forks_push_owner(&holder->forks, 0, NULL, NULL, NULL);
-        if (holder == bare.own)
-            forks_publish_owner(&holder->forks);
-    }
-    const pthread_t thread = thread_start(wake_and_take, &bare);
-    for (unsigned look = 0; look < 3; look++)
-        require(scheduler_state(&bare.scheduler) == POOL_RUNNING);
     thread_join(thread);
     bare_scheduler_stop(&bare);
 }
@@ -92,7 +58,7 @@ static void *free_a_slot(void *argument) {
 
 MODEL(a_request_for_forks_stands_while_a_slot_is_free, 2000) {
     struct bare_scheduler bare;
-    bare_scheduler_start(&bare, 2, 2 * RUNNING);
+    bare_scheduler_start(&bare, 2, 2 * COUNTS_RUNNING_THREAD);
     const pthread_t thread = thread_start(free_a_slot, &bare);
     idle_serve_request(bare.own);
     thread_join(thread);
@@ -110,7 +76,7 @@ static void *search(void *argument) {
 /* No worker parks here, so no final check of the queues can set the hint again. */
 MODEL(the_hint_stays_set_while_high_work_is_queued, 4000) {
     struct bare_scheduler bare;
-    bare_scheduler_start(&bare, 2, 2 * RUNNING);
+    bare_scheduler_start(&bare, 2, 2 * COUNTS_RUNNING_THREAD);
     store_relaxed(&bare.scheduler.non_empty[PRIORITY_HIGH], HINT_NON_EMPTY);
     const pthread_t thread = thread_start(search, &bare);
     submit_work(bare.own, any_work, PRIORITY_HIGH, one_in(2) ? NEWEST_FIRST : OLDEST_FIRST);
@@ -118,4 +84,43 @@ MODEL(the_hint_stays_set_while_high_work_is_queued, 4000) {
     if (thread_state_has_queued(bare.own, PRIORITY_HIGH))
         require(load_relaxed(&bare.scheduler.non_empty[PRIORITY_HIGH]) == HINT_NON_EMPTY);
     bare_scheduler_stop(&bare);
+}
+
+static void signal_sleeper(struct thread_state *thread, const struct work *work) {
+    (void)thread;
+    sleeper_signal(work->arg);
+}
+
+struct lone_waiter {
+    struct bare_scheduler bare;
+    struct sleeper sleeper;
+};
+
+static void *wait_as_worker(void *argument) {
+    struct lone_waiter *scene = argument;
+    thread_state_bind(scene->bare.other);
+    own_states.pool_thread = scene->bare.other;
+    thread_wait_run(&(struct thread_wait){
+        .scheduler = &scene->bare.scheduler, .sleeper = &scene->sleeper, .deadline = NEVER});
+    own_states = (struct thread_lookup){0};
+    return NULL;
+}
+
+/* The only pool thread waits for the item, so it has to run that itself. See sched/standby.h. */
+MODEL(a_waiter_runs_the_work_for_which_no_thread_can_be_started, 4000) {
+    struct lone_waiter scene = {0};
+    struct bare_scheduler *bare = &scene.bare;
+    bare_scheduler_start(bare, 1, COUNTS_RUNNING_THREAD);
+    bare->client.run_work = signal_sleeper;
+    bare->scheduler.thread_cap = 1 + engine_random(2);
+    store_relaxed(&bare->scheduler.reported, REPORTED_CAP | REPORTED_NO_THREAD);
+    thread_state_bind(bare->own);
+    settings.never_times_out = false;
+    const pthread_t thread = thread_start(wait_as_worker, &scene);
+    settings.refuses_threads = true;
+    dawdle();
+    require(submit_work(bare->own, (struct work){1, &scene.sleeper, NULL}, PRIORITY_NORMAL,
+                        NEWEST_FIRST));
+    thread_join(thread);
+    bare_scheduler_stop(bare);
 }

@@ -33,6 +33,10 @@ void kernel_reset(void) {
     event_count.value = 0;
 }
 
+bool model_checks_long_waits(void) {
+    return settings.checks_long_waits;
+}
+
 unsigned os_cpu_count(void) {
     return ENGINE_THREADS;
 }

@@ -14,6 +14,8 @@ struct system_settings {
     bool refuses_memory;
     bool never_times_out;
     bool interrupts_timed_sleeps;
+    /* Off in most models, since it gives each sleep a time limit, which hides a lost wake-up. */
+    bool checks_long_waits;
     bool allows_races; /* for misuse, which reads a record that may be changing hands */
 };
 
