@@ -93,12 +93,15 @@ INTERNAL void os_thread_join(struct os_thread thread);
 INTERNAL void os_thread_yield(void);
 /* The number by which the system's tools know the calling thread. Never 0. */
 INTERNAL uint32_t os_thread_id(void);
+/* Tells the calling thread from every other that is alive, also in an exit hook. Never 0. */
+INTERNAL uintptr_t os_thread_identity(void);
 /* The calling thread's name: "main" for the process's first thread, and empty if it has none. */
 INTERNAL void os_thread_name(char name[OS_THREAD_NAME_SIZE]);
 /* The calling thread's own stack. It may be slow. False, and both 0, if the system does not say. */
 INTERNAL bool os_thread_stack(uintptr_t *low, uintptr_t *high);
 
-/* A function that a thread calls as it exits, if that thread has armed the hook. */
+/* A function that a thread calls as it exits, if that thread has armed the hook. On macOS its
+ * thread-local variables may have been freed by then, and it gets new ones at new addresses. */
 struct os_exit_hook {
     os_native_key key;
     void (*on_exit)(void);

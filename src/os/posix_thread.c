@@ -128,6 +128,10 @@ void os_thread_join(struct os_thread thread) {
     pthread_join(thread.native, NULL);
 }
 
+uintptr_t os_thread_identity(void) {
+    return (uintptr_t)pthread_self();
+}
+
 void os_thread_yield(void) {
     sched_yield();
 }

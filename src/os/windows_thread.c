@@ -103,6 +103,10 @@ uint32_t os_thread_id(void) {
     return GetCurrentThreadId();
 }
 
+uintptr_t os_thread_identity(void) {
+    return GetCurrentThreadId();
+}
+
 /* The thread block describes whichever stack is running, so the thread's own is noted as the thread
  * starts. A thread that is older than the library notes it on its first call. */
 static THREAD_LOCAL ULONG_PTR windows_stack_low, windows_stack_high;

@@ -21,7 +21,7 @@ static void live_lock_release(void) {
 }
 
 static struct hlist_node **external_bucket(struct scheduler *scheduler) {
-    const uint64_t hash = (uint64_t)(uintptr_t)&own_states * UINT64_C(0x9E3779B97F4A7C15);
+    const uint64_t hash = (uint64_t)os_thread_identity() * UINT64_C(0x9E3779B97F4A7C15);
     return &scheduler->external_threads[(hash >> 32) % EXTERNAL_BUCKETS];
 }
 

@@ -165,7 +165,7 @@ void registry_unregister(struct thread_state *thread) {
     os_mutex_lock(&thread->scheduler->registry_lock);
     ASSERT(!(thread->masks->free & thread_state_bit(thread)));
     thread->masks->free |= thread_state_bit(thread);
-    thread->owner = NULL;
+    thread->owner = 0;
     registry_begin_sleep(thread);
     os_mutex_unlock(&thread->scheduler->registry_lock);
 }

@@ -57,7 +57,7 @@ struct state_masks {
 struct thread_state {
     /* Constant while a thread owns the state. */
     struct scheduler *scheduler;
-    const struct thread_lookup *owner; /* the owner's `own_states` */
+    uintptr_t owner; /* its os_thread_identity, or 0 */
     struct hlist_node in_external_threads;
     struct state_masks *masks;
     uint32_t index;
@@ -206,7 +206,7 @@ static inline bool scheduler_has_lacked_threads(const struct scheduler *schedule
 INTERNAL void thread_state_bind(struct thread_state *thread);
 
 static inline bool thread_state_is_own(const struct thread_state *thread) {
-    return thread->owner == &own_states;
+    return thread->owner == os_thread_identity();
 }
 
 /* The priority of the job or fork that the owner is running. */
