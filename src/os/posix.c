@@ -4,6 +4,7 @@
 #ifdef OS_POSIX
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <time.h>
@@ -21,8 +22,15 @@ int os_on_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(v
     return pthread_atfork(before, in_parent, in_child);
 }
 
+/* macOS's fopen ignores the mode "e". */
 FILE *os_file_create(const char *path) {
-    return fopen(path, "we");
+    const int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (descriptor < 0)
+        return NULL;
+    FILE *file = fdopen(descriptor, "w");
+    if (!file)
+        close(descriptor);
+    return file;
 }
 
 void os_stream_lock(FILE *stream) {
