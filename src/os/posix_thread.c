@@ -12,6 +12,10 @@
 #include <signal.h>
 #ifdef __FreeBSD__
 #include <pthread_np.h>
+#elif defined(__linux__) && !defined(__GLIBC__)
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/resource.h>
 #endif
 
 void native_mutex_init(os_native_mutex *mutex) {
@@ -159,6 +163,25 @@ static int posix_own_attributes(pthread_attr_t *attributes) {
 #endif
 }
 
+/* For the first thread, musl reports only how far the stack has grown. Its limit counts from the
+ * end of the mapping, where the kernel has put the program's name. */
+static uintptr_t posix_lowest_reach(uintptr_t low, uintptr_t high) {
+#if defined(__linux__) && !defined(__GLIBC__)
+    const char *name = (const char *)getauxval(AT_EXECFN);
+    struct rlimit limit;
+    if (name && os_thread_id() == os_process_id() && getrlimit(RLIMIT_STACK, &limit) == 0) {
+        const uintptr_t end = (uintptr_t)name + strlen(name) + os_page_size();
+        const uintptr_t reach = limit.rlim_cur < end ? end - (uintptr_t)limit.rlim_cur : 0;
+        /* After a fork, the first thread may be on another thread's stack, far from there. */
+        const uintptr_t most_for_arguments = (uintptr_t)6 << 20;
+        if (reach < low && end - high < most_for_arguments)
+            return reach;
+    }
+#endif
+    (void)high;
+    return low;
+}
+
 bool os_thread_stack(uintptr_t *low, uintptr_t *high) {
     const int saved_errno = errno;
     void *base = NULL;
@@ -168,9 +191,9 @@ bool os_thread_stack(uintptr_t *low, uintptr_t *high) {
         pthread_attr_getstack(&attributes, &base, &size);
         pthread_attr_destroy(&attributes);
     }
+    *high = (uintptr_t)base + size;
+    *low = posix_lowest_reach((uintptr_t)base, *high);
     errno = saved_errno;
-    *low = (uintptr_t)base;
-    *high = *low + size;
     return size != 0;
 }
 
