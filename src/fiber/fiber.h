@@ -21,9 +21,10 @@ INTERNAL RARE int exceptions_hand_over_int(struct fiber *from, struct fiber *to,
  * limit with the fiber, and a stack's header keeps it from one fiber to the next. */
 static inline void fiber_adopt_stack(struct fiber *fiber, const struct stack *stack) {
 #ifdef MACHINE_WIN64
-    /* Windows raises the overflow a few pages above the deallocation stack, and runs the handlers
-     * in those pages. They come out of the guard, so the whole of the stack's size can be used. */
-    enum { OVERFLOW_ROOM = 16 * 1024 };
+    /* Windows raises the overflow a few pages above the handlers' room, which starts at the
+     * deallocation stack. All of that is in the guard, so the stack's whole size can be used. */
+    enum { OVERFLOW_ROOM = OS_STACK_HANDLER_BYTES + 16 * 1024 };
+    fiber->machine.guaranteed_bytes = OS_STACK_HANDLER_BYTES;
     fiber->machine.stack_base = stack->top;
     fiber->machine.stack_limit = stack_header_of(stack)->limit;
     fiber->machine.deallocation_stack = stack->base - OVERFLOW_ROOM;

@@ -47,6 +47,7 @@ struct machine_state {
      * highest address. It is NULL here once the state has been resumed. */
     void *exception_list;
     char *stack_base, *stack_limit, *deallocation_stack;
+    uint64_t guaranteed_bytes; /* 32 bits, and the padding after them */
 #endif
 };
 

@@ -12,6 +12,7 @@
 #define STACK_BASE 16
 #define STACK_LIMIT 24
 #define DEALLOCATION_STACK 32
+#define GUARANTEED_BYTES 40
 
 /* The frame, from its lowest address: xmm6 to xmm15, the control state, eight registers, and the
  * return address. */
@@ -59,6 +60,7 @@ bobbin_function bobbin_machine_swap
     exchange_thread_field 0x08, STACK_BASE
     exchange_thread_field 0x10, STACK_LIMIT
     exchange_thread_field 0x1478, DEALLOCATION_STACK
+    exchange_thread_field 0x1748, GUARANTEED_BYTES
     movq STACK_POINTER(%rdx), %rsp
     movq $0, STACK_BASE(%rdx) /* the saved limit goes out of date as the stack grows */
 

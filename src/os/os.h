@@ -193,6 +193,10 @@ INTERNAL char *os_stack_commit(char *base, char *end);
 /* As os_pages_purge, but each stack in the range needs os_stack_commit again. */
 INTERNAL void os_stack_purge(char *start, size_t size);
 #ifdef OS_WINDOWS
+/* What the handlers of an overflow can use, out of the guard. With the system's default of a page
+ * or two they would overflow again, and Wine would then end that thread alone, without a word. */
+enum { OS_STACK_HANDLER_BYTES = 32 * 1024 };
+
 /* Asks the system how far a committed stack has grown, which is slow. */
 INTERNAL char *os_stack_find_limit(char *base);
 #endif

@@ -71,8 +71,22 @@ void os_thread_name(char name[OS_THREAD_NAME_SIZE]) {
     }
 }
 
+/* Windows moves the guard page down as the stack grows, and stops above the guarantee. Wine commits
+ * the whole stack at once, with the guard page at its end, so that needs another in the right
+ * place. Where that page is not committed yet, the call fails and changes nothing. */
+static void windows_keep_room_for_handlers(void) {
+    ULONG_PTR low;
+    ULONG_PTR high;
+    DWORD before;
+    GetCurrentThreadStackLimits(&low, &high);
+    if (SetThreadStackGuarantee(&(ULONG){OS_STACK_HANDLER_BYTES}))
+        (void)VirtualProtect((char *)low + OS_STACK_HANDLER_BYTES, 1, PAGE_READWRITE | PAGE_GUARD,
+                             &before);
+}
+
 static DWORD WINAPI windows_thread_main(void *argument) {
     struct os_thread_start *start = argument;
+    windows_keep_room_for_handlers();
     windows_set_thread_name(start->name);
     windows_choose_processor_group(GetCurrentThread());
     start->run(start);
@@ -82,8 +96,8 @@ static DWORD WINAPI windows_thread_main(void *argument) {
 int os_thread_create(struct os_thread *thread, struct os_thread_start *start) {
     if (fault_strikes(FAULT_THREAD) || start->stack_size > SIZE_MAX / 2)
         return EAGAIN;
-    /* The system takes its guard pages out of the size. A large frame cannot step over them, since
-     * the ABI makes it touch each page in turn. */
+    /* The guard pages and the handlers' room come out of the size. A large frame cannot step over
+     * them, since the ABI makes it touch each page in turn. */
     thread->native =
         CreateThread(NULL, start->stack_size + OS_STACK_GUARD_BYTES, windows_thread_main, start,
                      STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);

@@ -1,4 +1,4 @@
-bobbin_add_test_folder(kernel.c $<$<NOT:$<BOOL:${WIN32}>>:overflow.c>)
+bobbin_add_test_folder(kernel.c stack_kinds.c $<$<NOT:$<BOOL:${WIN32}>>:overflow.c>)
 target_link_options(test_fiber PRIVATE LINKER:--wrap=madvise,--wrap=os_page_size)
 # Only optimised code keeps its values in the callee-saved registers.
 set_source_files_properties(context_test.c PROPERTIES COMPILE_OPTIONS "-O2;-funwind-tables")

@@ -1,5 +1,6 @@
 /* What a switch keeps: registers, alignment, errno and the floating-point control state. */
 #include "fiber/fiber.h"
+#include "os/cpu.h"
 #include "support/test.h"
 
 #include <fenv.h>
@@ -159,7 +160,8 @@ static void flush_to_zero_away(void) {
 }
 
 static void trap_division_away(void) {
-    feenableexcept(FE_DIVBYZERO);
+    /* Not every C library has feenableexcept. The mask is the same bit as the x87's flag. */
+    fp_mode_set(fp_mode_get() & ~((fp_mode)FE_DIVBYZERO << 16));
     go_home();
     volatile long double one = 1;
     tell(one + one > 1 ? "adds" : "fails");

@@ -2,6 +2,7 @@
 #include "fiber/kernel.h"
 #include "fiber/overflow.h"
 #include "fiber/stack.h"
+#include "fiber/stack_kinds.h"
 #include "os/os.h"
 #include "support/test.h"
 
@@ -46,11 +47,6 @@ TEST(a_stack_is_guarded_when_new_and_after_its_pages_went_back) {
     kernel.markers = MARKERS_AS_THEY_ARE;
 }
 
-static bobbin_result note_frame_and_overflow(void *shared_frame) {
-    *(char **)shared_frame = __builtin_frame_address(0);
-    return recurse_for_ever(NULL);
-}
-
 static void overflow_a_coroutine(void *shared_frame) {
     bobbin_start(world.loop, note_frame_and_overflow, shared_frame, WITH(.stack_size = SIZE));
 }
@@ -65,15 +61,21 @@ static bobbin_result keep_stack(void *unused) {
     return bobbin_fail(bobbin_yield());
 }
 
-/* With no guard, the recursion would run on through the neighbours, and fault much later. */
-static void assert_overflow_stops_at_the_guard(void (*overflow)(void *shared_frame)) {
+/* How far below its first frame the recursion faults. */
+static size_t depth_of_fault(void (*overflow)(void *shared_frame)) {
     char **first_frame =
         mmap(NULL, sizeof *first_frame, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     assert_true(first_frame != MAP_FAILED);
     const char *fault = fault_address(overflow, first_frame);
     assert_non_null(fault);
-    assert_in_range(*first_frame - fault, SIZE - 8192, SIZE + os_page_size() + 2048);
+    const size_t depth = (size_t)(*first_frame - fault);
     munmap(first_frame, sizeof *first_frame);
+    return depth;
+}
+
+/* With no guard, the recursion would run on through the neighbours, and fault much later. */
+static void assert_overflow_stops_at_the_guard(void (*overflow)(void *shared_frame)) {
+    assert_in_range(depth_of_fault(overflow), SIZE - 8192, SIZE + os_page_size() + 2048);
 }
 
 TEST(a_coroutine_that_overflows_faults_at_its_guard) {
@@ -84,6 +86,27 @@ TEST(a_coroutine_that_overflows_faults_at_its_guard) {
 
 TEST(a_generator_that_overflows_faults_at_its_guard) {
     assert_overflow_stops_at_the_guard(overflow_a_generator);
+}
+
+static enum stack_kind overflowing_kind;
+
+/* Pool threads have a signal stack of their own. */
+static bobbin_result overflow_in_a_job(void *shared_frame) {
+    if (overflowing_kind == LENT_TO_WAITER)
+        use_handler_stack();
+    return note_frame_and_overflow(shared_frame);
+}
+
+static void overflow_a_job(void *shared_frame) {
+    run_on_stack(overflowing_kind, overflow_in_a_job, shared_frame);
+}
+
+TEST(a_job_that_overflows_a_pool_threads_stack_or_a_lent_one_faults_at_its_guard) {
+    if (!threads_may_start_after_fork())
+        skip();
+    for (overflowing_kind = OF_WORKER; overflowing_kind < STACK_KINDS; overflowing_kind++)
+        assert_in_range(depth_of_fault(overflow_a_job), STACK_OF_ANY_KIND - 16384,
+                        STACK_OF_ANY_KIND + GUARD);
 }
 
 static size_t mapping_limit(void) {

@@ -23,6 +23,11 @@ static void note_fault(int signal_number, siginfo_t *info, void *context) {
     leave_child();
 }
 
+void use_handler_stack(void) {
+    static char handler_stack[256 * 1024];
+    sigaltstack(&(stack_t){.ss_sp = handler_stack, .ss_size = sizeof handler_stack}, NULL);
+}
+
 char *fault_address(void (*action)(void *arg), void *arg) {
     void *shared = mmap(NULL, sizeof *shared_address, PROT_READ | PROT_WRITE,
                         MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -31,10 +36,9 @@ char *fault_address(void (*action)(void *arg), void *arg) {
     const pid_t child = fork();
     assert_true(child >= 0);
     if (child == 0) {
-        static char handler_stack[256 * 1024];
         const struct sigaction handler = {.sa_sigaction = note_fault,
                                           .sa_flags = SA_SIGINFO | SA_ONSTACK};
-        sigaltstack(&(stack_t){.ss_sp = handler_stack, .ss_size = sizeof handler_stack}, NULL);
+        use_handler_stack();
         sigaction(SIGSEGV, &handler, NULL);
         action(arg);
         leave_child();
@@ -45,16 +49,4 @@ char *fault_address(void (*action)(void *arg), void *arg) {
     char *address = *shared_address;
     munmap(shared, sizeof *shared_address);
     return address;
-}
-
-/* Uninstrumented and not inlined, so that each frame is real and of a known size. */
-__attribute__((no_sanitize("address", "thread"), noinline)) static int64_t descend(int64_t depth) {
-    volatile char frame[1000];
-    frame[0] = 1;
-    return depth == INT64_MAX ? 0 : descend(depth + 1) + frame[0];
-}
-
-bobbin_result recurse_for_ever(void *unused) {
-    (void)unused;
-    return bobbin_ok_int(descend(0));
 }

@@ -1,5 +1,6 @@
 /* Windows grows a stack on demand, and dispatches exceptions by the thread block's record of it. */
 #include "fiber/stack.h"
+#include "fiber/stack_kinds.h"
 #include "os/windows_api.h"
 #include "support/test.h"
 
@@ -70,30 +71,41 @@ TEST(a_stack_that_is_used_again_has_the_limit_that_it_grew_to) {
     }
 }
 
+TEST(a_lent_stack_commits_its_pages_as_it_grows) {
+    assert_ok(run_on_stack(LENT_TO_WAITER, tell_growth, NULL).status);
+    assert_story("small grown");
+}
+
 static struct crash {
+    enum stack_kind kind;
+    bobbin_fn body;
     struct latch happened;
     DWORD code;
     const char *first_frame, *address;
 } crash;
 
-/* The thread cannot go on, and stays here until the program ends. */
+/* It needs stack, as a real crash reporter does. The thread cannot go on, and stays here until the
+ * program ends. */
 static LONG WINAPI report_crash(EXCEPTION_POINTERS *exception) {
+    volatile char report[16 * 1024];
+    report[0] = 1;
     crash.code = exception->ExceptionRecord->ExceptionCode;
     crash.address = (const char *)exception->ContextRecord->Rsp;
-    atomic_store(&crash.happened.count, 1);
+    atomic_store(&crash.happened.count, (unsigned)report[0]);
     Sleep(INFINITE);
     return EXCEPTION_CONTINUE_SEARCH;
 }
 
-static DWORD WINAPI run_in_a_generator(void *body) {
-    bobbin_generator_next(bobbin_generator_create(*(bobbin_fn *)body, NULL, STACK_BYTES), NULL);
+static DWORD WINAPI run_until_crash(void *unused) {
+    (void)unused;
+    run_on_stack(crash.kind, crash.body, &crash.first_frame);
     return 0;
 }
 
-static void crash_in_a_generator(bobbin_fn body) {
-    crash = (struct crash){0};
+static void crash_on_stack(enum stack_kind kind, bobbin_fn body) {
+    crash = (struct crash){.kind = kind, .body = body};
     SetUnhandledExceptionFilter(report_crash);
-    CloseHandle(CreateThread(NULL, 0, run_in_a_generator, &body, 0, NULL));
+    CloseHandle(CreateThread(NULL, 0, run_until_crash, NULL, 0, NULL));
     WAIT_UNTIL(latch_count(&crash.happened));
 }
 
@@ -104,24 +116,17 @@ static bobbin_result raise_an_exception(void *unused) {
 }
 
 TEST(an_unhandled_exception_reaches_the_programs_crash_reporter) {
-    crash_in_a_generator(raise_an_exception);
-    assert_int_equal(crash.code, 0xE0001234);
+    for (enum stack_kind kind = 0; kind < STACK_KINDS; kind++) {
+        crash_on_stack(kind, raise_an_exception);
+        assert_int_equal(crash.code, 0xE0001234);
+    }
 }
 
-static OUT_OF_LINE int64_t descend(int64_t depth) {
-    volatile char frame[1000];
-    frame[0] = 1;
-    return depth == INT64_MAX ? 0 : descend(depth + 1) + frame[0];
-}
-
-static bobbin_result overflow(void *unused) {
-    crash.first_frame = (const char *)&unused;
-    return bobbin_ok_int(descend(0));
-}
-
-TEST(an_overflow_is_raised_once_the_whole_stack_is_used_and_within_the_guard) {
-    crash_in_a_generator(overflow);
-    assert_int_equal(crash.code, (DWORD)EXCEPTION_STACK_OVERFLOW);
-    assert_in_range(crash.first_frame - crash.address, STACK_BYTES,
-                    STACK_BYTES + OS_STACK_GUARD_BYTES / 2);
+TEST(an_overflow_is_raised_once_the_whole_stack_is_used_and_leaves_room_to_report_it) {
+    for (enum stack_kind kind = 0; kind < STACK_KINDS; kind++) {
+        crash_on_stack(kind, note_frame_and_overflow);
+        assert_int_equal(crash.code, (DWORD)EXCEPTION_STACK_OVERFLOW);
+        assert_in_range(crash.first_frame - crash.address, STACK_OF_ANY_KIND,
+                        STACK_OF_ANY_KIND + OS_STACK_GUARD_BYTES / 2);
+    }
 }
