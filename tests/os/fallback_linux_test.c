@@ -33,7 +33,7 @@ ssize_t __wrap_process_vm_readv(pid_t process, const struct iovec *to, unsigned 
 }
 
 TEST(a_mapping_larger_than_the_address_space_is_null) {
-    assert_null(os_pages_reserve(SIZE_MAX / 2 + 1));
+    assert_null(os_pages_reserve(SIZE_MAX - 0xFFFFFF));
 }
 
 TEST(a_mapping_that_cannot_be_removed_still_gives_its_pages_back) {

@@ -146,9 +146,13 @@ static int add_boundaries(void *sum, size_t begin, size_t end, unsigned lane) {
 }
 
 TEST(a_parallel_for_of_more_than_four_billion_items_covers_each_once) {
-    static const size_t plans[][2] = {{((size_t)1 << 32) + 12345, 0},
-                                      {((size_t)5 << 32) + 1, 1 << 20},
-                                      {SIZE_MAX, SIZE_MAX / 1000}};
+    static const size_t plans[][2] = {
+#if SIZE_MAX > UINT32_MAX
+        {((size_t)1 << 32) + 12345, 0},
+        {((size_t)5 << 32) + 1, 1 << 20},
+#endif
+        {SIZE_MAX, SIZE_MAX / 1000}
+    };
     for (size_t i = 0; i < COUNT_OF(plans); i++) {
         _Atomic uint64_t sum = 0;
         assert_ok(bobbin_for(world.pool, plans[i][0], plans[i][1], add_boundaries, &sum));
@@ -206,7 +210,7 @@ TEST(a_coroutine_suspends_for_its_parallel_for_and_runs_none_of_it) {
 }
 
 /* With this many items, a parallel for that does not stop runs until the test times out. */
-#define ENDLESS ((size_t)1 << 50)
+#define ENDLESS (SIZE_MAX > UINT32_MAX ? SIZE_MAX >> 14 : SIZE_MAX)
 
 static int work_slowly(void *began, size_t begin, size_t end, unsigned lane) {
     (void)lane;

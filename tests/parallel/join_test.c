@@ -14,7 +14,7 @@ static void hash_tree(void *arg) {
         tree->hash = random_next(&random);
         return;
     }
-    const uint64_t left_size = 1 + random_below(&random, tree->size - 1);
+    const uint64_t left_size = 1 + random_below(&random, (size_t)tree->size - 1);
     struct tree left = {random_next(&random), left_size, 0, tree->serial};
     struct tree right = {random_next(&random), tree->size - left_size, 0, tree->serial};
     if (tree->serial) {
@@ -144,7 +144,8 @@ static bobbin_result run_a_spine(void *depth) {
 }
 
 TEST(joins_nest_five_thousand_deep) {
-    use_pool((bobbin_pool_options){.stack_size = (size_t)8 << 20});
+    world.thread_stack_size = (size_t)8 << 20; /* the frames take more than 1 MiB */
+    use_pool((bobbin_pool_options){.stack_size = world.thread_stack_size});
     FOR_EACH_CALLER(caller) {
         assert_value(finish(launch(caller, run_a_spine, number(5000))), 5000);
     }

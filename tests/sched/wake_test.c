@@ -19,7 +19,7 @@ static void spin_for(int64_t nanoseconds) {
  * for a pause that homes in on the instant of parking; to aim them all takes a minute. */
 TEST(a_job_submitted_as_the_last_worker_goes_to_sleep_always_runs) {
     use_workers(1);
-    const size_t count = scaled(1000000), aim_every = setting("BOBBIN_TEST_AIM_EVERY", 64);
+    const uint64_t count = scaled(1000000), aim_every = setting("BOBBIN_TEST_AIM_EVERY", 64);
     struct latch runs = {0};
     int64_t pause = 30000;
     for (unsigned round = 0; round < count; round++) {

@@ -65,6 +65,7 @@ void use_workers(unsigned workers) {
 
 void world_begin(void) {
     world.thread = pthread_self();
+    world.thread_stack_size = 0;
     story_clear();
     use_workers(test_workers());
 }
@@ -151,6 +152,17 @@ void release_workers(void) {
     assert_ends(worker_holders, BOBBIN_OK);
 }
 
+pthread_t start_thread(void *(*run)(void *arg), void *arg, size_t stack_size) {
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pthread_attr_init(&attributes);
+    if (stack_size)
+        assert_int_equal(pthread_attr_setstacksize(&attributes, stack_size), 0);
+    assert_int_equal(pthread_create(&thread, &attributes, run, arg), 0);
+    pthread_attr_destroy(&attributes);
+    return thread;
+}
+
 static void *run_plain_thread(void *arg) {
     const struct plain_thread *thread = arg;
     bobbin_resolve(thread->outcome, thread->fn(thread->arg));
@@ -169,7 +181,7 @@ bobbin_task launch(enum caller caller, bobbin_fn fn, void *arg) {
     const bobbin_task outcome = promise();
     struct plain_thread *thread = &threads[thread_count++];
     *thread = (struct plain_thread){.fn = fn, .arg = arg, .outcome = bobbin_retain(outcome)};
-    assert_int_equal(pthread_create(&thread->id, NULL, run_plain_thread, thread), 0);
+    thread->id = start_thread(run_plain_thread, thread, world.thread_stack_size);
     return outcome;
 }
 

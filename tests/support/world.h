@@ -12,6 +12,7 @@ extern struct world {
     bobbin_pool *pool;
     bobbin_loop *loop;
     pthread_t thread;
+    size_t thread_stack_size; /* for AS_THREAD; each test starts with 0, the system's default */
 } world;
 
 void world_begin(void);
@@ -56,6 +57,9 @@ void release_workers(void);
 enum caller { AS_THREAD, AS_JOB, AS_BLOCKING_JOB, AS_COROUTINE, CALLER_KINDS };
 bobbin_task launch(enum caller caller, bobbin_fn fn, void *arg);
 #define FOR_EACH_CALLER(each) for (enum caller each = 0; (each) < CALLER_KINDS; (each)++)
+
+/* A thread that the caller joins. With a `stack_size` of 0 it has the system's default. */
+pthread_t start_thread(void *(*run)(void *arg), void *arg, size_t stack_size);
 
 /* From now on the library gets no memory; and how often it has asked since. */
 void forbid_allocation(void);
