@@ -27,8 +27,5 @@ struct windows_job_rate {
     uint32_t rate; /* in hundredths of a percent; for a range, its maximum is in the high half */
 };
 
-/* The CPUs that a job's rate amounts to, rounded up; all of `machine_cpus` if it sets no cap. */
-INTERNAL unsigned windows_job_cpu_limit(struct windows_job_rate job, unsigned machine_cpus);
-
 #endif
 #endif

@@ -11,7 +11,8 @@ enum {
     WINDOWS_RATE_OF_WHOLE_MACHINE = 10000,
 };
 
-unsigned windows_job_cpu_limit(struct windows_job_rate job, unsigned machine_cpus) {
+/* The CPUs that a job's rate amounts to, rounded up; all of `machine_cpus` if it sets no cap. */
+static unsigned windows_job_cpu_limit(struct windows_job_rate job, unsigned machine_cpus) {
     if (!(job.flags & WINDOWS_RATE_IS_ENABLED) ||
         !(job.flags & (WINDOWS_RATE_IS_HARD_CAP | WINDOWS_RATE_IS_RANGE)))
         return machine_cpus;
