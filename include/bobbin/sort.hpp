@@ -103,7 +103,7 @@ private:
     }
 
     void merge_serially(run left, run right, T *out) const {
-        for (std::size_t steps; (steps = std::min(left.size(), right.size())); out += steps)
+        for (std::size_t steps; (steps = (std::min)(left.size(), right.size())); out += steps)
             if (!merge_ends(left, right, out, steps))
                 break;
         if (left.size() || right.size())
@@ -124,9 +124,9 @@ private:
     // Merges each two neighbouring runs of `width` items.
     void merge_pass(const T *from, T *to, std::size_t count, std::size_t width) const {
         for (std::size_t at = 0; at < count; at += 2 * width) {
-            const T *middle = from + std::min(at + width, count);
+            const T *middle = from + (std::min)(at + width, count);
             const run left{from + at, middle},
-                right{middle, from + std::min(at + 2 * width, count)};
+                right{middle, from + (std::min)(at + 2 * width, count)};
             if (width >= shortest_checked_run && right.size() && !is_less(middle, middle - 1))
                 concatenate(left, right, to + at);
             else

@@ -6,6 +6,7 @@
   or the whole of src/os/.
 - Only src/os/ includes a system header, tests for an operating system or uses a compiler extension.
 - The public headers, tools, benchmarks and examples use nothing in src/.
+- The public headers call no min or max in a way that the macros of <windows.h> would replace.
 """
 
 import graphlib
@@ -27,6 +28,7 @@ ISO_C = set(
 OTHER_ALLOWED_HEADERS = re.compile(r"bobbin[./]|ck_|sanitizer/|valgrind/|model/")
 OS_MACROS = re.compile(r"\b(__linux__|_WIN32|_WIN64|__APPLE__|__\w+BSD__|__GLIBC__|__MINGW\d+__)\b")
 EXTENSIONS = re.compile(r"\b(__attribute__|__builtin_\w+|__declspec|__asm__)\b")
+MIN_OR_MAX_CALL = re.compile(r"\b(min|max)\(")
 
 INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*[<"]([^>"]+)', re.M)
 COMMENT_OR_STRING = re.compile(r'/\*.*?\*/|"(?:[^"\\\n]|\\.)*"', re.S)
@@ -89,6 +91,9 @@ def check_outsider(tree: Tree, path: Path) -> Iterator[str]:
     for header in INCLUDE.findall(tree.texts[path]):
         if tree.find_in_src(path, header) or (path.parts[0] == "include" and header[:3] == "ck_"):
             yield f"{header} is private to the library"
+    if path.parts[0] == "include":
+        for name in sorted(set(MIN_OR_MAX_CALL.findall(tree.texts[path]))):
+            yield f"<windows.h> defines {name} as a macro; write (std::{name})(...)"
 
 
 def check_layers(tree: Tree, path: Path) -> Iterator[str]:

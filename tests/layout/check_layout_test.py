@@ -20,6 +20,7 @@ BREACHES = [
     ("src/extra/x.c", "", "extra is not a layer"),
     ("tools/x.c", "#include <task/a.h>", "task/a.h is private"),
     ("include/x.h", "#include <ck_pr.h>", "ck_pr.h is private"),
+    ("include/x.hpp", "int x = std::min(1, 2);", "defines min as a macro"),
     ("src/task/x.c", "#include <pthread.h>", "only os may include pthread.h"),
     ("src/task/x.c", "#ifdef _WIN32\n#endif", "only os may use _WIN32"),
     ("src/task/x.c", "int x = __builtin_clz(1);", "only os may use __builtin_clz"),
