@@ -6,6 +6,9 @@
 #include "os/os.h"
 
 enum { PAUSING_TURNS = 128, YIELDING_TURNS = 256 };
+#ifndef BRIEF_SPIN_NS
+#define BRIEF_SPIN_NS 10000
+#endif
 
 /* A signal ends a wait early. Restarting the whole wait would never finish under a fast timer. */
 void sleep_for(double seconds) {
@@ -33,4 +36,16 @@ void spin_wait(unsigned *turns) {
         spin_pause();
     else
         os_thread_yield();
+}
+
+bool spin_briefly(uint64_t *began) {
+    if (turns_are_on()) {
+        turns_switch(TURN_SPIN);
+        return true;
+    }
+    spin_pause();
+    const uint64_t now = clock_rough_ns();
+    if (!*began)
+        *began = now;
+    return now - *began < BRIEF_SPIN_NS;
 }

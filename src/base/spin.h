@@ -1,12 +1,19 @@
-/* Waiting where no other thread will send a wake-up. Neither function changes errno. */
+/* Waiting where no other thread will send a wake-up. No function changes errno. */
 #ifndef BOBBIN_BASE_SPIN_H
 #define BOBBIN_BASE_SPIN_H
 
 #include "os/compiler.h"
 
+#include <stdbool.h>
+#include <stdint.h>
+
 /* One turn of waiting for a thread that is a few steps from done. It pauses at first, and later
  * gives up the CPU, in case that thread was preempted. *turns starts at 0. */
 INTERNAL void spin_wait(unsigned *turns);
+/* One turn of the same for a thread that must not depend on another's progress. Returns false once
+ * the other has had some microseconds. Under replay it never does, since the answer would differ
+ * between runs. *began starts at 0. */
+INTERNAL bool spin_briefly(uint64_t *began);
 /* Sleeps for `seconds` of real time, even if signals arrive. */
 INTERNAL void sleep_for(double seconds);
 

@@ -54,6 +54,24 @@ static void receive_wake(struct coroutine *coroutine, struct batch *batch) {
         list_append(&batch->unsorted, &coroutine->turn);
 }
 
+void delivery_stall(struct coroutine *coroutine) {
+    if (coroutine->in_stops.next)
+        list_remove(&coroutine->in_stops);
+    list_append(&coroutine->loop->stops.stalled, &coroutine->in_stops);
+    delivery_signal_if_work(coroutine->loop);
+}
+
+void delivery_retry_all_stalled(bobbin_loop *loop) {
+    while (loop_has_stalled(loop)) {
+        struct coroutine *coroutine =
+            CONTAINER_OF(list_pop_front(&loop->stops.stalled), struct coroutine, in_stops);
+        if (coroutine->stage == STAGE_ALIVE)
+            receive_wake(coroutine, &coroutine->queue->ready);
+        else
+            delivery_queue_stop(coroutine);
+    }
+}
+
 static void receive_start(bobbin_loop *loop, struct task *task, struct batch *batch) {
     if (task->coroutine.delay > 0)
         task->coroutine.delay =
@@ -86,7 +104,7 @@ static void delivery_apply_notice(bobbin_loop *loop, struct task *task) {
 static void receive_notice(bobbin_loop *loop, struct task *task) {
     exchange(&task->coroutine.notice_is_sent, 0);
     delivery_apply_notice(loop, task);
-    handle_release(handle_of(task));
+    handle_release_at_once(handle_of(task));
 }
 
 static void receive_mail(bobbin_loop *loop, struct mail *mail, enum mail_kind kind) {
@@ -157,7 +175,8 @@ void delivery_close(bobbin_loop *loop) {
 void delivery_signal_if_work(bobbin_loop *loop) {
     if (!loop->status.is_driven && wake_signal_is_watched(&loop->signal) &&
         !loop->status.left_work &&
-        (loop_has_ready(loop) || load_relaxed(&loop->stops.is_pending) || loop_has_mail(loop)))
+        (loop_has_ready(loop) || load_relaxed(&loop->stops.is_pending) || loop_has_mail(loop) ||
+         loop_has_stalled(loop)))
         wake_signal_raise(&loop->signal);
 }
 
@@ -232,7 +251,7 @@ void deliver_start(struct task *task, int input_status, struct completion_list *
     }
 }
 
-/* Steps 1 and 2. The task cannot end while it is locked, so the loop stays valid throughout. */
+/* Steps 1 and 2. The loop stays valid while the task is locked; see task/host.h. */
 bool deliver_notice(struct task *task) {
     ASSERT(task_is_locked(task));
     bobbin_loop *loop = loop_of(task);

@@ -40,12 +40,29 @@ INTERNAL void delivery_close(bobbin_loop *loop);
 INTERNAL void delivery_signal_if_work(bobbin_loop *loop);
 /* The coroutine will stop once it is suspended with its shield off. */
 INTERNAL void delivery_request_stop(struct coroutine *coroutine);
+/* For a coroutine whose stop, or whose wait for a task, has given up on a lock. The stop goes on,
+ * or the wait is woken, at the next delivery_retry_stalled. */
+INTERNAL RARE void delivery_stall(struct coroutine *coroutine);
+INTERNAL RARE void delivery_retry_all_stalled(bobbin_loop *loop);
 /* Queues a task that is in no list, to end as cancelled without starting. */
 INTERNAL void delivery_skip(bobbin_loop *loop, struct task *task);
 
 HOT_INLINE bool loop_has_mail(const bobbin_loop *loop) {
     return mailbox_has_mail(&loop->mailboxes[MAILBOX_ORDINARY]) ||
            mailbox_has_mail(&loop->mailboxes[MAILBOX_URGENT]);
+}
+
+/* An idle thread sleeps this long before it retries: the lock's holder may need its CPU. */
+#define STALLED_RETRY_SECONDS 5e-5
+
+HOT_INLINE bool loop_has_stalled(const bobbin_loop *loop) {
+    return UNLIKELY(!list_is_empty(&loop->stops.stalled));
+}
+
+/* Called once for each update or poll, so that a lock that stays busy cannot prolong one. */
+HOT_INLINE void delivery_retry_stalled(bobbin_loop *loop) {
+    if (loop_has_stalled(loop))
+        delivery_retry_all_stalled(loop);
 }
 
 HOT_INLINE void delivery_collect(bobbin_loop *loop) {

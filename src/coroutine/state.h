@@ -18,10 +18,11 @@
 
 /* coroutine/stopping.h gives the steps of a stop. */
 enum stage {
-    STAGE_ALIVE,           /* it is running, or is in an ordinary wait */
-    STAGE_AWAITS_WAKE,     /* step 1 of a stop */
-    STAGE_AWAITS_CHILDREN, /* step 3 of a stop */
-    STAGE_ENDING,          /* its clean-ups are running */
+    STAGE_ALIVE,            /* it is running, or is in an ordinary wait */
+    STAGE_AWAITS_WAKE,      /* step 1 of a stop */
+    STAGE_CANCELS_CHILDREN, /* step 2 of a stop */
+    STAGE_AWAITS_CHILDREN,  /* step 3 of a stop */
+    STAGE_ENDING,           /* its clean-ups are running */
 };
 
 /* Limits for a body that ignores its stop, and so might never return. A body that is returning can
@@ -64,7 +65,10 @@ struct coroutine {
     uint64_t same_phase_frame; /* the last frame in which a guard or a channel woke it at once */
     double begins_at;          /* the game time at which its delay ends, or 0 */
     bobbin_result result;
-    struct wait_state children_wait;
+    union {
+        struct children_stop children_stop; /* in STAGE_CANCELS_CHILDREN */
+        struct wait_state children_wait;    /* in STAGE_AWAITS_CHILDREN */
+    };
 };
 
 /* What a coroutine needs in order to switch away. */
@@ -82,7 +86,8 @@ struct stop_queue {
     atomic_u32 is_pending;  /* set by any thread: there may be stops here or in the mailbox */
     struct list coroutines; /* those whose stop can advance */
     struct list postponed;  /* those of them that the budget has postponed */
-    struct list unstarted;  /* tasks that are to end without running */
+    struct list stalled;   /* coroutines for which the loop gave up on a lock; see delivery_stall */
+    struct list unstarted; /* tasks that are to end without running */
 };
 
 /* The waits that end just after one of the frame's callbacks. */
@@ -177,14 +182,19 @@ static inline bool loop_has_ready(const bobbin_loop *loop) {
     return false;
 }
 
+/* Whether it has stops that are neither postponed nor stalled. */
+static inline bool stop_queue_has_new(const struct stop_queue *stops) {
+    return !list_is_empty(&stops->coroutines) || !list_is_empty(&stops->unstarted);
+}
+
 static inline bool stop_queue_is_empty(const struct stop_queue *stops) {
-    return list_is_empty(&stops->coroutines) && list_is_empty(&stops->postponed) &&
-           list_is_empty(&stops->unstarted);
+    return !stop_queue_has_new(stops) && list_is_empty(&stops->postponed) &&
+           list_is_empty(&stops->stalled);
 }
 
 /* Whether the task is a coroutine of one of this thread's loops. The caller holds its lock. */
 static inline bool task_is_own_coroutine(const struct task *task) {
-    const struct task_host *host = task->kind == KIND_COROUTINE ? task->coroutine.host : NULL;
+    const struct task_host *host = task_host(task);
     return host && loop_is_mine(CONTAINER_OF(host, const bobbin_loop, host));
 }
 

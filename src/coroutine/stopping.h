@@ -7,7 +7,8 @@
  *      local variables.
  *   4. Its clean-ups run, and its task ends. With the option stop_returns it is resumed instead,
  *      and its wait returns BOBBIN_CANCELLED. Each later wait goes through these steps again.
- * The wakes that steps 1 and 3 wait for put the coroutine in `stops.coroutines` again.
+ * The wakes that steps 1 and 3 wait for put the coroutine in `stops.coroutines` again. So does
+ * the next update or poll, if a step has given up on the lock of a task.
  *
  * A coroutine in an uninterruptible wait is resumed once it is woken, and stops at its next wait.
  */
@@ -16,12 +17,16 @@
 
 #include "coroutine/state.h"
 
-/* No coroutine may be running during either of these.
+/* No coroutine may be running during any of these.
  *
- * Takes the mail, and advances every stop as far as it can go. But under a budget it returns once
- * `awaited` has ended, unless that is a handle of none. It begins with the stops that the budget
- * has not postponed, because the caller has usually just requested those that it waits for. */
-INTERNAL void stopping_unwind(bobbin_loop *loop, bobbin_task awaited);
+ * For a thread that waits. Takes the mail, and advances every stop as far as it can go. But under a
+ * budget it takes one step, so that the caller can leave as soon as it has what it needs. It begins
+ * with the stops that the budget has not postponed, because the caller has usually just requested
+ * those that it waits for. Returns true if another call would have more to do. */
+INTERNAL bool stopping_unwind_some(bobbin_loop *loop);
+/* If this coroutine of the calling thread is cancelled, makes stopping_unwind_some begin with it,
+ * and go on with the stops that it causes. */
+INTERNAL void stopping_prefer(struct task *task);
 /* Advances stops, oldest first, until this share of the budget is spent. Returns false if some may
  * be left, and then `stops.is_pending` is set. */
 INTERNAL bool stopping_unwind_within(bobbin_loop *loop, double share, bool takes_one_step);

@@ -88,6 +88,25 @@ int suspend_until_deadline(struct coroutine *coroutine, enum loop_clock clock, d
     return coroutine_suspend(coroutine);
 }
 
+/* For a wait whose time is up. If its wake is on the way instead, that still needs `wait`. */
+static OUT_OF_LINE int suspend_until_withdrawn(struct coroutine *coroutine,
+                                               struct wait_state *wait) {
+    int status = BOBBIN_OK;
+    while (!status && !coroutine->woken) {
+        const enum subscription outcome = wait->withdraw(wait);
+        if (outcome == SUBSCRIPTION_CHANGED) {
+            coroutine->wait_is_queued = false;
+            break;
+        }
+        if (outcome == SUBSCRIPTION_BUSY && !coroutine->woken) {
+            coroutine_queue(coroutine, &coroutine->queue->ready.unsorted);
+            delivery_signal_if_work(coroutine->loop);
+        }
+        status = coroutine_suspend(coroutine);
+    }
+    return status;
+}
+
 int suspend_until_woken(struct wait_state *wait, double seconds) {
     struct coroutine *coroutine = coroutine_of(current_context);
     bobbin_loop *loop = coroutine->loop;
@@ -100,13 +119,8 @@ int suspend_until_woken(struct wait_state *wait, double seconds) {
         coroutine_set_alarm(coroutine, LOOP_CLOCK_REAL,
                             clocks_deadline(&loop->clocks, LOOP_CLOCK_REAL, seconds));
     int status = may_suspend ? coroutine_suspend(coroutine) : BOBBIN_OK;
-    if (!status && !coroutine->woken) {
-        /* If the waiter cannot be withdrawn, its wake is on the way, and still needs `wait`. */
-        if (wait->withdraw(wait))
-            coroutine->wait_is_queued = false;
-        else
-            status = coroutine_suspend(coroutine);
-    }
+    if (!status && !coroutine->woken)
+        status = suspend_until_withdrawn(coroutine, wait);
     /* A group's cancel can end the awaited child before it reaches this coroutine. */
     if (!status)
         status = suspend_if_cancelled(coroutine);

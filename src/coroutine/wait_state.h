@@ -5,13 +5,13 @@
 
 #include "sched/sleeper.h"
 #include "task/context.h"
-#include "task/waiter.h"
+#include "task/subscribe.h"
 
 struct wait_state {
     struct waiter waiter;
-    /* Takes the waiter out of its queue. Returns false if another thread has taken it out already,
-     * and is about to wake it. */
-    bool (*withdraw)(struct wait_state *wait);
+    /* Takes the waiter out of its queue. After SUBSCRIPTION_TOO_LATE, a wake is on its way. Only a
+     * coroutine's wait gives up on a lock. */
+    enum subscription (*withdraw)(struct wait_state *wait);
     /* Called when a stop ends the wait, to give back what the wait holds. May be NULL. */
     void (*abandon)(struct wait_state *wait, bool was_woken);
     struct exec_context *context;

@@ -29,6 +29,16 @@ static bool cancel_withdraws_job(struct task *task) {
             blocking_withdraw(&pool->blocking, &task->job.intrusive_job));
 }
 
+/* The coroutine has a reference to its hidden group while `scope` is set. So the handle is valid if
+ * a second read finds the field unchanged. */
+static bobbin_task cancel_find_children(const struct task *coroutine) {
+    struct task *group = load_acquire(&coroutine->coroutine.scope);
+    if (!group)
+        return handle_ended(BOBBIN_OK);
+    const bobbin_task handle = {group, state_generation(load_acquire(&group->state))};
+    return load_relaxed(&coroutine->coroutine.scope) == group ? handle : handle_ended(BOBBIN_OK);
+}
+
 /* Step 2. *children gets the hidden group of a coroutine that has one. */
 static enum next_step cancel_by_kind(struct task *task, uint64_t state, bobbin_task *children) {
     ASSERT(task_is_locked(task));
@@ -39,8 +49,8 @@ static enum next_step cancel_by_kind(struct task *task, uint64_t state, bobbin_t
         return state_phase(state) == PHASE_WAITING && cancel_withdraws_job(task) ? NEXT_END
                                                                                  : NEXT_NONE;
     case KIND_COROUTINE:
-        if (state_phase(state) == PHASE_RUNNING && task->coroutine.scope)
-            *children = handle_of(task->coroutine.scope);
+        if (state_phase(state) == PHASE_RUNNING)
+            *children = cancel_find_children(task);
         task_notify_host(task);
         return NEXT_NONE;
     case KIND_GROUP:
@@ -62,97 +72,106 @@ static void cancel_ends_unstarted(struct task *task) {
     completions_run(&completions);
 }
 
-/* A task to cancel, and its pool if that had to be retained to reach it. */
-struct cancel_target {
-    bobbin_task handle;
-    bobbin_pool *kept;
-};
-
 /* Under the task's lock. A handle of none unless the cancel goes on to `previous`. */
-static struct cancel_target cancel_find_previous(const struct task *task) {
-    struct cancel_target previous = {{NULL, 0}, NULL};
+static struct task_visit cancel_find_previous(const struct task *task) {
+    struct task_visit previous = {{NULL, 0}, NULL};
     const struct edge *edge = task->edges;
     if ((task->traits & TRAIT_CANCEL_PREVIOUS) && edge->input.record &&
         edge_status(edge) == BOBBIN_PENDING)
         previous =
-            (struct cancel_target){edge->input, pool_retain_if_foreign(task, edge->input.record)};
+            (struct task_visit){edge->input, pool_retain_if_foreign(task, edge->input.record)};
     return previous;
 }
 
-/* Steps 1 to 4. Returns a pinned group whose children are next, or NULL. It may set *previous
- * instead. */
-static struct task *cancel_one(bobbin_task handle, uint64_t flags, bool *was_first,
-                               struct cancel_target *previous) {
+enum cancel_outcome { CANCEL_MADE, CANCEL_NOT_NEEDED, CANCEL_GAVE_UP };
+
+static enum cancel_outcome cancel_next(struct cancel_walk *walk);
+
+/* Steps 1 to 4 for a locked task. It sets the walk's `next` or `group` if there is more to do. */
+static enum cancel_outcome cancel_locked(struct cancel_walk *walk, bobbin_task handle,
+                                         uint64_t locked, uint64_t flags) {
     struct task *task = task_of(handle);
-    const uint64_t locked = task_lock(handle, IF_LIVE, 0);
-    if (!locked)
-        return NULL;
     const struct call_in_flight call = call_begin(&pool_of(task)->scheduler);
     bool claimed;
     bobbin_task children = {NULL, 0};
     const uint64_t state = cancel_flag(task, locked, flags, &claimed);
     enum next_step next_step = NEXT_NONE;
-    if (state)
+    if (state) {
         next_step = claimed ? NEXT_END : cancel_by_kind(task, state, &children);
-    if (state)
-        *previous = cancel_find_previous(task);
+        walk->next = cancel_find_previous(task);
+    }
     const bool has_hooks = state && task->armed_hooks;
     /* With a next step, the task cannot end before this thread takes that step. */
     const bool takes_reference = has_hooks && next_step == NEXT_NONE;
     if (takes_reference)
         fetch_add(&task->state, STATE_REFERENCE);
     task_unlock(task, locked);
-    *was_first = state != 0;
 
     if (has_hooks)
         hooks_run(task);
     long_waits_recheck(&pool_of(task)->scheduler.long_waits);
     if (takes_reference)
         handle_release(handle);
-    if (next_step == NEXT_END)
+    if (next_step == NEXT_END) {
         cancel_ends_unstarted(task);
-    else if (next_step == NEXT_INPUTS)
+    } else if (next_step == NEXT_INPUTS) {
         task->combination.on_cancel(task);
-    bool ignored;
-    struct task *group = next_step == NEXT_CHILDREN ? task : NULL;
-    if (children.record)
-        group = cancel_one(children, 0, &ignored, previous);
+    } else if (next_step == NEXT_CHILDREN) {
+        task->group.cancelled_from = walk->group;
+        walk->group = task;
+    } else if (children.record) { /* at once, while `call` keeps the pool */
+        walk->next.handle = children;
+        cancel_next(walk);
+    }
     call_end(call);
-    return group;
+    return state ? CANCEL_MADE : CANCEL_NOT_NEEDED;
 }
 
-/* Cancels the target, and the chain of tasks before it. Returns a pinned group, as cancel_one. */
-static struct task *cancel_chain(struct cancel_target target, uint64_t flags, bool *was_first) {
-    struct task *group = NULL;
-    for (bool ignored; target.handle.record; flags = 0, was_first = &ignored) {
-        ASSERT(!group);
-        struct cancel_target previous = {{NULL, 0}, NULL};
-        group = cancel_one(target.handle, flags, was_first, &previous);
-        pool_release(target.kept);
-        target = previous;
+static enum cancel_outcome cancel_next(struct cancel_walk *walk) {
+    const struct task_visit visit = walk->next;
+    const uint64_t flags = walk->flags;
+    const uint64_t locked = task_lock_live(visit.handle, 0, walk->patience);
+    if (locked == LOCK_IS_BUSY)
+        return CANCEL_GAVE_UP;
+    walk->next = (struct task_visit){{NULL, 0}, NULL};
+    walk->flags = 0;
+    const enum cancel_outcome outcome =
+        locked ? cancel_locked(walk, visit.handle, locked, flags) : CANCEL_NOT_NEEDED;
+    if (walk->next.handle.record && !walk->next.kept) /* it is in the same pool */
+        walk->next.kept = visit.kept;
+    else
+        pool_release(visit.kept);
+    return outcome;
+}
+
+/* Step 5. False if it gave up. */
+static bool cancel_find_child(struct cancel_walk *walk) {
+    struct task *group = walk->group;
+    if (!group_take_child(group, &group->group.children, walk->patience, &walk->next))
+        return false;
+    if (!walk->next.handle.record) {
+        walk->group = group->group.cancelled_from;
+        group_leave(group, 1);
     }
-    return group;
+    return true;
+}
+
+bool cancel_walk_advance(struct cancel_walk *walk) {
+    cancels_under_way++;
+    bool goes_on = true;
+    while (goes_on && !cancel_walk_is_over(walk))
+        goes_on = walk->next.handle.record ? cancel_next(walk) != CANCEL_GAVE_UP
+                                           : cancel_find_child(walk);
+    cancels_under_way--;
+    return goes_on;
 }
 
 bool task_cancel(bobbin_task handle, uint64_t flags) {
+    struct cancel_walk walk = {.next.handle = handle, .flags = flags, .patience = LOCK_OR_WAIT};
     cancels_under_way++;
-    bool was_first = false;
-    bool ignored;
-    struct task *group = cancel_chain((struct cancel_target){handle, NULL}, flags, &was_first);
-    while (group) {
-        bobbin_pool *kept = NULL;
-        const bobbin_task child = group_take_child(group, &group->group.children, &kept);
-        struct task *next = cancel_chain((struct cancel_target){child, kept}, 0, &ignored);
-        if (next) {
-            next->group.cancelled_from = group;
-            group = next;
-        } else if (!child.record) {
-            next = group->group.cancelled_from;
-            group_leave(group, 1);
-            group = next;
-        }
-    }
+    const bool was_first = handle.record && cancel_next(&walk) == CANCEL_MADE;
     cancels_under_way--;
+    cancel_walk_advance(&walk);
     return was_first;
 }
 

@@ -18,25 +18,23 @@
 #ifndef BOBBIN_GROUP_CANCEL_H
 #define BOBBIN_GROUP_CANCEL_H
 
+#include "task/host.h"
+#include "task/links.h"
 #include "task/subscribe.h"
 
-/* The two calls from this layer up to the loop that runs a coroutine. */
-struct task_host {
-    /* The task's inputs have ended. Unless `input_status` is success, it must end with that. */
-    void (*start)(struct task *task, int input_status, struct completion_list *completions);
-    /* The task has been cancelled, or has a new priority. Called under its lock, with a new
-     * reference. True if the host keeps that reference. */
-    bool (*notify)(struct task *task);
+/* A cancel in progress. One that gives up on a lock can go on later, on the same thread. */
+struct cancel_walk {
+    struct task_visit next; /* step 1 comes next, unless this is a handle of none */
+    uint64_t flags;         /* for `next` */
+    struct task *group;     /* in step 5: the innermost pinned group; else NULL */
+    enum lock_patience patience;
 };
 
-/* For a coroutine that is locked and has not ended. */
-static inline void task_notify_host(struct task *task) {
-    struct task_host *host = task->coroutine.host;
-    if (!host)
-        return;
-    fetch_add(&task->state, STATE_REFERENCE);
-    if (!host->notify(task))
-        fetch_sub(&task->state, STATE_REFERENCE);
+/* False if it has given up on a lock, and must be called again. */
+INTERNAL bool cancel_walk_advance(struct cancel_walk *walk);
+
+static inline bool cancel_walk_is_over(const struct cancel_walk *walk) {
+    return !walk->next.handle.record && !walk->group;
 }
 
 /* Does nothing if the task has ended, so the caller needs no reference. `flags` is 0 or

@@ -1,7 +1,7 @@
 #include "group/cancel_callback.h"
 
 #include "group/cancel.h"
-#include "task/members.h"
+#include "task/links.h"
 
 /* Adds the callback to a locked task, and unlocks it. A task with a callback must be linked into
  * its parent, so that the parent's canceller visits it. */
@@ -14,26 +14,19 @@ static void hook_arm_and_unlock(bobbin_task handle, uint64_t locked, struct hook
         fetch_add(&task->state, STATE_LINKED);
         parent_cancelled = !group_link(task);
     }
-    const bool calls_now = locked & STATE_CANCELLED;
-    if (calls_now) { /* claimed under the lock, so that no canceller is left calling it */
-        hlist_remove(&hook->link);
-        hook->called_by = &current_context;
+    if (!(locked & STATE_CANCELLED) && !parent_cancelled) {
+        task_unlock(task, locked);
+        return;
     }
-    const bool is_due = calls_now || parent_cancelled;
-    if (is_due)
-        fetch_add(&task->state, STATE_REFERENCE);
-    task_unlock(task, locked);
-    if (calls_now) {
-        callback_run(hook->fn, hook->arg);
-        const uint64_t relocked = hooks_lock(task);
-        hook->called_by = NULL;
-        task_unlock(task, relocked);
-    } else if (parent_cancelled) {
+    fetch_add(&task->state, STATE_REFERENCE);
+    if (locked & STATE_CANCELLED) { /* it stays locked, so that no canceller is left calling it */
+        task_unlock(task, hook_call(task, locked, hook));
+    } else {
+        task_unlock(task, locked);
         task_cancel(handle, 0);
         hooks_run(task);
     }
-    if (is_due)
-        handle_release(handle);
+    handle_release(handle);
 }
 
 /* Under the task's lock. False if a thread is calling it. */

@@ -26,7 +26,7 @@ static struct task *group_pin_returned(struct hlist_node *link) {
  * groups whose coroutine has returned, pinned. */
 static struct task *cancel_named_members(struct task *group, const char *name, size_t *count) {
     struct hlist_node *chosen = NULL;
-    const uint64_t locked = task_lock_pinned(group);
+    const uint64_t locked = group_lock_children(group, LOCK_OR_WAIT);
     for (struct hlist_node *link = group->group.children, *next; link; link = next) {
         next = link->next;
         if (child_is_named(CONTAINER_OF(link, struct task, in_parent), name)) {
@@ -37,10 +37,10 @@ static struct task *cancel_named_members(struct task *group, const char *name, s
     struct task *returned = group_pin_returned(group->group.children);
     task_unlock(group, locked);
 
-    bobbin_pool *kept = NULL;
-    for (bobbin_task child; (child = group_take_child(group, &chosen, &kept)).record;) {
-        *count += task_cancel(child, 0);
-        pool_release(kept);
+    struct task_visit child;
+    while (group_take_child(group, &chosen, LOCK_OR_WAIT, &child) && child.handle.record) {
+        *count += task_cancel(child.handle, 0);
+        pool_release(child.kept);
     }
     return returned;
 }
@@ -48,7 +48,7 @@ static struct task *cancel_named_members(struct task *group, const char *name, s
 /* Unpins such a hidden group, and pins the next one in its parent, if any. If a cancel of the
  * parent has unlinked the group, that cancel reaches the remaining ones. */
 static struct task *group_pin_sibling(struct task *hidden, struct task *parent) {
-    const uint64_t locked = task_lock_pinned(parent);
+    const uint64_t locked = group_lock_children(parent, LOCK_OR_WAIT);
     struct task *next = hidden->in_parent.from ? group_pin_returned(hidden->in_parent.next) : NULL;
     task_unlock(parent, locked);
     group_leave(hidden, 1);

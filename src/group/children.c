@@ -11,21 +11,19 @@
 static void children_link(struct task *group) {
     if (!task_parent(group))
         return;
-    const uint64_t locked = task_lock(handle_of(group), IF_LIVE, STATE_LINKED);
-    const bool linked = group_link(group);
-    task_unlock(group, locked);
-    if (!linked)
+    if (!(load_relaxed(&group->state) & STATE_LINKED))
+        fetch_add(&group->state, STATE_LINKED);
+    if (!group_link(group))
         task_cancel(handle_of(group), 0);
 }
 
 /* Stores `group` in the coroutine's record, where a thread that cancels the coroutine finds it.
- * Returns true if the coroutine has been cancelled already. */
+ * Returns true if the coroutine has been cancelled already. Both threads read after their own
+ * read-modify-write of the state, so the later of the two sees what the other wrote. */
 static bool children_publish(const struct parent_context *owner, struct task *group) {
     struct task *task = context_task(&owner->exec);
-    const uint64_t locked = task_lock_pinned(task);
-    task->coroutine.scope = group;
-    task_unlock(task, locked);
-    return locked & STATE_CANCELLED;
+    store_release(&task->coroutine.scope, group);
+    return fetch_add(&task->state, 0) & STATE_CANCELLED;
 }
 
 /* Makes `group` a hidden member of `parent`, with one member of its own. */
@@ -72,21 +70,31 @@ struct task *children_group(void) {
     return group;
 }
 
+/* Makes the group a member of its grandparent too, and links it there. False if a lock is busy. */
+static bool children_move_up(struct task *group, struct task *grandparent) {
+    const uint64_t locked = task_lock_live(handle_of(group), 0, LOCK_OR_GIVE_UP);
+    if (locked == LOCK_IS_BUSY)
+        return false;
+    const bool moves = group_try_unlink(group);
+    if (moves && grandparent)
+        group_enter(NULL, grandparent);
+    if (moves)
+        ancestors_set_parent(group, grandparent);
+    task_unlock_pinned(group, locked);
+    if (moves)
+        children_link(group);
+    return moves;
+}
+
 /* Moves the group up past hidden groups whose coroutines have returned. Otherwise, coroutines that
- * each start the next one and return would nest groups without limit. */
+ * each start the next one and return would nest groups without limit. If it gives up, the
+ * next coroutine's group moves further. */
 static void children_skip_returned_owners(struct task *group) {
     for (struct task *parent; (parent = task_parent(group)) && (parent->traits & TRAIT_HIDDEN) &&
                               (load_acquire(&parent->marks) & GROUP_OWNER_RETURNED);) {
-        struct task *grandparent = task_parent(parent);
-        if (task_has_cancel_flag(parent) || (load_relaxed(&parent->marks) & GROUP_IS_SHIELD))
+        if (task_has_cancel_flag(parent) || (load_relaxed(&parent->marks) & GROUP_IS_SHIELD) ||
+            !children_move_up(group, task_parent(parent)))
             return;
-        if (grandparent)
-            group_enter(NULL, grandparent);
-        const uint64_t locked = task_lock_pinned(group);
-        group_unlink(group);
-        ancestors_set_parent(group, grandparent);
-        task_unlock(group, locked);
-        children_link(group);
         group_leave(parent, 1);
     }
 }
@@ -113,30 +121,39 @@ void children_hand_over(struct parent_context *owner) {
     }
 }
 
-void children_cancel(struct parent_context *owner) {
-    for (size_t which = 0; which < CHILD_GROUPS; which++) {
-        const bobbin_task handle = owner->children[which];
+bool children_cancel(struct parent_context *owner, struct children_stop *stop) {
+    for (; stop->which < CHILD_GROUPS; stop->which++) {
+        const bobbin_task handle = owner->children[stop->which];
         if (!handle.record)
             continue;
-        if (which == CHILDREN_UNSHIELDED)
-            children_publish(owner, NULL);
-        task_cancel(handle, 0);
+        if (cancel_walk_is_over(&stop->walk)) {
+            if (stop->which == CHILDREN_UNSHIELDED)
+                children_publish(owner, NULL);
+            stop->walk = (struct cancel_walk){.next.handle = handle, .patience = LOCK_OR_GIVE_UP};
+        }
+        if (!cancel_walk_advance(&stop->walk))
+            return false;
         group_leave(task_of(handle), 1);
     }
+    return true;
 }
 
-bool children_subscribe(struct parent_context *owner, struct waiter *waiter) {
+enum subscription children_subscribe(struct parent_context *owner, struct waiter *waiter) {
     struct task *task = context_task(&owner->exec);
     store_relaxed(&task->waits_for, NULL);
     for (size_t which = 0; which < CHILD_GROUPS; which++) {
         bobbin_task *handle = &owner->children[which];
-        if (handle->record && task_subscribe(*handle, waiter, 0)) {
+        if (!handle->record)
+            continue;
+        const enum subscription outcome = task_add_waiter(*handle, waiter, 0, LOCK_OR_GIVE_UP);
+        if (outcome == SUBSCRIPTION_CHANGED) {
             coroutine_note_wait(task, handle->record, WAIT_NOTE_ENDLESS | WAIT_NOTE_STOPPING);
             long_waits_recheck(&pool_of(task)->scheduler.long_waits);
-            return true;
         }
+        if (outcome != SUBSCRIPTION_TOO_LATE)
+            return outcome;
         handle_release(*handle);
         handle->record = NULL;
     }
-    return false;
+    return SUBSCRIPTION_TOO_LATE;
 }

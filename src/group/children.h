@@ -4,8 +4,7 @@
 #ifndef BOBBIN_GROUP_CHILDREN_H
 #define BOBBIN_GROUP_CHILDREN_H
 
-#include "task/context.h"
-#include "task/waiter.h"
+#include "group/cancel.h"
 
 /* Children that are started under a shield have a group of their own. A cancel reaches that group
  * only when the coroutine stops. */
@@ -25,10 +24,18 @@ INTERNAL struct task *children_group(void);
 INTERNAL struct task *children_group_of_one(struct task_thread *thread, struct task *parent);
 /* For a coroutine that has returned: the children that are left become its parent's. */
 INTERNAL void children_hand_over(struct parent_context *owner);
-/* For a coroutine that is stopping. Afterwards, call children_subscribe until it returns false. */
-INTERNAL void children_cancel(struct parent_context *owner);
-/* Returns true if some children have not ended. The waiter is then woken when their group ends. */
-INTERNAL bool children_subscribe(struct parent_context *owner, struct waiter *waiter);
+
+/* How far children_cancel has come. It starts as all zero. */
+struct children_stop {
+    size_t which;
+    struct cancel_walk walk;
+};
+
+/* For a coroutine that is stopping. False if it gave up on a lock, and must be called again.
+ * Afterwards, call children_subscribe until it returns SUBSCRIPTION_TOO_LATE. */
+INTERNAL bool children_cancel(struct parent_context *owner, struct children_stop *stop);
+/* If some children have not ended, the waiter is woken when their group ends. */
+INTERNAL enum subscription children_subscribe(struct parent_context *owner, struct waiter *waiter);
 
 HOT_INLINE bool children_exist(const struct parent_context *owner) {
     return owner->children[CHILDREN_UNSHIELDED].record || owner->children[CHILDREN_SHIELDED].record;

@@ -288,8 +288,9 @@ static void scan_coroutine(struct wait_scan *scan, const struct task *task, enum
         scan_suspension(scan, task, returns, note);
         scan_depend(scan, stop_of(task), REASON_SAME, returns);
     }
-    if (phase == PHASE_RUNNING && task->coroutine.scope)
-        scan_depend(scan, cancel_of(task->coroutine.scope), REASON_SAME, cancel_of(task));
+    const struct task *scope = phase == PHASE_RUNNING ? load_relaxed(&task->coroutine.scope) : NULL;
+    if (scope)
+        scan_depend(scan, cancel_of(scope), REASON_SAME, cancel_of(task));
     /* A blocked loop thread still unwinds the coroutines that are stopping. */
     if (scan->has_blocked_loop && task->coroutine.host && !(note & WAIT_NOTE_STOPPING))
         scan_depend(scan, end_of(task), REASON_NEEDS_LOOP, thread_of(task->coroutine.host));

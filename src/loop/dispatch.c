@@ -48,7 +48,7 @@ static void dispatch_post(bobbin_loop *loop, struct list *posts) {
     }
     const double begins_at = task->coroutine.delay;
     task->coroutine.running = NULL;
-    task->coroutine.scope = NULL;
+    store_relaxed(&task->coroutine.scope, NULL);
     task_advance(handle_of(task), PHASE_WAITING, PHASE_RUNNING, 0);
     loop_release(loop);
     coroutine_begin(loop, task, begins_at);

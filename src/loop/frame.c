@@ -48,6 +48,7 @@ HOT_INLINE bool frame_collect_mail(bobbin_loop *loop) {
 /* Mail that comes after this raises the wake signal again. */
 static bool frame_take_mail(bobbin_loop *loop) {
     wake_signal_clear(&loop->signal);
+    delivery_retry_stalled(loop);
     const bool has_all_mail = frame_collect_mail(loop);
     frame_close_phase(loop);
     return has_all_mail;

@@ -41,6 +41,7 @@ static void loop_init(bobbin_loop *loop) {
     list_init(&loop->stops.coroutines);
     list_init(&loop->stops.unstarted);
     list_init(&loop->stops.postponed);
+    list_init(&loop->stops.stalled);
     loop->queue_count = loop->options.frame_budget > 0 ? PRIORITIES : 1;
     for (size_t index = 0; index < PRIORITIES; index++)
         run_queue_init(&loop->queues[index], loop->allocator);
@@ -50,7 +51,7 @@ static void loop_init(bobbin_loop *loop) {
     loop->budget.limit = loop->options.frame_budget;
     budget_renew(&loop->budget);
     list_init(&loop->live);
-    loop->host = (struct task_host){deliver_start, deliver_notice};
+    loop->host = (struct task_host){.start = deliver_start, .notify = deliver_notice};
     loop->made_in = context_unshielded(current_context);
     clocks_init(&loop->clocks, &loop->options);
     store_relaxed(&loop->references, 1);
@@ -79,6 +80,11 @@ bobbin_loop *bobbin_loop_create(bobbin_pool *pool, const bobbin_loop_options *op
     return loop;
 }
 
+static void loop_unwind_all(bobbin_loop *loop) {
+    while (stopping_unwind_some(loop)) {
+    }
+}
+
 static void loop_stop_everything(bobbin_loop *loop) {
     loop->status.closing = true;
     for (size_t index = 0; index < loop->queue_count; index++) {
@@ -97,10 +103,13 @@ static void loop_stop_everything(bobbin_loop *loop) {
             delivery_request_stop(coroutine);
     }
     struct sleeper sleeper = {{0}};
-    for (own_loops_unwind_stopped(); !list_is_empty(&loop->live); own_loops_unwind_stopped())
-        wait_for_mail(loop, &sleeper, NEVER);
+    for (loop_unwind_all(loop); !list_is_empty(&loop->live); loop_unwind_all(loop))
+        if (!own_loops_unwind_some(loop))
+            wait_for_mail(loop, &sleeper, NEVER);
     delivery_close(loop);
-    stopping_unwind(loop, handle_ended(BOBBIN_OK));
+    loop_unwind_all(loop);
+    for (unsigned turns = 0; load_acquire(&loop->host.ended_while_locked);)
+        spin_wait(&turns);
     for (size_t index = 0; index < LOOP_MAILBOXES; index++)
         mailbox_wait_for_alerts(&loop->mailboxes[index]);
 }

@@ -1,5 +1,4 @@
 /* Drives a loop for a program with no frames of its own, or lets another event loop do it. */
-#include "coroutine/stopping.h"
 #include "group/group.h"
 #include "loop/frame.h"
 #include "loop/loop.h"
@@ -58,12 +57,6 @@ static bool loop_has_work_now(const bobbin_loop *loop) {
            (!loop->status.left_work && loop_has_ready(loop));
 }
 
-/* The thread's other loops get no frames meanwhile, but the task may depend on their stops. */
-static void run_unwind_other(bobbin_loop *other) {
-    stopping_unwind(other, handle_ended(BOBBIN_OK));
-    delivery_signal_if_work(other);
-}
-
 static void run_until_signalled(bobbin_loop *loop, struct sleeper *sleeper) {
     const double began = clock_now();
     /* The time before this call does not count, unless the last tick was within one frame. */
@@ -73,14 +66,16 @@ static void run_until_signalled(bobbin_loop *loop, struct sleeper *sleeper) {
         const double now = clock_now();
         if (now >= loop_next_tick(loop))
             run_tick(loop, now);
-        else if (!loop->status.left_work || load_relaxed(&loop->stops.is_pending))
+        else if (!loop->status.left_work || !stop_queue_is_empty(&loop->stops) ||
+                 load_relaxed(&loop->stops.is_pending))
             frame_poll(loop);
-        for (bobbin_loop *other = thread_loops; other; other = other->next_on_thread)
-            if (other != loop)
-                run_unwind_other(other);
+        /* The thread's other loops get no frames, but the task may depend on their stops. */
+        const bool others_have_stops = own_loops_unwind_some(loop);
         if (loop->status.left_work)
             delivery_collect_some(loop);
-        if (!loop_has_work_now(loop))
+        if (loop_has_stalled(loop))
+            sleep_for(STALLED_RETRY_SECONDS);
+        else if (!others_have_stops && !loop_has_work_now(loop))
             wait_for_mail(loop, sleeper, loop_next_tick(loop));
     }
 }

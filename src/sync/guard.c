@@ -207,6 +207,13 @@ static bool locker_wait(const struct locker *locker, struct long_wait *long_wait
     return status != BOBBIN_DEADLOCK;
 }
 
+/* For a guard that a coroutine of this thread holds. If that has been stopped, this frees it. */
+static void guard_unwind_holder(const bobbin_guard *guard) {
+    own_loops_prefer(handle_of(load_relaxed(&guard->holding_task)));
+    while (own_loops_unwind_some(NULL) && guard_is_held_by_own_coroutine(guard)) {
+    }
+}
+
 /* Why the caller's wait could never end, or NULL. */
 static const char *locker_deadlock(const struct locker *locker) {
     const uint64_t owner = guard_owner(load_relaxed(&locker->guard->word));
@@ -217,7 +224,7 @@ static const char *locker_deadlock(const struct locker *locker) {
     if (owner == (uintptr_t)&thread_loops)
         return "this thread already holds the guard";
     if (guard_is_held_by_own_coroutine(locker->guard) && wait_services_loops(current_context))
-        own_loops_unwind_stopped();
+        guard_unwind_holder(locker->guard);
     return guard_is_held_by_own_coroutine(locker->guard)
                ? "a coroutine of this thread holds the guard, and cannot run while the caller waits"
                : NULL;

@@ -77,21 +77,22 @@ static void entry_task_ended(struct waiter *waiter, bobbin_result result,
     requests_finish(add);
 }
 
-/* Ends the wait from outside its queues. True if the caller gave back the last reference. */
-static bool queue_wait_withdraw(struct wait_state *wait) {
+/* Ends the wait from outside its queues. It is too late unless the caller gave back the last
+ * reference. */
+static enum subscription queue_wait_withdraw(struct wait_state *wait) {
     struct queue_wait *waiting = CONTAINER_OF(wait, struct queue_wait, wait);
     struct queue_request *finished = NULL;
     if (!queue_wait_try_ending(waiting, NULL, &finished))
-        return false;
+        return SUBSCRIPTION_TOO_LATE;
     requests_finish(finished);
-    return queue_wait_release(waiting, 1);
+    return queue_wait_release(waiting, 1) ? SUBSCRIPTION_CHANGED : SUBSCRIPTION_TOO_LATE;
 }
 
 void queue_wait_cancel(void *waiting) {
     struct queue_wait *cancelled = waiting;
     ASSERT(!(load_relaxed(&cancelled->state) & WAIT_CANCELLED));
     fetch_add(&cancelled->state, WAIT_CANCELLED);
-    if (queue_wait_withdraw(&cancelled->wait))
+    if (queue_wait_withdraw(&cancelled->wait) == SUBSCRIPTION_CHANGED)
         cancelled->wait.waiter.wake(&cancelled->wait.waiter, bobbin_ok(), NULL);
 }
 
@@ -130,14 +131,17 @@ static void *queue_wait_target(const struct queue_wait *waiting) {
 
 int queue_wait_block(struct queue_wait *waiting, double seconds) {
     entries_recount(waiting, QUEUE_CALL, QUEUE_WAITER);
-    if (wait_services_loops(waiting->wait.context))
-        own_loops_unwind_stopped();
+    /* Any step of a stop may be the one that it needs, so the caller tries again after each. */
+    const bool has_stops =
+        wait_services_loops(waiting->wait.context) && own_loops_unwind_some(NULL);
     void *target = queue_wait_target(waiting);
     const struct wait_terms terms = {.pool = waiting->pool,
                                      .seconds = seconds,
                                      .waits_for = target,
                                      .long_wait = waiting->long_wait};
-    const int status = entries_add(waiting) ? wait_block(&waiting->wait, &terms) : BOBBIN_CLOSED;
+    const int status = has_stops              ? BOBBIN_PENDING
+                       : entries_add(waiting) ? wait_block(&waiting->wait, &terms)
+                                              : BOBBIN_CLOSED;
     if (status == BOBBIN_CANCELLED)
         return status;
     entries_recount(waiting, QUEUE_WAITER, QUEUE_CALL);

@@ -70,14 +70,6 @@ static size_t select_first_case(bobbin_pool *pool, size_t count) {
     return (size_t)((thread ? rng_next(&thread->rng) : clock_rough_ns() / 64) % count);
 }
 
-/* The clock that times the caller's waits. A coroutine's is its loop's real time. */
-static double select_clock(void) {
-    const struct exec_context *context = current_context;
-    return context->kind == CONTEXT_COROUTINE
-               ? clocks_deadline(&coroutine_of(context)->loop->clocks, LOOP_CLOCK_REAL, 0)
-               : clock_now();
-}
-
 static void select_end_wait(struct queue_wait *waiting) {
     const struct select *select = CONTAINER_OF(waiting, struct select, waiting);
     queue_wait_end(waiting);
@@ -121,7 +113,7 @@ static int select_block(struct select *select, double seconds, struct task *job)
     struct hook hook = {.fn = queue_wait_cancel, .arg = &select->waiting};
     if (job)
         hook_attach(handle_of(job), &hook, IF_LIVE);
-    const double deadline = seconds == NEVER ? NEVER : select_clock() + seconds;
+    const double deadline = seconds == NEVER ? NEVER : wait_clock() + seconds;
     int outcome;
     do {
         const int status = queue_wait_block(&select->waiting, seconds);
@@ -129,7 +121,7 @@ static int select_block(struct select *select, double seconds, struct task *job)
             return status;
         outcome = select_after_block(select, status);
         if (outcome == BOBBIN_PENDING && seconds != NEVER &&
-            (seconds = deadline - select_clock()) <= 0)
+            (seconds = deadline - wait_clock()) <= 0)
             outcome = BOBBIN_TIMED_OUT;
     } while (outcome == BOBBIN_PENDING);
     select_end_wait(&select->waiting);

@@ -3,6 +3,8 @@
 #include "os/fork.h"
 #include "task/edge.h"
 #include "task/exception.h"
+#include "task/host.h"
+#include "task/links.h"
 #include "task/members.h"
 
 DEFINE_SHARED THREAD_LOCAL unsigned cancels_under_way;
@@ -38,6 +40,15 @@ static RARE void task_dispose_failure(const struct task *task, uint64_t state) {
         callback_run(exception_release, result_exception(result));
 }
 
+/* Step 4 of task/links.h. */
+static RARE void task_vacate_while_linked(struct task *task, uint64_t state) {
+    store_release(&task->state, state_vacated(state));
+    if (link_let_go(task)) {
+        record_clear(task);
+        store_give(task, STORE_RECORD);
+    }
+}
+
 void task_dispose(struct task *task, uint64_t state) {
     ASSERT(state_phase(state) == PHASE_DONE);
     const bobbin_result result = task_result(task);
@@ -55,6 +66,10 @@ void task_dispose(struct task *task, uint64_t state) {
         record_free_timers(task);
         if (task->kind == KIND_GROUP && task->group.first_failed)
             store_give(task->group.first_failed, STORE_CELL);
+        if (UNLIKELY((state & STATE_LINKED) && link_may_remain(task))) {
+            task_vacate_while_linked(task, state);
+            return;
+        }
         record_clear(task);
     }
     store_release(&task->state, state_vacated(state));
@@ -106,7 +121,7 @@ static bool release_must_dispose(const struct task *task, uint64_t state) {
            (task->drop_result || status_is_failure(task_result(task).status));
 }
 
-OUT_OF_LINE bool handle_release(bobbin_task handle) {
+HOT_INLINE bool reference_release(bobbin_task handle, enum lock_patience patience) {
     struct task *task = task_of(handle);
     if (!task)
         return true;
@@ -118,7 +133,7 @@ OUT_OF_LINE bool handle_release(bobbin_task handle) {
             task_before_last_release(handle);
             was_told = true;
             state = load_acquire(&task->state);
-        } else if (is_last && release_must_dispose(task, state)) {
+        } else if (is_last && patience == LOCK_OR_WAIT && release_must_dispose(task, state)) {
             spin_wait(&turns);
             state = load_acquire(&task->state);
         } else if (compare_swap(&task->state, &state, state - STATE_REFERENCE)) {
@@ -127,6 +142,14 @@ OUT_OF_LINE bool handle_release(bobbin_task handle) {
         }
     }
     return false;
+}
+
+OUT_OF_LINE bool handle_release(bobbin_task handle) {
+    return reference_release(handle, LOCK_OR_WAIT);
+}
+
+void handle_release_at_once(bobbin_task handle) {
+    (void)reference_release(handle, LOCK_OR_GIVE_UP);
 }
 
 /* The short path is for a task that has other references, or has a body and has not ended. */
@@ -149,36 +172,49 @@ uint64_t hooks_lock(struct task *task) {
     return locked ? locked : task_lock(handle_of(task), IF_HELD, 0);
 }
 
+uint64_t hook_call(struct task *task, uint64_t locked, struct hook *hook) {
+    hlist_remove(&hook->link);
+    hook->called_by = &current_context;
+    task_unlock(task, locked);
+    callback_run(hook->fn, hook->arg);
+    locked = hooks_lock(task);
+    hook->called_by = NULL;
+    return locked;
+}
+
 void hooks_run(struct task *task) {
     uint64_t locked = hooks_lock(task);
-    while (task->armed_hooks) {
-        struct hook *hook = CONTAINER_OF(task->armed_hooks, struct hook, link);
-        hlist_remove(&hook->link);
-
-        hook->called_by = &current_context;
-        task_unlock(task, locked);
-        callback_run(hook->fn, hook->arg);
-        locked = hooks_lock(task);
-        hook->called_by = NULL;
-    }
+    while (task->armed_hooks)
+        locked = hook_call(task, locked, CONTAINER_OF(task->armed_hooks, struct hook, link));
     task_unlock(task, locked);
 }
 
-/* For a task that is ending below a cancelled group, or in a pool that is being destroyed, before
- * the canceller has reached it. Cancel callbacks should run on the canceller's thread, so this
- * waits a little for that thread to set STATE_CANCELLED. The canceller may be blocked in another
- * callback that waits for this very task, so after that the callbacks run here. */
-static RARE void hooks_run_unless_canceller_comes(struct task *task) {
+/* Waits a little for the canceller of the task's parent to set STATE_CANCELLED. It may be blocked
+ * in another callback that waits for this very task. A loop thread allows it only microseconds. */
+static void task_await_canceller(const struct task *task) {
     enum { MOST_TURNS = 5000 };
+    uint64_t began = 0;
+    for (unsigned turns = 0, left = MOST_TURNS; left && !task_has_cancel_flag(task); left--) {
+        if (task->kind != KIND_COROUTINE)
+            spin_wait(&turns);
+        else if (!spin_briefly(&began))
+            return;
+    }
+}
+
+/* For a task that is ending below a cancelled group, or in a pool that is being destroyed, before
+ * the canceller has reached it. Cancel callbacks should run on the canceller's thread, and run here
+ * only if that does not come. Only a task with extras can have any that are left. */
+static RARE void hooks_run_unless_canceller_comes(struct task *task) {
+    if (!task_extras(task))
+        return;
     const uint64_t locked = task_lock_pinned(task);
     const bool has_hooks = task->armed_hooks != NULL;
     task_unlock_pinned(task, locked);
     if (!has_hooks)
         return;
-    const bool is_coming = !cancels_under_way && task_has_cancel_flag(task_parent(task));
-    for (unsigned turns = 0, left = MOST_TURNS; is_coming && left && !task_has_cancel_flag(task);
-         left--)
-        spin_wait(&turns);
+    if (!cancels_under_way && task_has_cancel_flag(task_parent(task)))
+        task_await_canceller(task);
     if (!task_has_cancel_flag(task))
         hooks_run(task);
 }
@@ -257,7 +293,7 @@ HOT_INLINE void task_notify(struct task *task, uint64_t state,
     task->waiters = NULL;
     task->edges = NULL;
     if (state & STATE_LINKED)
-        group_unlink(task);
+        group_unlink_ended(task);
     /* No other thread can reach a task that has ended and has no references. */
     if (state & STATE_REFERENCES)
         task_unlock(task, state);
@@ -267,6 +303,14 @@ HOT_INLINE void task_notify(struct task *task, uint64_t state,
     waiters_wake(waiters, result, completions);
     if (parent)
         group_leave_into(parent, 1, completions);
+}
+
+/* A coroutine's waiters are often on its own loop, and resume in the same frame only if the loop
+ * thread wakes them. So it gives the lock's holder a moment. The state may still be locked. */
+static RARE uint64_t task_state_once_unlocked(const struct task *task) {
+    for (uint64_t began = 0; task_is_locked(task) && spin_briefly(&began);) {
+    }
+    return load_acquire(&task->state);
 }
 
 /* Steps 1 to 6. */
@@ -284,9 +328,7 @@ static void task_finish(struct task *task, bobbin_result result,
         result = result_with_exception(exception_of_inputs(task));
     if (task->traits & TRAIT_ATTACHMENTS)
         task_drop_attachments(task);
-    /* A canceller that holds a coroutine's lock may be writing to its loop. The loop can be freed
-     * once the coroutine has ended, so a coroutine does wait for the lock. */
-    const bool waits_for_lock = task->kind == KIND_COROUTINE;
+    struct task_host *host = task_host(task);
     uint64_t state = load_acquire(&task->state);
     if (UNLIKELY(result.status == BOBBIN_CANCELLED && (state & STATE_TIMED_OUT)))
         result.status = BOBBIN_TIMED_OUT;
@@ -299,10 +341,9 @@ static void task_finish(struct task *task, bobbin_result result,
             : 0;
     task_store_result(task, result);
     uint64_t done;
-    unsigned turns = 0;
     do {
-        for (; waits_for_lock && (state & STATE_LOCKED); state = load_relaxed(&task->state))
-            spin_wait(&turns);
+        if (UNLIKELY(host && (state & STATE_LOCKED)))
+            state = task_state_once_unlocked(task);
         done = state_in_phase(state, PHASE_DONE) | seen |
                (state & STATE_WAS_LOCKED ? STATE_LOCKED : 0);
     } while (!compare_swap(&task->state, &state, done));
@@ -314,6 +355,8 @@ static void task_finish(struct task *task, bobbin_result result,
             group_leave_into(parent, 1, completions);
     } else if (!(state & STATE_LOCKED)) {
         task_notify(task, done, completions);
+    } else if (host) {
+        fetch_add(&host->ended_while_locked, 1);
     }
     call_end(call);
 }
@@ -343,6 +386,9 @@ void task_end(struct task *task, bobbin_result result) {
 static OUT_OF_LINE void task_notify_for_ender(struct task *task) {
     const struct call_in_flight call = call_begin(&pool_of(task)->scheduler);
     struct completion_list completions = {NULL, NULL};
+    struct task_host *host = task_host(task);
+    if (host)
+        fetch_sub(&host->ended_while_locked, 1U);
     task_notify(task, load_acquire(&task->state), &completions);
     call_end(call);
     completions_run(&completions);

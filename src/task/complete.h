@@ -37,6 +37,9 @@ INTERNAL void task_unlock(struct task *task, uint64_t locked_state);
 
 /* Gives back a reference. False if the handle is stale. */
 INTERNAL bool handle_release(bobbin_task handle);
+/* The same for a reference of the library's own. If it is the last, and another thread holds the
+ * task's lock, that thread drops the result or reports the failure. */
+INTERNAL void handle_release_at_once(bobbin_task handle);
 /* Gives back a reference to an ended task, and takes its result. False if the handle is stale. */
 INTERNAL bool handle_take(bobbin_task handle, bobbin_result *result);
 
@@ -49,5 +52,8 @@ INTERNAL void group_close(bobbin_task group);
 INTERNAL void hooks_run(struct task *task);
 /* Locks such a task, whether or not it has ended. */
 INTERNAL uint64_t hooks_lock(struct task *task);
+/* Calls one armed callback of such a task, which is locked. It is unlocked during the call. Returns
+ * the new locked state. */
+INTERNAL uint64_t hook_call(struct task *task, uint64_t locked, struct hook *hook);
 
 #endif

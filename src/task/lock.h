@@ -1,8 +1,12 @@
 /* A task's lock: the STATE_LOCKED bit of its state. It protects the task's lists.
  *
- * A thread that ends a job never waits for the lock; see step 3 in task/complete.h. So a task can
+ * A thread that ends a task never waits for the lock; see step 3 in task/complete.h. So a task can
  * end while it is locked, and the holder must then finish the job. task_unlock, in task/complete.h,
  * does so. A task that is pinned, meaning that it cannot end meanwhile, needs none of that.
+ *
+ * The holder may be preempted, so a loop thread gives up after some microseconds wherever it has
+ * another way on. It leaves the work to the holder (task/complete.h, task/links.h), or tries
+ * again in its next update or poll (coroutine/stopping.h).
  *
  * Lock order: a task's lock may be held while taking its parent's, a limit's, the timers' or the
  * blocking pool's. No other two are held together. */
@@ -18,6 +22,13 @@ enum lock_terms { IF_LIVE, IF_HELD };
 /* Locks the task and sets `flags`. Returns the new state, which the unlock needs, or 0 if the state
  * fails the test. */
 INTERNAL uint64_t task_lock(bobbin_task handle, enum lock_terms terms, uint64_t flags);
+
+enum lock_patience { LOCK_OR_WAIT, LOCK_OR_GIVE_UP };
+/* No locked task has this state, since it lacks STATE_WAS_LOCKED. */
+#define LOCK_IS_BUSY ((uint64_t)STATE_LOCKED)
+
+/* As task_lock with IF_LIVE. It returns LOCK_IS_BUSY if it gives up. */
+INTERNAL uint64_t task_lock_live(bobbin_task handle, uint64_t flags, enum lock_patience patience);
 
 /* Clears the lock bit and returns true, unless the task has ended since it was locked. *state goes
  * in as task_lock returned it, and comes out as this call found it. */

@@ -2,12 +2,14 @@
 
 #include "task/exception.h"
 #include "task/handle.h"
+#include "task/links.h"
 
 #include <stdio.h>
 
 void group_init(struct task *group) {
     task_store_result(group, bobbin_ok());
     store_relaxed(&group->marks, 0);
+    store_relaxed(&group->link_requests, NULL);
     struct task *parent = task_parent(group);
     group->group.depth = parent ? parent->group.depth + 1 : 0;
     if (parent && !(load_relaxed(&parent->marks) & GROUP_HAS_GROUPS))
@@ -16,6 +18,7 @@ void group_init(struct task *group) {
 }
 
 static void group_end_into(struct task *group, struct completion_list *completions) {
+    group_serve_requests(group);
     bobbin_result result = task_result(group);
     if (result.status == BOBBIN_OK && task_has_cancel_flag(group))
         result.status = BOBBIN_CANCELLED;
@@ -71,37 +74,4 @@ bool group_record_failure(struct task *parent, const struct task *member, bobbin
     if (member)
         group_name_first_failed(parent, member);
     return true;
-}
-
-bool group_link(struct task *task) {
-    ASSERT(task_is_locked(task));
-    struct task *parent = task_parent(task);
-    const uint64_t locked = task_lock_pinned(parent);
-    if (!(locked & STATE_CANCELLED))
-        hlist_push(&parent->group.children, &task->in_parent);
-    task_unlock_pinned(parent, locked);
-    return !(locked & STATE_CANCELLED);
-}
-
-void group_unlink(struct task *task) {
-    struct task *parent = task_parent(task);
-    if (!parent)
-        return;
-    const uint64_t locked = task_lock_pinned(parent);
-    if (task->in_parent.from)
-        hlist_remove(&task->in_parent);
-    task_unlock_pinned(parent, locked);
-}
-
-bobbin_task group_take_child(struct task *group, struct hlist_node *const *list,
-                             bobbin_pool **kept) {
-    bobbin_task child = {NULL, 0};
-    const uint64_t locked = task_lock_pinned(group);
-    if (*list) {
-        child = handle_of(CONTAINER_OF(*list, struct task, in_parent));
-        *kept = pool_retain_if_foreign(group, child.record);
-        hlist_remove(*list);
-    }
-    task_unlock_pinned(group, locked);
-    return child;
 }

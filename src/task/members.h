@@ -1,7 +1,7 @@
-/* What a group's record says of its members: their count, those that are linked, and the first
- * failure. Every parent is a group; a coroutine's children are in hidden groups.
+/* What a group's record says of its members: their count, and the first failure.
+ * Every parent is a group; a coroutine's children are in hidden groups.
  *
- * A group counts all of its members, but lists in `children` only those that a cancel must visit.
+ * A group counts all of its members, but lists only those that a cancel must visit (task/links.h).
  * It ends when it is closed and its count is zero, and the thread that makes both true ends it.
  * Until then, every group above it lives too. To pin a group is to count one more member. */
 #ifndef BOBBIN_TASK_MEMBERS_H
@@ -38,15 +38,6 @@ INTERNAL bool group_pin(struct task *group, uint64_t closed);
  * that group's result. `member` may be NULL. */
 INTERNAL bool group_record_failure(struct task *parent, const struct task *member,
                                    bobbin_result result);
-
-/* Adds a locked task to its parent's `children`. False if the parent is cancelled: the caller must
- * then cancel the task. */
-INTERNAL bool group_link(struct task *task);
-INTERNAL void group_unlink(struct task *task);
-/* Unlinks and returns the first task of a list that the pinned group's lock protects, or a handle
- * of none. *kept is as from pool_retain_if_foreign. */
-INTERNAL bobbin_task group_take_child(struct task *group, struct hlist_node *const *list,
-                                      bobbin_pool **kept);
 
 /* Counts in a new member of a pinned group. `thread` may be NULL. */
 HOT_INLINE void group_enter(struct task_thread *thread, struct task *group) {

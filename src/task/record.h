@@ -100,6 +100,8 @@ struct task {
         bobbin_fn fn;
         bobbin_then_fn then;
         struct task *next_to_end; /* once it is in a completion list, and so will never run */
+        atomic_ptr link_requests; /* a group's, until it ends; see task/links.h */
+        void *next_request;       /* once it has ended, and has asked to be unlinked */
     };
     atomic_ptr parent; /* a group, which cannot end before this task has */
     atomic_u64 value;
@@ -168,7 +170,7 @@ struct task {
                 };
                 struct {                       /* while it is RUNNING */
                     struct coroutine *running; /* the loop thread's alone */
-                    struct task *scope;        /* its children's hidden group; under the lock */
+                    atomic_ptr scope; /* its children's hidden group; see group/children.h */
                 };
             };
         } coroutine;
@@ -233,9 +235,10 @@ static inline bobbin_result handle_result(bobbin_task handle) {
 
 /* Tags in the low bits of `parent`. */
 enum parent_tag {
-    PARENT_IS_FOREIGN = 1, /* the parent is in another pool */
-    PARENT_MAY_CHANGE = 2, /* see group/ancestors.h */
-    PARENT_TAGS = 3,
+    PARENT_IS_FOREIGN = 1,  /* the parent is in another pool */
+    PARENT_MAY_CHANGE = 2,  /* see group/ancestors.h */
+    PARENT_STILL_LINKS = 4, /* see task/links.h */
+    PARENT_TAGS = 7,
 };
 
 HOT_INLINE struct task *task_parent(const struct task *task) {

@@ -29,14 +29,14 @@ static bobbin_task wait_target(const struct wait_state *wait) {
     return ((const struct task_wait *)wait)->help.target;
 }
 
-static bool task_wait_withdraws(struct wait_state *wait) {
-    return task_unsubscribe(wait_target(wait), &wait->waiter);
+static enum subscription task_wait_withdraws(struct wait_state *wait) {
+    return task_remove_waiter(wait_target(wait), &wait->waiter, wait_patience(wait));
 }
 
 static void task_wait_releases(struct wait_state *wait, bool was_woken) {
     (void)was_woken;
     if (!((struct task_wait *)wait)->is_checked || !coroutine_of(wait->context)->stop_returns)
-        handle_release(wait_target(wait));
+        handle_release_at_once(wait_target(wait));
 }
 
 /* Whether the task cannot end before `context` has. */
@@ -100,9 +100,11 @@ static int await_end(struct task_wait *waiting, const char *caller) {
     piece_await_begin(&in_piece, handle);
     while (!status && handle_is_live(handle)) {
         if (wait_services_loops(context))
-            own_loops_unwind_for(handle);
+            own_loops_unwind_unbudgeted(NULL);
         if (terms.help)
             help_with(terms.help);
+        if (wait_services_loops(context) && handle_is_live(handle))
+            own_loops_unwind_for(handle, NEVER);
         if (!handle_is_live(handle))
             break;
         const bool must_recheck =
@@ -111,7 +113,7 @@ static int await_end(struct task_wait *waiting, const char *caller) {
         if ((status = await_check_deadlock(handle, &in_piece, waited, caller)))
             break;
         terms.seconds = must_recheck ? rechecks.next - clock_now() : NEVER;
-        if (!task_subscribe(handle, &waiting->wait.waiter, 0))
+        if (!wait_subscribe(&waiting->wait, handle))
             break;
         jobs_note_awaited(context, task, true);
         const int outcome = wait_block(&waiting->wait, &terms);
@@ -253,21 +255,24 @@ bool bobbin_wait_for(bobbin_task task, double seconds) {
     wait_begin(&waiting.wait, task_wait_withdraws, NULL);
     const bool has_loops = wait_services_loops(current_context);
     if (has_loops && handle_is_live(task))
-        own_loops_unwind_for(task);
+        own_loops_unwind_for(task, -NEVER);
     if (seconds <= 0 || !handle_is_live(task) || wait_check_allowed(pool, caller))
         return wait_checkpoint(NULL) == BOBBIN_OK && !handle_is_live(task);
     turn_point(TURN_CHECK);
-    const double deadline = clock_now() + seconds;
+    const double deadline = wait_clock() + seconds;
     struct long_wait long_wait = {.target = task.record};
     struct wait_terms terms = {.pool = pool,
                                .seconds = seconds,
                                .waits_for = task.record,
                                .long_wait = seconds == NEVER ? &long_wait : NULL};
     int status = BOBBIN_OK;
-    while (task_subscribe(task, &waiting.wait.waiter, 0) &&
-           (status = wait_block(&waiting.wait, &terms)) == BOBBIN_PENDING) {
-        own_loops_unwind_for(task);
-        terms.seconds = deadline - clock_now();
+    while (terms.seconds > 0 && wait_subscribe(&waiting.wait, task)) {
+        status = wait_block(&waiting.wait, &terms);
+        if ((status && status != BOBBIN_PENDING) || !handle_is_live(task))
+            break;
+        if (has_loops)
+            own_loops_unwind_for(task, deadline);
+        terms.seconds = deadline - wait_clock();
     }
     long_wait_end(&pool->scheduler.long_waits, &long_wait);
     if (status == BOBBIN_NO_MEMORY)

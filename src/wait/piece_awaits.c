@@ -37,16 +37,24 @@ void piece_await_end(struct piece_await *await) {
     piece_awaits_unlock(await->list);
 }
 
-void piece_awaits_serve(struct piece_awaits *list) {
+static bool piece_awaits_exist(struct piece_awaits *list) {
     piece_awaits_lock(list);
     const bool has_any = list->first != NULL;
+    piece_awaits_unlock(list);
+    return has_any;
+}
+
+void piece_awaits_serve(struct piece_awaits *list) {
+    piece_awaits_lock(list);
     for (struct hlist_node *link = list->first; link; link = link->next) {
         struct piece_await *await = CONTAINER_OF(link, struct piece_await, link);
         if (deadlock_needs_own_coroutine(await->target, NEVER))
             store_relaxed(&await->must_fail, 1);
+        else
+            own_loops_prefer(await->target);
     }
     piece_awaits_unlock(list);
     /* A clean-up may free what the pieces use, so none runs unless a piece has asked to wait. */
-    if (has_any)
-        own_loops_unwind_stopped();
+    while (piece_awaits_exist(list) && own_loops_unwind_some(NULL)) {
+    }
 }

@@ -54,12 +54,12 @@ void uninterruptible_wait(bobbin_task handle) {
     struct task *task = coroutine_task(coroutine);
     struct wait_state wait;
     wait_begin(&wait, NULL, NULL);
-    if (!handle.record || !task_subscribe(handle, &wait.waiter, 0))
-        return;
-    coroutine_note_wait(task, handle.record, WAIT_NOTE_ENDLESS | WAIT_NOTE_SHIELDED);
-    long_waits_recheck(&pool_of(task)->scheduler.long_waits);
-    suspend_uninterruptibly(coroutine);
-    store_relaxed(&task->waits_for, NULL);
+    while (handle_is_live(handle) && wait_subscribe(&wait, handle)) {
+        coroutine_note_wait(task, handle.record, WAIT_NOTE_ENDLESS | WAIT_NOTE_SHIELDED);
+        long_waits_recheck(&pool_of(task)->scheduler.long_waits);
+        suspend_uninterruptibly(coroutine);
+        store_relaxed(&task->waits_for, NULL);
+    }
 }
 
 bool uninterruptible_await_after_stop(bobbin_task handle) {

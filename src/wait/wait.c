@@ -19,6 +19,22 @@ void wait_wakes_thread(struct waiter *waiter, bobbin_result result,
     sleeper_signal(&CONTAINER_OF(waiter, struct wait_state, waiter)->sleeper);
 }
 
+bool wait_subscribe(struct wait_state *wait, bobbin_task task) {
+    const enum subscription outcome = task_add_waiter(task, &wait->waiter, 0, wait_patience(wait));
+    if (UNLIKELY(outcome == SUBSCRIPTION_BUSY)) {
+        wait->waiter.link.from = NULL;
+        delivery_stall(coroutine_of(wait->context));
+    }
+    return outcome != SUBSCRIPTION_TOO_LATE;
+}
+
+double wait_clock(void) {
+    const struct exec_context *context = current_context;
+    return context->kind == CONTEXT_COROUTINE
+               ? clocks_deadline(&coroutine_of(context)->loop->clocks, LOOP_CLOCK_REAL, 0)
+               : clock_now();
+}
+
 void jobs_note_awaited(const struct exec_context *context, struct task *task, bool is_waiting) {
     for (; context && context->kind == CONTEXT_JOB; context = context->outer) {
         struct task *job = context_task(context);
@@ -95,7 +111,7 @@ static int wait_as_thread(struct wait_state *wait, const struct wait_terms *term
         .help = terms->help};
     const uint32_t events = thread_wait_run(&waiting.thread_wait);
     int status = BOBBIN_OK;
-    if (!(events & SLEEPER_DONE) && wait->withdraw(wait)) {
+    if (!(events & SLEEPER_DONE) && wait->withdraw(wait) == SUBSCRIPTION_CHANGED) {
         status = terms->long_wait && terms->long_wait->must_fail ? BOBBIN_DEADLOCK
                  : events                                        ? BOBBIN_PENDING
                                                                  : BOBBIN_TIMED_OUT;

@@ -30,6 +30,11 @@ struct wait_terms {
 /* The wake function of a thread's waiter. */
 INTERNAL void wait_wakes_thread(struct waiter *waiter, bobbin_result result,
                                 struct completion_list *completions);
+/* Queues the waiter on the task. False if that has ended. If the task's lock is busy, a coroutine's
+ * waiter is woken at its loop's next update or poll instead, even if the task has not ended. */
+INTERNAL bool wait_subscribe(struct wait_state *wait, bobbin_task task);
+/* The clock that times the caller's waits. A coroutine's is its loop's real time. */
+INTERNAL double wait_clock(void);
 /* Waits for the queued waiter to be woken, and then returns BOBBIN_OK. With any other status the
  * waiter has been withdrawn: BOBBIN_TIMED_OUT, BOBBIN_NO_MEMORY, or BOBBIN_PENDING if one of the
  * thread's loops has mail. After that last one, unwind the stopped coroutines and try again. */
@@ -48,13 +53,18 @@ HOT_INLINE bool wait_services_loops(const struct exec_context *context) {
     return thread_loops && context->kind <= CONTEXT_JOB;
 }
 
-HOT_INLINE void wait_begin(struct wait_state *wait, bool (*withdraw)(struct wait_state *wait),
+HOT_INLINE void wait_begin(struct wait_state *wait,
+                           enum subscription (*withdraw)(struct wait_state *wait),
                            void (*abandon)(struct wait_state *wait, bool was_woken)) {
     wait->withdraw = withdraw;
     wait->abandon = abandon;
     wait->context = current_context;
     wait->waiter.wake = wait->context->kind == CONTEXT_COROUTINE ? deliver_wake : wait_wakes_thread;
     store_relaxed(&wait->sleeper.word, 0);
+}
+
+HOT_INLINE enum lock_patience wait_patience(const struct wait_state *wait) {
+    return wait->context->kind == CONTEXT_COROUTINE ? LOCK_OR_GIVE_UP : LOCK_OR_WAIT;
 }
 
 /* In a coroutine: stops it if it is cancelled, and yields if the frame budget is spent. `wait` is

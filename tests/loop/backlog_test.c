@@ -329,6 +329,126 @@ TEST(an_await_unwinds_all_that_it_needs_and_leaves_other_postponed_stops) {
     assert_int_equal(cleaned, CROWD);
 }
 
+/* Cancels a level, and ticks once, so that most of its stops are postponed. */
+static bobbin_task postpone_a_level(void) {
+    const bobbin_task level = start_level();
+    bobbin_cancel(level);
+    tick();
+    cleaned = 0;
+    return level;
+}
+
+static bobbin_result start_a_child_and_wait(void *unused) {
+    (void)unused;
+    bobbin_shield(true);
+    bobbin_release(start(wait_for_ever, "child"));
+    bobbin_shield(false);
+    return wait_for_ever("parent");
+}
+
+TEST(an_await_unwinds_its_coroutine_before_those_that_were_stopped_earlier) {
+    for (int is_postponed = 0; is_postponed <= 1; is_postponed++) {
+        use_budget();
+        const bobbin_task level = start_level();
+        const bobbin_task parent = start(start_a_child_and_wait, NULL);
+        const bobbin_task unstarted = bobbin_post(world.loop, tell_word, "ran", NULL);
+        bobbin_cancel(level);
+        bobbin_cancel(parent);
+        bobbin_cancel(unstarted);
+        if (is_postponed)
+            tick();
+        const size_t before = cleaned;
+        assert_ends(unstarted, BOBBIN_CANCELLED);
+        assert_ends(parent, BOBBIN_CANCELLED);
+        assert_story("child parent");
+        assert_int_equal(cleaned, before);
+        assert_ends(level, BOBBIN_CANCELLED);
+    }
+}
+
+TEST(an_await_runs_its_job_before_it_unwinds_postponed_stops) {
+    use_budget();
+    const bobbin_task level = postpone_a_level();
+    hold_workers();
+    assert_gives(submit(return_number, number(7)), 7);
+    assert_int_equal(cleaned, 0);
+    release_workers();
+    assert_ends(level, BOBBIN_CANCELLED);
+}
+
+TEST(a_timed_wait_unwinds_postponed_stops_only_until_its_time_is_up) {
+    use_budget();
+    const bobbin_task level = postpone_a_level();
+    const bobbin_task never = promise();
+    assert_false(bobbin_wait_for(never, 0));
+    assert_int_equal(cleaned, 1);
+    assert_false(bobbin_wait_for(never, BUDGET));
+    assert_int_equal(cleaned, 1 + 1 + 100);
+    cleaned = 0;
+    bobbin_case only = {.kind = BOBBIN_CASE_TASK, .task = never};
+    assert_status(bobbin_select(&only, 1, BUDGET), BOBBIN_TIMED_OUT);
+    assert_int_equal(cleaned, 100);
+    end_promise(never, BOBBIN_OK);
+    assert_ends(level, BOBBIN_CANCELLED);
+}
+
+static bobbin_result hold_for_ever(void *guard) {
+    bobbin_lock(guard);
+    return wait_for_ever(NULL);
+}
+
+TEST(a_lock_unwinds_only_the_stopped_coroutine_that_holds_the_guard) {
+    use_budget();
+    bobbin_guard *guard = bobbin_guard_create(world.pool, NULL, 1);
+    const bobbin_task level = start_level();
+    const bobbin_task holder = start(hold_for_ever, guard);
+    bobbin_cancel(level);
+    bobbin_cancel(holder);
+    tick();
+    const size_t before = cleaned;
+    assert_non_null(bobbin_lock(guard));
+    assert_int_equal(cleaned, before);
+    assert_ok(bobbin_unlock(guard));
+    assert_ends(holder, BOBBIN_CANCELLED);
+    assert_ends(level, BOBBIN_CANCELLED);
+    bobbin_guard_destroy(guard);
+}
+
+static void close_channel(void *channel) {
+    bobbin_channel_close(channel);
+}
+
+static bobbin_result close_when_stopped(void *channel) {
+    bobbin_defer(close_channel, channel);
+    return wait_for_ever(NULL);
+}
+
+TEST(a_receive_stops_unwinding_as_soon_as_it_can_return) {
+    use_budget();
+    bobbin_channel *channel = bobbin_channel_create(world.pool, 1, 1);
+    const bobbin_task sender = start(close_when_stopped, channel);
+    const bobbin_task level = postpone_a_level();
+    bobbin_cancel(sender);
+    assert_status(bobbin_receive(channel, &(char){0}), BOBBIN_CLOSED);
+    assert_int_equal(cleaned, 0);
+    assert_ends(sender, BOBBIN_CANCELLED);
+    assert_ends(level, BOBBIN_CANCELLED);
+    bobbin_channel_destroy(channel);
+}
+
+TEST(running_or_destroying_one_loop_leaves_the_postponed_stops_of_another) {
+    use_budget();
+    const bobbin_task level = postpone_a_level();
+    bobbin_loop *other = bobbin_loop_create(world.pool, NULL);
+    assert_value(bobbin_loop_run(other, bobbin_post(other, return_number, number(7), NULL)), 7);
+    assert_int_equal(cleaned, 1);
+    bobbin_release(bobbin_start(other, wait_for_ever, "other", NULL));
+    bobbin_loop_destroy(other);
+    assert_story("other");
+    assert_int_equal(cleaned, 1);
+    assert_ends(level, BOBBIN_CANCELLED);
+}
+
 TEST(a_deadlock_is_still_reported_behind_many_newer_coroutines) {
     const bobbin_task owner = group();
     bobbin_release(bobbin_start(world.loop, wait_for_ever, NULL, WITH(.group = owner)));
