@@ -26,6 +26,7 @@ static void hook_arm_and_unlock(bobbin_task handle, uint64_t locked, struct hook
         task_cancel(handle, 0);
         hooks_run(task);
     }
+    long_waits_recheck(&pool_of(task)->scheduler.long_waits);
     handle_release(handle);
 }
 

@@ -14,6 +14,8 @@ enum wait_event {
     EVENT_TASK_IS_CANCELLED,
     EVENT_COROUTINE_STOPS, /* it is cancelled, and no shield postpones that */
     EVENT_HELPERS_END,     /* of a parallel call */
+    EVENT_RUN_RETURNS,     /* bobbin_loop_run does; the key is its thread's `thread_loops` */
+    EVENT_LOOP_IS_RUN,     /* only marks the loop of such a call */
     EVENT_ONE_INPUT_ENDS,  /* of an `any` or a `race` */
     EVENT_GUARD_IS_UNLOCKED,
     EVENT_PERMIT_IS_FREE,

@@ -82,7 +82,7 @@ static void scan_target(struct wait_scan *scan, struct wait_subject waiter,
         scan_guard(scan, waiter, &target);
 }
 
-/* ---- Threads. The list of long waits is locked, and these threads are asleep. ---- */
+/* ---- Threads. The list of long waits is locked, and these threads are asleep or in a run. ---- */
 
 static void scan_name_task(struct wait_node *node, const struct task *task) {
     node->noun = task->traits & TRAIT_HIDDEN ? NULL : task_kind_name((enum task_kind)task->kind);
@@ -150,6 +150,32 @@ static void scan_long_wait(struct wait_scan *scan, const struct long_wait *wait)
     }
 }
 
+static void scan_run(struct wait_scan *scan, const struct long_run *run) {
+    const struct long_wait *wait = &run->wait;
+    const struct wait_subject returns = {wait->loops, EVENT_RUN_RETURNS};
+    struct wait_node *node = scan_describe(scan, returns, NULL, NULL);
+    if (!node)
+        return;
+    scan_name_wait(node, wait);
+    scan_depend(scan, returns, REASON_AWAITS, end_of(wait->target));
+    scan_contexts(scan, wait, returns);
+    if (!run->has_callbacks)
+        scan_depend(scan, thread_of(wait->loops), REASON_SAME, returns);
+    scan_set_happens(scan, (struct wait_subject){run->loop, EVENT_LOOP_IS_RUN});
+    scan->has_run = true;
+}
+
+/* A thread that is in bobbin_loop_run resumes no coroutine of its other loops. */
+static void scan_need_for_loop(struct wait_scan *scan, const struct task *coroutine) {
+    const bobbin_loop *loop = CONTAINER_OF(coroutine->coroutine.host, const bobbin_loop, host);
+    if (scan->has_blocked_loop)
+        scan_depend(scan, end_of(coroutine), REASON_NEEDS_LOOP, thread_of(&loop->host));
+    if (scan->has_run && wait_graph_find(&scan->graph, loop->thread, EVENT_RUN_RETURNS) &&
+        !wait_graph_find(&scan->graph, loop, EVENT_LOOP_IS_RUN))
+        scan_depend(scan, end_of(coroutine), REASON_NEEDS_LOOP,
+                    (struct wait_subject){loop->thread, EVENT_RUN_RETURNS});
+}
+
 /* Adds the threads that are asleep. False if some other has not been added yet. */
 static bool scan_sleeping_threads(struct wait_scan *scan, bool is_last_look) {
     struct long_waits *waits = &scan->pool->scheduler.long_waits;
@@ -165,6 +191,8 @@ static bool scan_sleeping_threads(struct wait_scan *scan, bool is_last_look) {
             wait->was_missed |= is_last_look;
         }
     }
+    for (const struct list *at = waits->runs.next; at != &waits->runs; at = at->next)
+        scan_run(scan, CONTAINER_OF(at, const struct long_run, wait.link));
     os_mutex_unlock(&waits->lock);
     return has_all;
 }
@@ -292,8 +320,8 @@ static void scan_coroutine(struct wait_scan *scan, const struct task *task, enum
     if (scope)
         scan_depend(scan, cancel_of(scope), REASON_SAME, cancel_of(task));
     /* A blocked loop thread still unwinds the coroutines that are stopping. */
-    if (scan->has_blocked_loop && task->coroutine.host && !(note & WAIT_NOTE_STOPPING))
-        scan_depend(scan, end_of(task), REASON_NEEDS_LOOP, thread_of(task->coroutine.host));
+    if (task->coroutine.host && !(note & WAIT_NOTE_STOPPING))
+        scan_need_for_loop(scan, task);
     if (!(note & (WAIT_NOTE_SHIELDED | WAIT_NOTE_STOPPING)))
         scan_let_cancel_end(scan, task);
 }

@@ -11,7 +11,7 @@ struct wait_scan {
     bool ignores_timeouts; /* set by the caller: a timeout does not count as a way out */
     struct wait_graph graph;
     bool has_waits; /* some thread or coroutine was in a wait with no time limit */
-    bool has_blocked_loop;
+    bool has_blocked_loop, has_run;
 };
 
 /* `scan` is zero, apart from its first two fields. Destroy the graph afterwards. */

@@ -105,7 +105,7 @@ static void loop_stop_everything(bobbin_loop *loop) {
     struct sleeper sleeper = {{0}};
     for (loop_unwind_all(loop); !list_is_empty(&loop->live); loop_unwind_all(loop))
         if (!own_loops_unwind_some(loop))
-            wait_for_mail(loop, &sleeper, NEVER);
+            wait_for_mail(loop, &sleeper, NEVER, NULL);
     delivery_close(loop);
     loop_unwind_all(loop);
     for (unsigned turns = 0; load_acquire(&loop->host.ended_while_locked);)

@@ -57,13 +57,31 @@ static bool loop_has_work_now(const bobbin_loop *loop) {
            (!loop->status.left_work && loop_has_ready(loop));
 }
 
-static void run_until_signalled(bobbin_loop *loop, struct sleeper *sleeper) {
+/* Tells the search for deadlocks of a run that has become long. A cycle needs no other waiter if it
+ * passes through the calling job, or through a coroutine of the thread's other loops. */
+static void run_list(const bobbin_loop *loop, struct long_run *run) {
+    const bobbin_loop_options *options = &loop->options;
+    run->loop = loop;
+    run->has_callbacks = options->on_fixed_update || options->on_update || options->on_late_update;
+    long_run_list(&loop->pool->scheduler.long_waits, run,
+                  current_context->kind != CONTEXT_PLAIN || thread_loops->next_on_thread);
+}
+
+static void run_until_signalled(bobbin_loop *loop, struct sleeper *sleeper,
+                                const struct task *task) {
+    struct long_waits *waits = &loop->pool->scheduler.long_waits;
+    struct long_run run = {.wait.target = task};
     const double began = clock_now();
+    double long_at = waits->describe ? began + waits->long_seconds : NEVER;
     /* The time before this call does not count, unless the last tick was within one frame. */
     if (began - loop->clocks.ticked_at > loop->clocks.frame_period)
         loop->clocks.paced_at = loop->clocks.ticked_at = began;
     while (!(sleeper_events(sleeper) & SLEEPER_DONE)) {
         const double now = clock_now();
+        if (now >= long_at) {
+            run_list(loop, &run);
+            long_at = NEVER;
+        }
         if (now >= loop_next_tick(loop))
             run_tick(loop, now);
         else if (!loop->status.left_work || !stop_queue_is_empty(&loop->stops) ||
@@ -76,8 +94,9 @@ static void run_until_signalled(bobbin_loop *loop, struct sleeper *sleeper) {
         if (loop_has_stalled(loop))
             sleep_for(STALLED_RETRY_SECONDS);
         else if (!others_have_stops && !loop_has_work_now(loop))
-            wait_for_mail(loop, sleeper, loop_next_tick(loop));
+            wait_for_mail(loop, sleeper, lesser_of(loop_next_tick(loop), long_at), task);
     }
+    long_wait_end(waits, &run.wait);
 }
 
 bobbin_result bobbin_loop_run(bobbin_loop *loop, bobbin_task task) {
@@ -93,7 +112,7 @@ bobbin_result bobbin_loop_run(bobbin_loop *loop, bobbin_task task) {
     wait_begin(&wait, NULL, NULL);
     if (task.record && task_subscribe(task, &wait.waiter, 0)) {
         loop->clocks.is_paced = true;
-        run_until_signalled(loop, &wait.sleeper);
+        run_until_signalled(loop, &wait.sleeper, task_of(task));
         loop->clocks.is_paced = false;
     }
     return bobbin_await(task);
@@ -110,6 +129,9 @@ int bobbin_loop_fd(bobbin_loop *loop) {
         if (error)
             return fail_call(loop->pool, BOBBIN_NO_MEMORY, caller, strerror(error));
         loop->clocks.is_watched = true;
+        /* No poll may follow that would notice the waits that are open already. */
+        if (suspensions_are_open(&loop->suspensions))
+            long_waits_ask_for_check(&loop->pool->scheduler.long_waits);
         store_relaxed(&loop->signal.wakeup, wakeup);
         wake_signal_clear(&loop->signal);
         delivery_arm(loop);

@@ -21,6 +21,7 @@ void long_waits_init(struct long_waits *waits, struct thread_set *threads) {
     waits->long_seconds = LONG_WAIT_SECONDS;
     os_mutex_init(&waits->lock);
     list_init(&waits->list);
+    list_init(&waits->runs);
 }
 
 void long_waits_stop(struct long_waits *waits) {
@@ -130,6 +131,17 @@ double long_wait_before_sleep(struct long_waits *waits, struct long_wait *wait,
     if (wants_check)
         long_waits_ask_for_check(waits);
     return NEVER;
+}
+
+void long_run_list(struct long_waits *waits, struct long_run *run, bool wants_check) {
+    waits->describe(waits, &run->wait);
+    os_mutex_lock(&waits->lock);
+    run->wait.serial = ++waits->serials;
+    list_append(&waits->runs, &run->wait.link);
+    wants_check |= load_relaxed(&waits->have_any) != 0;
+    os_mutex_unlock(&waits->lock);
+    if (wants_check)
+        long_waits_ask_for_check(waits);
 }
 
 void long_wait_after_sleep(struct long_waits *waits, struct long_wait *wait) {

@@ -9,6 +9,9 @@
  *      at most twice a second, and exits when nobody has asked for a while.
  *   4. A wait that no thread sleeps in or looks after can be counted in `unattended` instead. The
  *      checking thread then notices by itself when that wait has become long.
+ *   5. A thread that has been in bobbin_loop_run for LONG_WAIT_SECONDS adds that call to `runs`,
+ *      until it returns. The thread goes on running coroutines, so a checker reads only what stays
+ *      the same throughout the call.
  * inspect/deadlock.c supplies the two callbacks. */
 #ifndef BOBBIN_SCHED_LONG_WAITS_H
 #define BOBBIN_SCHED_LONG_WAITS_H
@@ -41,6 +44,13 @@ struct long_wait {
     uint32_t thread_id;
 };
 
+/* A call of bobbin_loop_run. Its `wait` has only a target, and never sleeps. */
+struct long_run {
+    struct long_wait wait;
+    const struct bobbin_loop *loop;
+    bool has_callbacks; /* they run as the thread, and so could unlock its guards */
+};
+
 struct long_waits {
     /* Called on the waiting thread. Returns whether this wait could be part of a cycle. */
     bool (*describe)(struct long_waits *waits, struct long_wait *wait);
@@ -51,7 +61,7 @@ struct long_waits {
     atomic_u32 have_any;   /* threads or coroutines that are in long waits */
     atomic_u64 unattended; /* a period's number, and the open waits of that period and the last */
     struct os_mutex lock;  /* protects the fields below, and the listed waits */
-    struct list list;
+    struct list list, runs;
     uint64_t serials;
 };
 
@@ -81,6 +91,11 @@ INTERNAL OUT_OF_LINE void long_waits_ask_for_check(struct long_waits *waits);
 /* Step 4. The first returns the period, for the second. */
 INTERNAL OUT_OF_LINE uint16_t long_waits_open_unattended(struct long_waits *waits);
 INTERNAL OUT_OF_LINE void long_waits_close_unattended(struct long_waits *waits, uint16_t period);
+
+/* Step 5. `wants_check` is true if it could complete a cycle in which nothing else waits. It ends
+ * with long_wait_end. */
+INTERNAL OUT_OF_LINE void long_run_list(struct long_waits *waits, struct long_run *run,
+                                        bool wants_check);
 
 /* Follows an event other than a wait that can complete a cycle, such as a cancel. */
 HOT_INLINE void long_waits_recheck(struct long_waits *waits) {

@@ -78,7 +78,8 @@ static bool wait_looks_for_mail(struct thread_wait *thread_wait) {
     return false;
 }
 
-void wait_for_mail(const bobbin_loop *loop, struct sleeper *sleeper, double deadline) {
+void wait_for_mail(const bobbin_loop *loop, struct sleeper *sleeper, double deadline,
+                   const struct task *awaited) {
     ASSERT(loop_is_mine(loop));
     /* With no ticks, nothing else would notice that the coroutines' waits have become long. */
     struct long_wait long_wait = {.target = (void *)WAITS_FOR_MAIL};
@@ -90,7 +91,8 @@ void wait_for_mail(const bobbin_loop *loop, struct sleeper *sleeper, double dead
          .help = wait_looks_for_mail,
          .before_sleep = wait_watches_mail,
          .after_sleep = wait_unwatches_mail,
-         .long_wait = suspensions_are_open(&loop->suspensions) ? &long_wait : NULL},
+         .long_wait = suspensions_are_open(&loop->suspensions) ? &long_wait : NULL,
+         .shown_target = context_task(current_context) ? NULL : awaited},
         loop};
     fetch_sub(&sleeper->word, thread_wait_run(&waiting.thread_wait) & SLEEPER_INTERRUPTED);
     long_wait_end(&loop->pool->scheduler.long_waits, &long_wait);

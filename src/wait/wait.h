@@ -43,8 +43,10 @@ INTERNAL int wait_block(struct wait_state *wait, const struct wait_terms *terms)
  * record. wait/deadlock.c reads it. */
 INTERNAL void jobs_note_awaited(const struct exec_context *context, struct task *task,
                                 bool is_waiting);
-/* Sleeps until the sleeper is signalled, one of the thread's loops has mail, or the deadline. */
-INTERNAL void wait_for_mail(const bobbin_loop *loop, struct sleeper *sleeper, double deadline);
+/* Sleeps until the sleeper is signalled, one of the thread's loops has mail, or the deadline. The
+ * dump shows the thread as waiting for `awaited`, which may be NULL. */
+INTERNAL void wait_for_mail(const bobbin_loop *loop, struct sleeper *sleeper, double deadline,
+                            const struct task *awaited);
 /* Reports and returns BOBBIN_WRONG_THREAD if the caller may not wait at all. */
 INTERNAL int wait_check_allowed(const bobbin_pool *pool, const char *caller);
 

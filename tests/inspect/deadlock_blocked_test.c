@@ -203,3 +203,62 @@ TEST(a_game_timeout_is_no_way_out_while_its_loops_thread_is_blocked) {
     assert_blocked_loop_is_reported(WITH(.timeout = 1e6, .game_timeout = true),
                                     cancel_once_reported);
 }
+
+/* ---- A thread that is in bobbin_loop_run ---- */
+
+static bobbin_result lock_scene(void *unused) {
+    (void)unused;
+    lock_scene_if_possible();
+    return bobbin_ok();
+}
+
+static void assert_run_is_reported(bobbin_task task, const char *text) {
+    const bobbin_task rescuer = launch(AS_THREAD, cancel_once_reported, &task);
+    assert_status(bobbin_loop_run(world.loop, bobbin_retain(task)).status, BOBBIN_CANCELLED);
+    assert_ends(rescuer, BOBBIN_OK);
+    assert_report(BOBBIN_DEADLOCK, text);
+    bobbin_release(task);
+}
+
+TEST(a_run_for_a_task_that_needs_the_threads_guard_is_reported) {
+    search_after(SOON);
+    scene = named_guard("scene");
+    bobbin_lock(scene);
+    assert_run_is_reported(start(lock_scene, NULL), "guard \"scene\", which is held by thread ");
+    bobbin_unlock(scene);
+    bobbin_guard_destroy(scene);
+}
+
+TEST(a_run_for_a_coroutine_of_the_threads_other_loop_is_reported) {
+    search_after(SOON);
+    bobbin_loop *other = bobbin_loop_create(world.pool, NULL);
+    assert_run_is_reported(bobbin_start(other, wait_for_ever, NULL, NULL),
+                           "needs its loop, whose thread is blocked as thread ");
+    bobbin_loop_destroy(other);
+}
+
+static void unlock_scene_once_reported(void *has_unlocked) {
+    if (report_is_waiting() && !*(bool *)has_unlocked)
+        *(bool *)has_unlocked = bobbin_unlock(scene) == BOBBIN_OK;
+}
+
+/* Its cycle begins long after the run has been listed. */
+static bobbin_result post_pair_later(void *pair) {
+    bobbin_wait_real_seconds(4 * SOON);
+    post_pair(pair, WITH(.name = "true cycle"));
+    return bobbin_ok();
+}
+
+TEST(a_run_whose_frame_callback_may_unlock_the_guard_is_not_reported) {
+    search_after(SOON);
+    bool has_unlocked = false;
+    use_loop((bobbin_loop_options){.on_update = unlock_scene_once_reported, .user = &has_unlocked});
+    scene = named_guard("scene");
+    bobbin_lock(scene);
+    struct pair pair;
+    bobbin_release(start(post_pair_later, &pair));
+    assert_ok(bobbin_loop_run(world.loop, start(lock_scene, NULL)).status);
+    assert_report(BOBBIN_DEADLOCK, "coroutine \"true cycle\"");
+    destroy_loop();
+    bobbin_guard_destroy(scene);
+}

@@ -192,3 +192,23 @@ TEST(a_cycle_is_reported_once_the_cancel_callback_that_might_have_ended_it_has_r
     assert_ends(canceller, BOBBIN_OK);
     assert_awaiting_jobs_are_reported();
 }
+
+static bobbin_result add_gate_callback(void *unused) {
+    (void)unused;
+    return bobbin_fail(
+        bobbin_on_cancel(awaiting.jobs[0], pass_gate_in_callback, &awaiting.callback));
+}
+
+TEST(a_cycle_is_reported_once_a_callback_that_was_added_after_the_cancel_has_returned) {
+    search_after(SOON);
+    submit_unstarted_awaits();
+    bobbin_cancel(awaiting.jobs[0]);
+    const bobbin_task adder = launch(AS_THREAD, add_gate_callback, NULL);
+    latch_wait(&awaiting.callback.entered, 1);
+    latch_raise(&awaiting.are_known);
+    assert_search_finds_nothing();
+    wait_for_searches_to_end();
+    latch_raise(&awaiting.callback.opened);
+    assert_ends(adder, BOBBIN_OK);
+    assert_awaiting_jobs_are_reported();
+}

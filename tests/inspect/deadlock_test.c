@@ -189,6 +189,19 @@ TEST(a_cycle_on_a_loop_that_its_host_does_not_call_again_is_reported) {
     destroy_loop();
 }
 
+#ifndef _WIN32
+TEST(a_cycle_that_is_older_than_its_loops_descriptor_is_reported) {
+    search_after(SOON);
+    struct pair pair;
+    post_pair(&pair, WITH(.name = "hosted"));
+    assert_ok(bobbin_loop_poll(world.loop));
+    assert_true(bobbin_loop_fd(world.loop) >= 0);
+    WAIT_UNTIL(report_is_waiting());
+    assert_report(BOBBIN_DEADLOCK, "coroutine \"hosted\"");
+    destroy_loop();
+}
+#endif
+
 TEST(a_hosted_loops_wait_for_a_promise_starts_no_search) {
     use_loop((bobbin_loop_options){.on_wake = ignore_wake});
     bobbin_task event = promise();

@@ -242,3 +242,19 @@ TEST(the_dump_shows_the_programs_own_threads_holders_permits_and_functions) {
     bobbin_limit_destroy(limit);
     bobbin_guard_destroy(guard);
 }
+
+static bobbin_result run_own_loop(void *task) {
+    bobbin_loop *loop = bobbin_loop_create(world.pool, NULL);
+    const bobbin_result result = bobbin_loop_run(loop, bobbin_retain(*(bobbin_task *)task));
+    bobbin_loop_destroy(loop);
+    return result;
+}
+
+TEST(the_dump_shows_what_a_thread_runs_its_loop_for) {
+    bobbin_task quit = bobbin_promise(world.pool, WITH(.name = "quit"));
+    const bobbin_task thread = launch(AS_THREAD, run_own_loop, &quit);
+    WAIT_UNTIL(matches(dump(), "^thread [0-9]+: awaits #[0-9]+ promise \"quit\"$"));
+    bobbin_resolve(quit, bobbin_ok());
+    assert_ends(thread, BOBBIN_OK);
+    bobbin_release(quit);
+}
