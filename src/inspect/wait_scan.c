@@ -150,7 +150,7 @@ static void scan_long_wait(struct wait_scan *scan, const struct long_wait *wait)
     }
 }
 
-static void scan_run(struct wait_scan *scan, const struct long_run *run) {
+static void scan_long_run(struct wait_scan *scan, const struct long_run *run) {
     const struct long_wait *wait = &run->wait;
     const struct wait_subject returns = {wait->loops, EVENT_RUN_RETURNS};
     struct wait_node *node = scan_describe(scan, returns, NULL, NULL);
@@ -192,7 +192,7 @@ static bool scan_sleeping_threads(struct wait_scan *scan, bool is_last_look) {
         }
     }
     for (const struct list *at = waits->runs.next; at != &waits->runs; at = at->next)
-        scan_run(scan, CONTAINER_OF(at, const struct long_run, wait.link));
+        scan_long_run(scan, CONTAINER_OF(at, const struct long_run, wait.link));
     os_mutex_unlock(&waits->lock);
     return has_all;
 }
