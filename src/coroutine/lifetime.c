@@ -121,7 +121,8 @@ void coroutine_resume(struct coroutine *coroutine, struct list *successors) {
         coroutine_finish(finished, finished->result);
 }
 
-/* In a burst of starts or ends, each stack misses the cache. This starts to load the top of one. */
+/* In a burst of starts or ends, each stack misses the cache. This starts to load the top of one.
+ * The workload `coroutine-burst` needs this. */
 HOT_INLINE void coroutine_prefetch(const char *coroutine) {
     for (size_t offset = 0; offset <= COROUTINE_ROOM; offset += CACHE_LINE)
         prefetch_own(coroutine + offset);

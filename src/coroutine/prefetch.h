@@ -6,36 +6,43 @@
 #ifndef BOBBIN_COROUTINE_PREFETCH_H
 #define BOBBIN_COROUTINE_PREFETCH_H
 
-#include "base/memory.h"
-
-enum { PREFETCH_DISTANCE = 14, FEWEST_PREFETCH_HINTS = 64, KEPT_PREFETCH_HINTS = 4096 };
+#include "base/blocks.h"
 
 struct prefetch_hint {
-    const char *coroutine, *frame;
+    uintptr_t coroutine, frame;
 };
 
+enum {
+    PREFETCH_DISTANCE = 14,
+    HINTS_PER_BLOCK = BLOCK_BYTES / sizeof(struct prefetch_hint),
+    SPARE_HINT_BLOCKS = 16,
+};
+
+/* All zero, apart from the allocator, is a prefetcher that does nothing. */
 struct prefetcher {
-    struct prefetch_hint *hints;
-    size_t mask; /* the number of hints, minus one */
+    size_t mask; /* the number of hints in use, minus one; 0 while there are few coroutines */
     size_t written, read;
     size_t written_before_frame;
-    struct allocator *allocator;
-    struct prefetch_hint only_hint; /* `hints` points here until there are many coroutines */
+    struct blocks blocks;
 };
 
-INTERNAL void prefetcher_init(struct prefetcher *prefetcher, struct allocator *allocator);
-INTERNAL void prefetcher_destroy(struct prefetcher *prefetcher);
-/* Keeps the old buffer if there is no memory, since hints only affect speed. */
-INTERNAL RARE void prefetcher_resize(struct prefetcher *prefetcher, size_t count);
+/* Adds or removes one block. Without memory it does nothing, since hints only affect speed. */
+INTERNAL RARE void prefetcher_resize(struct prefetcher *prefetcher, size_t wanted_blocks);
 
-/* Call this whenever the number of coroutines changes. */
+/* Call this whenever the number of coroutines changes by one. The hints in use are a power of two,
+ * so it keeps room for twice the number of coroutines. */
 HOT_INLINE void prefetcher_fit(struct prefetcher *prefetcher, size_t coroutines) {
-    const size_t count = prefetcher->mask + 1;
-    if (UNLIKELY(coroutines > count && coroutines >= FEWEST_PREFETCH_HINTS &&
-                 (coroutines & (coroutines - 1)) == 0))
-        prefetcher_resize(prefetcher, 2 * coroutines);
-    else if (UNLIKELY(!coroutines && count > KEPT_PREFETCH_HINTS))
-        prefetcher_resize(prefetcher, KEPT_PREFETCH_HINTS);
+    const size_t wanted_blocks = coroutines / (HINTS_PER_BLOCK / 2);
+    /* The subtraction wraps if there are too few blocks. */
+    if (UNLIKELY(prefetcher->blocks.count - wanted_blocks > wanted_blocks + SPARE_HINT_BLOCKS))
+        prefetcher_resize(prefetcher, wanted_blocks);
+}
+
+HOT_INLINE struct prefetch_hint *prefetcher_hint(const struct prefetcher *prefetcher,
+                                                 size_t position) {
+    const size_t index = position & prefetcher->mask;
+    struct prefetch_hint *block = prefetcher->blocks.directory[index / HINTS_PER_BLOCK];
+    return &block[index % HINTS_PER_BLOCK];
 }
 
 static inline void prefetcher_begin_frame(struct prefetcher *prefetcher) {
@@ -45,17 +52,20 @@ static inline void prefetcher_begin_frame(struct prefetcher *prefetcher) {
 
 HOT_INLINE void prefetcher_record(struct prefetcher *prefetcher, const void *coroutine,
                                   const void *frame) {
-    prefetcher->hints[prefetcher->written++ & prefetcher->mask] =
-        (struct prefetch_hint){coroutine, frame};
+    if (prefetcher->mask)
+        *prefetcher_hint(prefetcher, prefetcher->written++) =
+            (struct prefetch_hint){(uintptr_t)coroutine, (uintptr_t)frame};
 }
 
 HOT_INLINE void prefetcher_step(struct prefetcher *prefetcher) {
+    if (!prefetcher->mask)
+        return;
     const struct prefetch_hint *ahead =
-        &prefetcher->hints[(prefetcher->read++ + PREFETCH_DISTANCE) & prefetcher->mask];
-    prefetch_own(ahead->coroutine);
-    prefetch_own(ahead->coroutine + CACHE_LINE);
-    prefetch_own(ahead->frame);
-    prefetch_own(ahead->frame + CACHE_LINE - 8);
+        prefetcher_hint(prefetcher, prefetcher->read++ + PREFETCH_DISTANCE);
+    prefetch_own((const void *)ahead->coroutine);
+    prefetch_own((const void *)(ahead->coroutine + CACHE_LINE));
+    prefetch_own((const void *)ahead->frame);
+    prefetch_own((const void *)(ahead->frame + CACHE_LINE - 8));
 }
 
 #endif

@@ -4,7 +4,7 @@
 static void requeue_alarm(struct coroutine *coroutine, struct run_queue *queue) {
     struct heap *from = coroutine->alarm_heap;
     struct heap *to = &queue->alarms[coroutine->alarm_clock];
-    const double deadline = from->entries[coroutine->alarm.place - 1].deadline;
+    const double deadline = heap_deadline_of(from, &coroutine->alarm);
     if (to == from || !heap_reserve(to, to->count + 1))
         return;
     heap_remove(from, &coroutine->alarm);

@@ -2,7 +2,7 @@
 
 void run_queue_init(struct run_queue *queue, struct allocator *allocator) {
     for (size_t clock = 0; clock < LOOP_CLOCKS; clock++)
-        queue->alarms[clock].allocator = allocator;
+        queue->alarms[clock].blocks.allocator = allocator;
     list_init(&queue->next_frame);
     list_init(&queue->polled);
     batch_init(&queue->due);

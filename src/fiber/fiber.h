@@ -119,13 +119,4 @@ static inline void fiber_discard(struct fiber *fiber, const struct stack *stack)
     fiber_return_stack(fiber, stack);
 }
 
-/* Starts to load what resuming `fiber` will touch first. It reads stack_pointer, so it pays to
- * prefetch the struct itself a turn earlier. */
-HOT_INLINE void fiber_prefetch(const struct fiber *fiber) {
-    const char *frames = fiber->stack_pointer;
-    prefetch_own(&fiber->saved_errno);
-    prefetch_own(frames);
-    prefetch_own(frames + CACHE_LINE);
-}
-
 #endif

@@ -22,8 +22,7 @@ static void loops_label_alarm(struct snapshot_entry *entry, const struct corouti
     const bobbin_loop *loop = coroutine->loop;
     const struct heap *heap = coroutine->alarm_heap;
     const enum loop_clock clock = coroutine->alarm_clock;
-    entry->left =
-        heap->entries[coroutine->alarm.place - 1].deadline - clocks_value(&loop->clocks, clock);
+    entry->left = heap_deadline_of(heap, &coroutine->alarm) - clocks_value(&loop->clocks, clock);
     entry->unit = clock == LOOP_CLOCK_FRAMES && entry->left == 1 ? "frame" : units[clock];
 }
 

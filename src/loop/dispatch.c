@@ -36,12 +36,6 @@ struct round {
 
 static void dispatch_post(bobbin_loop *loop, struct list *posts) {
     struct task *task = CONTAINER_OF(list_pop_front(posts), struct task, coroutine.in_posts);
-    if (!list_is_empty(posts)) {
-        const struct task *next = CONTAINER_OF(posts->next, struct task, coroutine.in_posts);
-        prefetch_to_write(&next->state);
-        prefetch_to_write(&next->waiters);
-        prefetch_to_write(posts->next->next);
-    }
     if (task_is_cancelled(task)) {
         delivery_skip(loop, task);
         return;

@@ -37,7 +37,7 @@ static void loop_init(bobbin_loop *loop) {
     loop->switcher.errno_location = &errno;
     loop->allocator = loop->pool->scheduler.allocator;
     loop->stacks.allocator = loop->allocator;
-    prefetcher_init(&loop->prefetcher, loop->allocator);
+    loop->prefetcher.blocks.allocator = loop->allocator;
     list_init(&loop->stops.coroutines);
     list_init(&loop->stops.unstarted);
     list_init(&loop->stops.postponed);
@@ -45,7 +45,7 @@ static void loop_init(bobbin_loop *loop) {
     loop->queue_count = loop->options.frame_budget > 0 ? PRIORITIES : 1;
     for (size_t index = 0; index < PRIORITIES; index++)
         run_queue_init(&loop->queues[index], loop->allocator);
-    loop->game_timeouts.allocator = loop->allocator;
+    loop->game_timeouts.blocks.allocator = loop->allocator;
     list_init(&loop->phase_waits.fixed_update);
     list_init(&loop->phase_waits.end_of_frame);
     loop->budget.limit = loop->options.frame_budget;
@@ -125,7 +125,7 @@ void bobbin_loop_destroy(bobbin_loop *loop) {
     for (size_t index = 0; index < PRIORITIES; index++)
         run_queue_destroy(&loop->queues[index]);
     game_timeouts_destroy(loop);
-    prefetcher_destroy(&loop->prefetcher);
+    blocks_destroy(&loop->prefetcher.blocks);
     coroutine_free_spare(loop);
     stack_pool_destroy(&loop->stacks);
     fetch_sub(&loop->pool->loops, 1U);

@@ -4,7 +4,7 @@
 
 void timers_init(struct timers *timers, struct thread_set *threads) {
     timers->threads = threads;
-    timers->heap.allocator = threads->allocator;
+    timers->heap.blocks.allocator = threads->allocator;
     os_mutex_init(&timers->lock);
 }
 

@@ -1,4 +1,5 @@
 /* A loop and its coroutines when memory or descriptors have run out. */
+#include "coroutine/prefetch.h"
 #include "support/test.h"
 
 TEST(a_loop_without_memory_is_not_made_and_does_not_keep_its_pool) {
@@ -59,7 +60,7 @@ static bobbin_result take_turns(void *next) {
 }
 
 TEST(coroutines_keep_their_order_when_the_table_that_speeds_resumes_cannot_grow) {
-    enum { FIRST_TO_GROW_IT = 64 };
+    enum { FIRST_TO_GROW_IT = HINTS_PER_BLOCK / 2 };
     bobbin_task tasks[FIRST_TO_GROW_IT];
     int64_t next = 0;
     const bobbin_options on_a_warm_stack = {.stack_size = (size_t)1 << 20};

@@ -32,6 +32,8 @@ static void *counted_allocate(void *user, size_t size, size_t alignment) {
     struct label *block = (struct label *)(void *)(start + room_for_label(alignment));
     block[-1] = (struct label){size, alignment};
     atomic_fetch_add_explicit(&counts->bytes, size, memory_order_relaxed);
+    if (size > atomic_load_explicit(&counts->largest, memory_order_relaxed))
+        atomic_store_explicit(&counts->largest, size, memory_order_relaxed);
     return block;
 }
 

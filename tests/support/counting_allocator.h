@@ -7,7 +7,8 @@
 #include <stdatomic.h>
 
 struct allocator_counts {
-    atomic_size_t bytes; /* that it has given out and not had back */
+    atomic_size_t bytes;   /* that it has given out and not had back */
+    atomic_size_t largest; /* of the blocks that it has given out; racing calls may lower it */
     atomic_bool refuses;
 };
 
