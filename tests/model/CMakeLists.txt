@@ -26,9 +26,11 @@ target_compile_definitions(model_instrumented INTERFACE
 # Relacy's threads have stacks of 64 KiB.
 target_compile_definitions(model_instrumented INTERFACE ALTERNATE_STACK_BYTES=16)
 # ThreadSanitizer's pass is here only to turn copies into calls. Its hooks would miss accesses to
-# the fields of a shared local variable, which those of coverage do not.
+# the fields of a shared local variable, which those of coverage do not. They are turned off through
+# -mllvm, because -fno-sanitize-thread-memory-access would leave the copies unchecked too.
 set(instrument -O1 -femulated-tls -fsanitize-coverage=func,trace-loads,trace-stores
-    -fsanitize=thread -fno-sanitize-thread-func-entry-exit -fno-sanitize-thread-memory-access
+    -fsanitize=thread -fno-sanitize-thread-func-entry-exit
+    "SHELL:-mllvm -tsan-instrument-memory-accesses=0"
     -include ${CMAKE_CURRENT_SOURCE_DIR}/checker/prelude.h)
 target_compile_options(model_instrumented INTERFACE "$<$<COMPILE_LANGUAGE:C>:${instrument}>")
 
