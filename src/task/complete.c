@@ -27,17 +27,11 @@ static void task_report_failure(const struct task *task, bobbin_result result) {
            exception ? exception->what : bobbin_strerror(status), status);
 }
 
-static void exception_release(void *argument) {
-    bobbin_exception *exception = argument;
-    exception->release(exception);
-}
-
 static RARE void task_dispose_failure(const struct task *task, uint64_t state) {
     const bobbin_result result = task_result(task);
     if (!(state & STATE_FAILURE_SEEN))
         task_report_failure(task, result);
-    if (result_exception(result))
-        callback_run(exception_release, result_exception(result));
+    result_release(result);
 }
 
 /* Step 4 of task/links.h. */
@@ -310,7 +304,7 @@ HOT_INLINE void task_notify(struct task *task, uint64_t state,
 static RARE uint64_t task_state_once_unlocked(const struct task *task) {
     for (uint64_t began = 0; task_is_locked(task) && spin_briefly(&began);) {
     }
-    return load_acquire(&task->state);
+    return load_relaxed(&task->state);
 }
 
 /* Steps 1 to 6. */
