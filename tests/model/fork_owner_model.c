@@ -168,11 +168,25 @@ static void let_the_owner_look(void *unused) {
     tally_add(&chain->bare.progress);
 }
 
-static void lend_slot_to(struct thread_state *thief, bool thief_forks_afterwards) {
+/* Publishes the fork and steals it in one step. With two, the indices of the slot's previous theft
+ * would be older than the three values that a load can see. */
+static struct fork *publish_and_steal(struct forks *forks) {
+    uint64_t one_each = 0;
+    for (unsigned field = 0; field < 4; field++)
+        one_each = one_each << INDEX_BITS | 1;
+    return &forks->slots[indices_top(fetch_add(&forks->indices, one_each))];
+}
+
+static void stay_until_over(void *unused) {
+    (void)unused;
+    tally_await(&chain->is_over, 1);
+}
+
+static void lend_slot_to(struct thread_state *thief, void (*run)(void *owner),
+                         bool thief_forks_afterwards) {
     struct thread_state *victim = chain->bare.other;
-    forks_push_owner(&victim->forks, 0, let_the_owner_look, &awaited, NULL);
-    forks_publish_owner(&victim->forks);
-    steal_and_run(thief, victim);
+    forks_push_owner(&victim->forks, 0, run, &awaited, NULL);
+    find_run(thief, &(struct find){.kind = FOUND_FORK, .fork = publish_and_steal(&victim->forks)});
     if (thief_forks_afterwards)
         offer(thief, &unrelated);
     take_back(victim);
@@ -184,9 +198,8 @@ static void lend_one_slot_twice(void *unused) {
     const bool forks_first = one_in(2);
     if (forks_first)
         offer(chain->third, &unrelated);
-    lend_slot_to(chain->third, !forks_first);
-    lend_slot_to(forks_first ? chain->fourth : chain->third, false);
-    tally_await(&chain->is_over, 1);
+    lend_slot_to(chain->third, let_the_owner_look, !forks_first);
+    lend_slot_to(forks_first ? chain->fourth : chain->third, stay_until_over, false);
 }
 
 /* One thread plays all the thieves, so that far more of the runs have the slot reused in time. */

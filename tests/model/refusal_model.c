@@ -78,6 +78,24 @@ MODEL(a_borrower_sees_what_the_task_wrote, 4000) {
 }
 
 /* A member that got into the next group is seen there, since that group then cannot end at once. */
+static bobbin_result lend_child_and_await(void *argument) {
+    struct scene *scene = argument;
+    scene->task = bobbin_submit(scene->pool, count_up, &scene->count, NULL);
+    store_release(&scene->has_begun, 1);
+    return bobbin_await(scene->task);
+}
+
+/* One swap ends the child and frees its record. */
+MODEL(a_borrower_sees_what_an_awaited_child_wrote, 1000) {
+    struct scene scene;
+    scene_start(&scene);
+    const pthread_t borrower = thread_start(look_until_it_ends, &scene);
+    require(bobbin_await(bobbin_submit(scene.pool, lend_child_and_await, &scene, NULL)).value.i ==
+            1);
+    thread_join(borrower);
+    bobbin_pool_destroy(scene.pool);
+}
+
 static void *add_without_a_reference(void *argument) {
     struct scene *scene = argument;
     if (one_in(2))

@@ -1,5 +1,7 @@
 #include "model/stage.h"
 
+#include "task/complete.h"
+
 #include <string.h>
 
 static void fail_at_report(void *user, int status, const char *message) {
@@ -40,6 +42,16 @@ bobbin_result meet_as_job(void *meeting) {
 
 bobbin_result count_up(void *counter) {
     return bobbin_ok_int(++*(unsigned *)counter);
+}
+
+void hold_lock_awhile(bobbin_task task) {
+    dawdle();
+    const uint64_t locked = task_lock(task, IF_LIVE, 0);
+    if (!locked)
+        return;
+    dawdle();
+    dawdle();
+    task_unlock(task_of(task), locked);
 }
 
 static void *actor_run(void *argument) {

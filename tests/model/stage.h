@@ -23,6 +23,9 @@ bobbin_result meet_as_job(void *meeting);
 /* Adds one to a plain unsigned, and returns the sum. */
 bobbin_result count_up(void *counter);
 
+/* Holds the task's lock as a preempted thread would, unless the task has ended. */
+void hold_lock_awhile(bobbin_task task);
+
 enum actor_kind { AS_THREAD, AS_JOB, AS_COROUTINE };
 
 /* A body that runs beside the model's own thread. A coroutine gets a thread and a loop of its own.

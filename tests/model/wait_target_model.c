@@ -10,13 +10,18 @@ struct scene {
     bobbin_guard *guard;
     bobbin_channel *channel;
     bobbin_task waiter;
+    atomic_u32 has_target;
     char name[2];
     struct moment named;
     struct tally is_over;
 };
 
+/* It makes a channel itself, so that no fence comes between the making and the wait. */
 static bobbin_result wait_for_either(void *argument) {
-    const struct scene *scene = argument;
+    struct scene *scene = argument;
+    if (!scene->guard)
+        scene->channel = bobbin_channel_create(scene->pool, 0, 1);
+    store_release(&scene->has_target, 1);
     if (scene->channel) {
         require(bobbin_receive(scene->channel, NULL) == BOBBIN_CLOSED);
     } else {
@@ -37,13 +42,6 @@ static void *read_target_until_over(void *argument) {
     return NULL;
 }
 
-static void make_either(struct scene *scene) {
-    if (one_in(2))
-        scene->channel = bobbin_channel_create(scene->pool, 0, 1);
-    else
-        bobbin_lock(scene->guard = bobbin_guard_create(scene->pool, NULL, 1));
-}
-
 static void name_either(struct scene *scene) {
     scene->name[0] = 'n';
     moment_note(&scene->named);
@@ -61,9 +59,12 @@ MODEL(what_a_task_waits_for_is_read_whole_and_before_its_destroy, 3000) {
     scene.waiter = one_in(2) ? bobbin_submit(scene.pool, wait_for_either, &scene, &options)
                              : bobbin_start(loop, wait_for_either, &scene, &options);
     const pthread_t reader = thread_start(read_target_until_over, &scene);
-    make_either(&scene);
+    if (one_in(2))
+        bobbin_lock(scene.guard = bobbin_guard_create(scene.pool, NULL, 1));
     bobbin_resolve(gate, bobbin_ok());
     bobbin_loop_tick(loop, 1);
+    while (!load_acquire(&scene.has_target))
+        spin_pause();
     dawdle();
     name_either(&scene);
     dawdle();
@@ -71,11 +72,12 @@ MODEL(what_a_task_waits_for_is_read_whole_and_before_its_destroy, 3000) {
         bobbin_channel_close(scene.channel);
     else
         bobbin_unlock(scene.guard);
-    require(bobbin_loop_run(loop, scene.waiter).status == BOBBIN_OK);
+    require(bobbin_loop_run(loop, bobbin_retain(scene.waiter)).status == BOBBIN_OK);
     bobbin_channel_destroy(scene.channel);
     bobbin_guard_destroy(scene.guard);
     tally_add(&scene.is_over);
     thread_join(reader);
+    bobbin_release(scene.waiter);
     bobbin_loop_destroy(loop);
     bobbin_pool_destroy(scene.pool);
 }

@@ -118,7 +118,11 @@ MODEL(a_waiter_runs_the_work_for_which_no_thread_can_be_started, 4000) {
     settings.never_times_out = false;
     const pthread_t thread = thread_start(wait_as_worker, &scene);
     settings.refuses_threads = true;
-    dawdle();
+    if (one_in(2))
+        dawdle();
+    else
+        while (counts_active(load_relaxed(&bare->scheduler.worker_counts)))
+            spin_pause();
     require(submit_work(bare->own, (struct work){1, &scene.sleeper, NULL}, PRIORITY_NORMAL,
                         NEWEST_FIRST));
     thread_join(thread);
