@@ -66,10 +66,17 @@ MODEL(a_coroutine_ends_though_its_loop_gave_up_on_a_lock, 4000) {
 
 static bobbin_result make_a_child(void *argument) {
     struct scene *scene = argument;
-    tally_add(&scene->progress);
-    dawdle();
+    const bool child_comes_first = one_in(2);
+    if (!child_comes_first) {
+        tally_add(&scene->progress);
+        dawdle();
+    }
     scene->tasks[THE_CHILD] = bobbin_promise(scene->pool, NULL);
-    dawdle();
+    if (child_comes_first) {
+        tally_add(&scene->progress);
+        while (!task_has_cancel_flag(context_task(current_context)))
+            spin_pause();
+    }
     if (one_in(3))
         bobbin_wait_seconds(1e9);
     return bobbin_ok();
@@ -98,8 +105,10 @@ MODEL(a_cancel_finds_a_coroutines_children_and_no_others, 4000) {
     const bobbin_task bystander = bobbin_promise(scene.pool, NULL);
     thread_join(canceller);
     require(!bobbin_done(bystander));
+    /* If the loop's stop came first and gave up on a lock, only the group has the flag so far. */
     require(!scene.is_cancelled || bobbin_done(scene.tasks[THE_COROUTINE]) ||
-            bobbin_done(scene.tasks[THE_CHILD]));
+            bobbin_done(scene.tasks[THE_CHILD]) ||
+            task_is_cancelled(task_of(scene.tasks[THE_CHILD])));
     bobbin_release(bystander);
     bobbin_loop_destroy(scene.loop);
     bobbin_release(scene.tasks[THE_COROUTINE]);
