@@ -8,11 +8,12 @@ import tempfile
 
 gdb, strip, script, library, subject = sys.argv[1:]
 
-TASKS = [r'^pool 0x\w+: 8 live tasks$',
+TASKS = [r'^pool 0x\w+: 9 live tasks$',
          r'^#\d group "level\\u001b\[2J": ',
          r'^  #\d coroutine "load": awaits #\d promise "download"$',
          r'^    #\d promise "download": unresolved$',
          r'^#\d coroutine "save": waits for a guard "scene", held by #\d coroutine "load"$',
+         r'^#\d coroutine "input": waits to receive from a channel "events"$',
          r'^#\d job "later": starts after #\d coroutine "load"$',
          r'^#\d coroutine 0x\w+ <count_frames>: waits for its turn in a frame$']
 FRAMES = [r'in read_chunk \(chunk=7\) at .*\n +offset = 7000\n(.*\n)*?#\d+ .* in load .*\n +path = .* "castle.map"$',
@@ -30,7 +31,7 @@ def run_gdb(folder: str, commands: list[str], *files: str) -> str:
 
 def check(folder: str, arguments: str, expected: list[str]) -> None:
     core = os.path.join(folder, "core")
-    looks = ["info sharedlibrary bobbin", "info bobbin", *(f"bobbin backtrace {n}" for n in range(9)),
+    looks = ["info sharedlibrary bobbin", "info bobbin", *(f"bobbin backtrace {n}" for n in range(10)),
              "echo afterwards\\n", "backtrace -2"]
     texts = [run_gdb(folder, ["set environment NO_GUARD_MARKERS 1", f"run {arguments}", *looks,
                               f"generate-core-file {core}"], subject),

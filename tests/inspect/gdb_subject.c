@@ -39,6 +39,11 @@ static bobbin_result save(void *unused) {
     return bobbin_fail(bobbin_lock(scene) ? BOBBIN_OK : BOBBIN_INVALID);
 }
 
+static bobbin_result take_event(void *channel) {
+    int event;
+    return bobbin_fail(bobbin_receive(channel, &event));
+}
+
 static bobbin_result count_frames(void *unused) {
     (void)unused;
     int frames = 0;
@@ -75,6 +80,9 @@ int main(int argc, char **argv) {
     bobbin_submit(pool, save, NULL,
                   &(bobbin_options){.name = "later", .after = &loaded, .after_count = 1});
     bobbin_start(loop, count_frames, NULL, NULL);
+    bobbin_channel *events = bobbin_channel_create(pool, sizeof(int), 1);
+    bobbin_channel_set_name(events, "events");
+    bobbin_start(loop, take_event, events, &(bobbin_options){.name = "input"});
     for (int frame = 0; frame < 3; frame++)
         bobbin_loop_tick(loop, 0.01);
     bobbin_start(loop, start_crash, argc > 1 ? argv : NULL, &(bobbin_options){.name = "starter"});

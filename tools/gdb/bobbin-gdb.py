@@ -117,8 +117,9 @@ class BobbinTasks:
 
     KINDS = ("job", "coroutine", "promise", "group", "all", "any", "race")
     PHASES = ("done", "waiting", "queued", "running")
-    WAITS = ("", "waits for a guard", "waits to send on a channel",
-             "waits to receive from a channel", "waits in a select")
+    # Each kind of wait, and the queue that its `waits_for` points at.
+    WAITS = (("", ""), ("waits for a guard", "guard.queue"), ("waits to send on a channel", "channel.senders"),
+             ("waits to receive from a channel", "channel.receivers"), ("waits in a select", ""))
     UNREADABLE = "its memory cannot be read; gcore may leave out stacks, but the kernel does not"
     SHOWN_INPUTS = 4
     # A call or a push faults before it moves the stack pointer, and a leaf function has a red zone.
@@ -221,11 +222,13 @@ class BobbinTasks:
         kind = target & facts["WAIT_KIND_MASK"]
         if not kind:
             return f"awaits {self.title(target)}" if target else ""
-        if self.WAITS[kind] != "waits for a guard":
-            return self.WAITS[kind]
-        guard = target - kind - facts["guard.queue"]
-        name, holder = field(guard, "guard.name"), field(guard, "guard.holder")
-        return (f"waits for a guard {self.memory.quoted(name) if name else f'at {guard:#x}'}"
+        verb, queue = self.WAITS[kind]
+        if not queue:
+            return verb
+        struct, address = queue.split(".")[0], target - kind - facts[queue]
+        name = field(address, f"{struct}.name")
+        holder = field(address, "guard.holder") if struct == "guard" else 0
+        return (f"{verb} {self.memory.quoted(name) if name else f'at {address:#x}'}"
                 + (f", held by {self.title(holder)}" if holder else ""))
 
     def inputs(self, task: BobbinTask) -> str:
