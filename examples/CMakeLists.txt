@@ -27,15 +27,20 @@ if(BOBBIN_BUILD_TESTS)
     set_tests_properties(example_hello PROPERTIES PASS_REGULAR_EXPRESSION "^12 squared is 144\n$")
 endif()
 
-# These depend on no thread of their own and no real clock, so each seed must pass.
-if(BOBBIN_BUILD_TESTS AND NOT CMAKE_CROSSCOMPILING)
-    foreach(name hello chain scale_mesh shared_number frame_graph producer fade countdown
-            level_loader parallel pathfinding blur game_frame pipeline)
+# For examples that depend on no thread of their own and no real clock, so each seed must pass.
+function(bobbin_test_with_seeds)
+    if(NOT BOBBIN_BUILD_TESTS OR CMAKE_CROSSCOMPILING)
+        return()
+    endif()
+    foreach(name IN LISTS ARGN)
         add_test(NAME seeds_${name} COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:example_${name}>
             -P ${CMAKE_CURRENT_SOURCE_DIR}/with_seeds.cmake)
         set_tests_properties(seeds_${name} PROPERTIES LABELS "examples;once" TIMEOUT 300)
     endforeach()
-endif()
+endfunction()
+
+bobbin_test_with_seeds(hello chain scale_mesh shared_number frame_graph producer fade countdown
+    level_loader generator parallel pathfinding blur game_frame pipeline)
 
 pkg_check_modules(YAJL QUIET IMPORTED_TARGET yajl)
 if(YAJL_FOUND)
@@ -51,6 +56,7 @@ if(CMAKE_CXX_COMPILER)
     enable_language(CXX)
     bobbin_add_example(hello_cxx.cpp)
     bobbin_add_example(cxx_tour.cpp)
+    bobbin_test_with_seeds(hello_cxx cxx_tour)
     if(BOBBIN_BUILD_TESTS)
         set_tests_properties(example_hello_cxx PROPERTIES
             PASS_REGULAR_EXPRESSION "^12 squared is 144\n$")

@@ -159,6 +159,22 @@ TEST(off_cancel_waits_out_a_running_callback) {
     bobbin_release(slow.task);
 }
 
+TEST(a_callback_added_during_a_cancel_runs_alone_on_the_thread_that_adds_it) {
+    slow.task = promise();
+    slow.gate = (struct gate){0};
+    assert_ok(bobbin_on_cancel(slow.task, tell_word_callback, "older"));
+    assert_ok(bobbin_on_cancel(slow.task, slow_callback, NULL));
+    bobbin_task canceller = launch(AS_THREAD, cancel_argument, &slow.task);
+    latch_wait(&slow.gate.entered, 1);
+
+    assert_ok(bobbin_on_cancel(slow.task, tell_word_callback, "added"));
+    latch_raise(&slow.gate.opened);
+
+    assert_ends(canceller, BOBBIN_OK);
+    assert_story("added callback-ended older");
+    bobbin_release(slow.task);
+}
+
 static void meddle_from_the_callback(void *arg) {
     const bobbin_task *self_and_other = arg;
     bobbin_off_cancel(self_and_other[0], meddle_from_the_callback, arg);
