@@ -59,7 +59,7 @@ bool suspension_needs_checker(const bobbin_loop *loop, const void *target) {
     const struct task *task = (uintptr_t)target & WAIT_KIND_MASK ? NULL : target;
     if (task && task->kind == KIND_JOB && task_phase(task) != PHASE_WAITING)
         return load_relaxed(&loop->pool->scheduler.long_waits.have_any);
-    return !task || task->kind != KIND_PROMISE;
+    return true;
 }
 
 void suspend_uninterruptibly(struct coroutine *coroutine) {

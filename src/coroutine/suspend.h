@@ -22,7 +22,7 @@ INTERNAL int suspend_if_cancelled(struct coroutine *coroutine);
 INTERNAL void suspend_uninterruptibly(struct coroutine *coroutine);
 
 /* Whether a cycle through a wait for `target` could go unnoticed if the loop is not called again.
- * A promise waits for nothing. A job that has started can wait only on a thread, which will ask for
+ * A job that has started can wait only on a thread, which will ask for
  * a check itself, unless it has done so already. */
 INTERNAL RARE bool suspension_needs_checker(const bobbin_loop *loop, const void *target);
 

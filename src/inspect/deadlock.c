@@ -29,7 +29,7 @@ static bool deadlock_describe_wait(struct long_waits *waits, struct long_wait *w
 /* Lets every node happen that was not stuck in the same way in the `earlier` graph. */
 static void graph_keep_only_confirmed(struct wait_graph *graph, const struct wait_graph *earlier) {
     for (wait_node_id id = 0; id < graph->node_count; id++) {
-        struct wait_node *node = &graph->nodes[id];
+        struct wait_node *node = wait_graph_at(graph, id);
         const struct wait_node *before =
             wait_graph_find(earlier, node->key, (enum wait_event)node->event);
         node->can_happen |= !before || before->can_happen || before->serial != node->serial ||
@@ -39,7 +39,7 @@ static void graph_keep_only_confirmed(struct wait_graph *graph, const struct wai
 
 static bool graph_has_stuck_node(const struct wait_graph *graph) {
     for (wait_node_id id = 0; id < graph->node_count; id++)
-        if (graph->nodes[id].blocker != NO_WAIT_NODE)
+        if (wait_graph_at(graph, id)->blocker != NO_WAIT_NODE)
             return true;
     return false;
 }
@@ -66,10 +66,10 @@ static bool deadlock_confirm(struct wait_scan *scan) {
  * if an earlier walk has been there. */
 static wait_node_id graph_find_cycle(struct wait_graph *graph, wait_node_id start) {
     wait_node_id at = start;
-    for (; at != NO_WAIT_NODE && graph->nodes[at].walk == NO_WAIT_NODE;
-         at = graph->nodes[at].blocker)
-        graph->nodes[at].walk = start;
-    return at != NO_WAIT_NODE && graph->nodes[at].walk == start ? at : NO_WAIT_NODE;
+    for (; at != NO_WAIT_NODE && wait_graph_at(graph, at)->walk == NO_WAIT_NODE;
+         at = wait_graph_at(graph, at)->blocker)
+        wait_graph_at(graph, at)->walk = start;
+    return at != NO_WAIT_NODE && wait_graph_at(graph, at)->walk == start ? at : NO_WAIT_NODE;
 }
 
 /* The same for the same cycle in any scan, wherever the walk enters it. */
@@ -77,13 +77,13 @@ static uint64_t cycle_fingerprint(const struct wait_graph *graph, wait_node_id f
     uint64_t sum = 0;
     wait_node_id at = first;
     do {
-        const struct wait_node *node = &graph->nodes[at];
+        const struct wait_node *node = wait_graph_at(graph, at);
         /* Two rounds, since sums of products alone are equal for many sets of nearby addresses. */
         uint64_t word = (uintptr_t)node->key ^ (uint64_t)node->generation << 32;
         for (int round = 0; round < 2; round++)
             word = (word ^ word >> 29) * UINT64_C(0x9E3779B97F4A7C15);
         sum += word;
-    } while ((at = graph->nodes[at].blocker) != first);
+    } while ((at = wait_graph_at(graph, at)->blocker) != first);
     return sum;
 }
 
@@ -124,8 +124,8 @@ static void cycle_break(bobbin_pool *pool, const struct wait_graph *graph, wait_
     const struct wait_node *wait = NULL;
     wait_node_id at = first;
     do {
-        const struct wait_node *node = &graph->nodes[at];
-        const struct wait_node *blocker = &graph->nodes[node->blocker];
+        const struct wait_node *node = wait_graph_at(graph, at);
+        const struct wait_node *blocker = wait_graph_at(graph, node->blocker);
         if (node->reason == REASON_STARTS_AFTER || blocker->event == EVENT_PERMIT_IS_FREE) {
             task_skip_despite_input((bobbin_task){(void *)node->key, node->generation},
                                     blocker->key);
@@ -133,7 +133,7 @@ static void cycle_break(bobbin_pool *pool, const struct wait_graph *graph, wait_
         }
         if (node->may_fail && (!wait || node->reason == REASON_AWAITS))
             wait = node;
-    } while ((at = graph->nodes[at].blocker) != first);
+    } while ((at = wait_graph_at(graph, at)->blocker) != first);
     if (wait)
         long_waits_fail(&pool->scheduler.long_waits, wait->serial);
 }

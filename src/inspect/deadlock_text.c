@@ -50,11 +50,11 @@ static const char *cycle_step(const struct wait_graph *graph, wait_node_id *at) 
     };
     const char *verb = NULL;
     do {
-        const struct wait_node *node = &graph->nodes[*at];
+        const struct wait_node *node = wait_graph_at(graph, *at);
         if (!verb && node->reason != REASON_SAME)
             verb = verbs[node->reason];
         *at = node->blocker;
-    } while (!verb || !graph->nodes[*at].noun);
+    } while (!verb || !wait_graph_at(graph, *at)->noun);
     return verb;
 }
 
@@ -65,18 +65,18 @@ void deadlock_report(const bobbin_pool *pool, const char *headline, const struct
     cycle_step(graph, &first);
     do {
         cycle_step(graph, &first);
-    } while (graph->nodes[first].event == EVENT_GUARD_IS_UNLOCKED ||
-             graph->nodes[first].event == EVENT_PERMIT_IS_FREE);
+    } while (wait_graph_at(graph, first)->event == EVENT_GUARD_IS_UNLOCKED ||
+             wait_graph_at(graph, first)->event == EVENT_PERMIT_IS_FREE);
     struct cycle_text text = {.length = 0};
     cycle_text_add(&text, "%s: ", headline);
-    cycle_text_add_node(&text, &graph->nodes[first]);
+    cycle_text_add_node(&text, wait_graph_at(graph, first));
     size_t steps = 0;
     wait_node_id at = first;
     do {
         const char *verb = cycle_step(graph, &at);
         if (++steps <= CYCLE_MOST_STEPS) {
             cycle_text_add(&text, "%s %s ", steps > 1 ? ", which" : "", verb);
-            cycle_text_add_node(&text, &graph->nodes[at]);
+            cycle_text_add_node(&text, wait_graph_at(graph, at));
         }
     } while (at != first && steps < graph->node_count);
     if (steps > CYCLE_MOST_STEPS)

@@ -5,7 +5,7 @@
 #ifndef BOBBIN_INSPECT_WAIT_GRAPH_H
 #define BOBBIN_INSPECT_WAIT_GRAPH_H
 
-#include "base/memory.h"
+#include "base/blocks.h"
 
 #include <stdbool.h>
 
@@ -37,12 +37,12 @@ enum wait_reason {
     REASON_CANCEL_ENDS_IT, /* this one alone is enough, whatever else the node depends on */
 };
 
-/* An index into `nodes`. */
+/* Nodes are numbered from 0. */
 typedef uint32_t wait_node_id;
 #define NO_WAIT_NODE UINT32_MAX
 
 struct wait_node {
-    const void *key; /* with `event`, what it stands for; never dereferenced */
+    const void *key; /* with `event`, what it stands for */
     uint8_t event;   /* enum wait_event */
     bool is_described, can_happen, may_fail;
     uint32_t missing;         /* how many more of the events that it depends on must happen first */
@@ -52,7 +52,7 @@ struct wait_node {
     uint64_t serial;          /* differs if it has begun another wait */
     const char *name;         /* may have been freed: read it with peek_text */
     const char *noun;         /* "job", "guard" and so on; NULL if it is not shown */
-    uintptr_t function;       /* of a job that is in a wait; or 0 */
+    uintptr_t function;       /* of a task that is in a wait; or 0 */
     /* For a node that cannot happen: one event that keeps it from happening. */
     wait_node_id blocker;
     uint8_t reason; /* enum wait_reason */
@@ -65,21 +65,26 @@ struct wait_edge {
     uint8_t reason; /* enum wait_reason */
 };
 
-/* Starts as zero, apart from `allocator`. */
+/* Its arrays are in small blocks, because mapping or unmapping megabytes at once would hold up any
+ * other thread that maps a page, such as a loop's. */
 struct wait_graph {
-    struct allocator *allocator;
-    struct wait_node *nodes;
-    struct wait_edge *edges;
-    wait_node_id *table; /* twice as many slots as `node_capacity` */
-    uint32_t node_count, node_capacity, edge_count, edge_capacity;
+    struct blocks nodes, edges;
+    struct blocks table; /* each slot is 0, or a node's id plus one */
+    uint32_t node_count, edge_count;
     bool lacked_memory; /* if so, nothing may be concluded from it */
 };
 
+static inline struct wait_node *wait_graph_at(const struct wait_graph *graph, wait_node_id id) {
+    enum { NODES_IN_BLOCK = BLOCK_BYTES / sizeof(struct wait_node) };
+    return (struct wait_node *)graph->nodes.directory[id / NODES_IN_BLOCK] + id % NODES_IN_BLOCK;
+}
+
+INTERNAL void wait_graph_init(struct wait_graph *graph, struct allocator *allocator);
 INTERNAL void wait_graph_destroy(struct wait_graph *graph);
 /* NULL if there is none. */
 INTERNAL struct wait_node *wait_graph_find(const struct wait_graph *graph, const void *key,
                                            enum wait_event event);
-/* Finds or adds a node, which is valid until the next is added. NULL if there is no memory. */
+/* Finds or adds a node. NULL if there is no memory. */
 INTERNAL struct wait_node *wait_graph_node(struct wait_graph *graph, const void *key,
                                            enum wait_event event);
 

@@ -146,7 +146,7 @@ static void scan_long_wait(struct wait_scan *scan, const struct long_wait *wait)
         scan_depend(scan, thread_of(wait->thread), REASON_SAME, returns);
     for (const bobbin_loop *loop = *wait->loops; loop; loop = loop->next_on_thread) {
         scan_depend(scan, thread_of(&loop->host), REASON_SAME, returns);
-        scan->has_blocked_loop = true;
+        scan->has_blocked_loop |= wait->target != (void *)WAITS_FOR_MAIL;
     }
 }
 
@@ -163,17 +163,6 @@ static void scan_long_run(struct wait_scan *scan, const struct long_run *run) {
         scan_depend(scan, thread_of(wait->loops), REASON_SAME, returns);
     scan_set_happens(scan, (struct wait_subject){run->loop, EVENT_LOOP_IS_RUN});
     scan->has_run = true;
-}
-
-/* A thread that is in bobbin_loop_run resumes no coroutine of its other loops. */
-static void scan_need_for_loop(struct wait_scan *scan, const struct task *coroutine) {
-    const bobbin_loop *loop = CONTAINER_OF(coroutine->coroutine.host, const bobbin_loop, host);
-    if (scan->has_blocked_loop)
-        scan_depend(scan, end_of(coroutine), REASON_NEEDS_LOOP, thread_of(&loop->host));
-    if (scan->has_run && wait_graph_find(&scan->graph, loop->thread, EVENT_RUN_RETURNS) &&
-        !wait_graph_find(&scan->graph, loop, EVENT_LOOP_IS_RUN))
-        scan_depend(scan, end_of(coroutine), REASON_NEEDS_LOOP,
-                    (struct wait_subject){loop->thread, EVENT_RUN_RETURNS});
 }
 
 /* Adds the threads that are asleep. False if some other has not been added yet. */
@@ -306,9 +295,34 @@ static void scan_suspension(struct wait_scan *scan, const struct task *task,
         scan_name_running_task(node, task);
 }
 
+/* 0 if it is not in a wait. */
+static uint32_t coroutine_wait_note(const struct task *task, enum phase phase) {
+    return phase == PHASE_RUNNING && load_acquire(&task->waits_for) ? load_relaxed(&task->wait_note)
+                                                                    : 0;
+}
+
+static const bobbin_loop *scan_loop_of(const struct task *coroutine) {
+    return CONTAINER_OF(coroutine->coroutine.host, const bobbin_loop, host);
+}
+
+/* A thread that is in bobbin_loop_run resumes no coroutine of its other loops. */
+static bool scan_finds_loop_left_out(const struct wait_scan *scan, const struct task *coroutine) {
+    return scan->has_run && coroutine->coroutine.host &&
+           !wait_graph_find(&scan->graph, scan_loop_of(coroutine), EVENT_LOOP_IS_RUN) &&
+           wait_graph_find(&scan->graph, scan_loop_of(coroutine)->thread, EVENT_RUN_RETURNS);
+}
+
+static void scan_need_for_loop(struct wait_scan *scan, const struct task *coroutine) {
+    const bobbin_loop *loop = scan_loop_of(coroutine);
+    if (scan->has_blocked_loop)
+        scan_depend(scan, end_of(coroutine), REASON_NEEDS_LOOP, thread_of(&loop->host));
+    if (scan_finds_loop_left_out(scan, coroutine))
+        scan_depend(scan, end_of(coroutine), REASON_NEEDS_LOOP,
+                    (struct wait_subject){loop->thread, EVENT_RUN_RETURNS});
+}
+
 static void scan_coroutine(struct wait_scan *scan, const struct task *task, enum phase phase) {
-    const bool is_waiting = phase == PHASE_RUNNING && load_acquire(&task->waits_for);
-    const uint32_t note = is_waiting ? load_relaxed(&task->wait_note) : 0;
+    const uint32_t note = coroutine_wait_note(task, phase);
     if (note & WAIT_NOTE_ENDLESS)
         scan_suspension(scan, task, end_of(task), note);
     if ((note & WAIT_NOTE_ENDLESS) && (note & WAIT_NOTE_SHIELDED)) {
@@ -354,22 +368,49 @@ static void scan_task(struct wait_scan *scan, const struct task *task, enum phas
         scan_combination(scan, task);
 }
 
+/* False if the task needs no node, because it can end whatever else happens. That is true of most
+ * tasks in a large pool. A task that is in a thread's wait has a node already. */
+static bool scan_task_may_be_stuck(const struct wait_scan *scan, const struct task *task,
+                                   enum phase phase) {
+    if (task->kind > KIND_COROUTINE)
+        return task->kind != KIND_PROMISE;
+    if (wait_graph_find(&scan->graph, task, EVENT_TASK_ENDS) ||
+        (phase == PHASE_WAITING && (task->edges || (task->traits & TRAIT_LIMITED))))
+        return true;
+    return task->kind == KIND_COROUTINE &&
+           (scan->has_blocked_loop || scan_finds_loop_left_out(scan, task) ||
+            (coroutine_wait_note(task, phase) & WAIT_NOTE_ENDLESS));
+}
+
 /* A queued job can run, so it needs no node. */
-static void scan_record(void *record, void *argument) {
-    struct wait_scan *scan = argument;
-    struct task *task = record;
+static void scan_record(struct wait_scan *scan, struct task *task, bool is_needed) {
     const uint64_t state = load_acquire(&task->state);
     if (state_phase(state) == PHASE_DONE || state_phase(state) == PHASE_QUEUED)
         return;
     const uint64_t locked = task_lock((bobbin_task){task, state_generation(state)}, IF_LIVE, 0);
     if (!locked)
         return;
-    scan_task(scan, task, state_phase(locked));
+    if (is_needed || scan_task_may_be_stuck(scan, task, state_phase(locked)))
+        scan_task(scan, task, state_phase(locked));
     task_unlock(task, locked);
 }
 
+static void scan_any_record(void *record, void *scan) {
+    scan_record(scan, record, false);
+}
+
+/* The cancel of a coroutine may be the way out for its children, even if it is not stuck itself. */
+static void scan_owners_of_children(struct wait_scan *scan) {
+    for (wait_node_id id = 0; id < scan->graph.node_count; id++) {
+        const struct wait_node *node = wait_graph_at(&scan->graph, id);
+        if (node->event == EVENT_COROUTINE_STOPS)
+            scan_record(scan, (struct task *)node->key, true);
+    }
+}
+
 void wait_scan_run(struct wait_scan *scan) {
-    scan->graph.allocator = scan->pool->scheduler.allocator;
+    wait_graph_init(&scan->graph, scan->pool->scheduler.allocator);
     scan_threads(scan);
-    store_each_record(scan->pool, scan_record, scan);
+    store_each_record(scan->pool, scan_any_record, scan);
+    scan_owners_of_children(scan);
 }

@@ -79,7 +79,7 @@ enum { WAIT_KIND_MASK = 7 };
 
 /* Describes a coroutine's present wait to the search for deadlocks. */
 enum wait_note {
-    WAIT_NOTE_ENDLESS = 1,  /* it has no time limit */
+    WAIT_NOTE_ENDLESS = 1,  /* it has no time limit, and could be in a cycle */
     WAIT_NOTE_SHIELDED = 2, /* a cancel does not end it */
     WAIT_NOTE_STOPPING = 4, /* the coroutine has been stopped, and waits for its children */
     WAIT_NOTE_COUNT = 8,    /* the bits from here up count its waits */

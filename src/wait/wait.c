@@ -128,12 +128,19 @@ static int wait_as_thread(struct wait_state *wait, const struct wait_terms *term
     return status;
 }
 
+/* A promise waits for nothing, so a wait for one is in no cycle. */
+static bool wait_may_deadlock(const struct wait_terms *terms) {
+    return terms->long_wait && (((uintptr_t)terms->waits_for & WAIT_KIND_MASK) ||
+                                ((const struct task *)terms->waits_for)->kind != KIND_PROMISE);
+}
+
 static int wait_as_coroutine(struct wait_state *wait, const struct wait_terms *terms) {
     struct coroutine *coroutine = coroutine_of(wait->context);
+    const bool may_deadlock = wait_may_deadlock(terms);
     coroutine_note_wait(coroutine_task(coroutine), terms->waits_for,
-                        (terms->long_wait ? WAIT_NOTE_ENDLESS : 0U) |
+                        (may_deadlock ? WAIT_NOTE_ENDLESS : 0U) |
                             (coroutine_is_shielded(coroutine) ? WAIT_NOTE_SHIELDED : 0U));
-    if (!terms->long_wait)
+    if (!may_deadlock)
         return suspend_until_woken(wait, terms->seconds);
     coroutine_begin_endless_wait(coroutine, terms->waits_for);
     const int status = suspend_until_woken(wait, terms->seconds);

@@ -67,6 +67,7 @@ TEST(a_parents_timeout_is_a_way_out_for_the_children_that_it_will_reach) {
     const bobbin_task event = promise();
     struct family families[] = {
         {.starts_shielded = true, .waits_shielded = false},
+        {.starts_shielded = false, .waits_shielded = false, .awaited = event},
         {.starts_shielded = false, .waits_shielded = true},
         {.starts_shielded = true, .waits_shielded = true, .awaited = event}};
     for (size_t index = 0; index < COUNT_OF(families); index++)

@@ -1,7 +1,7 @@
 /* Reports of cycles of waits. Each test ends its cycle afterwards, by a cancel or by destroying the
  * pool. */
 #include "inspect/cycles.h"
-#include "task/pool_state.h"
+#include "inspect/wait_scan.h"
 
 static struct latch holders;
 
@@ -276,7 +276,7 @@ static void count_cycle(void *count, int status, const char *message) {
 /* Neighbouring records pair up from the outside in, so the sums of their addresses are all equal.
  */
 TEST(each_of_many_cycles_is_reported_once) {
-    enum { CYCLES = 100, TASKS = 2 * CYCLES };
+    enum { CYCLES = 300, TASKS = 2 * CYCLES };
     static atomic_size_t reported;
     static bobbin_task tasks[TASKS];
     world.pool->scheduler.reporter = (struct reporter){.on_error = count_cycle, .user = &reported};
@@ -287,5 +287,22 @@ TEST(each_of_many_cycles_is_reported_once) {
         tick();
     assert_search_finds_nothing();
     assert_int_equal(reported, CYCLES);
+    destroy_loop();
+}
+
+static bobbin_result await_retained(void *task) {
+    return bobbin_await(bobbin_retain(*(bobbin_task *)task));
+}
+
+TEST(coroutines_that_await_a_promise_are_left_out_of_the_search) {
+    bobbin_task event = promise();
+    for (int count = 0; count < 1000; count++)
+        bobbin_release(bobbin_start(world.loop, await_retained, &event, NULL));
+    struct wait_scan scan = {.pool = world.pool};
+    wait_scan_run(&scan);
+    assert_int_equal(scan.graph.node_count, 0);
+    assert_false(scan.has_waits);
+    wait_graph_destroy(&scan.graph);
+    end_promise(event, BOBBIN_OK);
     destroy_loop();
 }
