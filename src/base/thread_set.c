@@ -20,7 +20,9 @@ struct pool_thread {
     struct os_thread_start start;
     struct os_thread handle; /* written under the set's lock */
     struct thread_role role;
-    struct turn_taker *taker; /* NULL unless it takes turns */
+    struct turn_taker *taker;     /* NULL unless it takes turns */
+    struct starter_call creation; /* these two are for thread_set_start_soon */
+    void (*on_failure)(void *subject);
 };
 
 static THREAD_LOCAL const struct thread_role *own_role;
@@ -38,11 +40,9 @@ static void pool_thread_join(struct pool_thread *thread) {
     memory_free(thread->role.threads->allocator, thread, sizeof *thread);
 }
 
-static void thread_set_count_down(struct thread_set *threads, atomic_u32 *count) {
-    ASSERT(os_mutex_is_held(&threads->lock));
-    const uint32_t before = load_relaxed(count);
+static void thread_set_count_down(atomic_u32 *count) {
+    const uint32_t before = fetch_sub(count, 1U);
     ASSERT(before > 0);
-    store_relaxed(count, before - 1);
     if (before == 1)
         futex_wake_all(count);
 }
@@ -52,7 +52,7 @@ static void pool_thread_exit(struct pool_thread *thread) {
     os_mutex_lock(&threads->lock);
     struct pool_thread *previous = threads->last_exited;
     threads->last_exited = thread;
-    thread_set_count_down(threads, &threads->alive);
+    thread_set_count_down(&threads->alive);
     os_mutex_unlock(&threads->lock);
     if (thread->taker)
         turns_leave();
@@ -69,7 +69,7 @@ static void pool_thread_main(struct os_thread_start *start) {
     if (threads->on_start)
         threads->on_start(threads->user);
     os_mutex_lock(&threads->lock);
-    thread_set_count_down(threads, &threads->starting);
+    thread_set_count_down(&threads->starting);
     os_mutex_unlock(&threads->lock);
 
     thread->role.body(thread->role.subject);
@@ -99,11 +99,13 @@ int thread_set_create_unlisted(struct thread_set *threads, struct os_thread *thr
     return error;
 }
 
-static int thread_set_launch(struct thread_set *threads, const char *role, unsigned number,
-                             void (*body)(void *subject), void *subject, bool is_outside) {
+/* NULL if there is no memory. */
+static struct pool_thread *pool_thread_prepare(struct thread_set *threads, const char *role,
+                                               unsigned number, void (*body)(void *subject),
+                                               void *subject) {
     struct pool_thread *thread = memory_alloc(threads->allocator, sizeof *thread);
     if (!thread)
-        return ENOMEM;
+        return NULL;
     *thread = (struct pool_thread){.start = {.run = pool_thread_main,
                                              .stack_size = threads->stack_size,
                                              .keeps_signals = threads->keeps_signals},
@@ -111,7 +113,14 @@ static int thread_set_launch(struct thread_set *threads, const char *role, unsig
     char name[48];
     snprintf(name, sizeof name, "bobbin-%s-%u", role, number);
     snprintf(thread->start.name, OS_THREAD_NAME_SIZE, "%.*s", OS_THREAD_NAME_SIZE - 1, name);
+    return thread;
+}
 
+static int thread_set_launch(struct thread_set *threads, const char *role, unsigned number,
+                             void (*body)(void *subject), void *subject, bool is_outside) {
+    struct pool_thread *thread = pool_thread_prepare(threads, role, number, body, subject);
+    if (!thread)
+        return ENOMEM;
     os_mutex_lock(&threads->lock);
     const bool takes_turns = threads->takes_turns && !is_outside;
     thread->taker = takes_turns ? turns_add() : NULL;
@@ -119,8 +128,8 @@ static int thread_set_launch(struct thread_set *threads, const char *role, unsig
                           ? ENOMEM
                           : thread_set_create(threads, &thread->handle, &thread->start);
     if (!error) {
-        store_relaxed(&threads->starting, load_relaxed(&threads->starting) + 1);
-        store_relaxed(&threads->alive, load_relaxed(&threads->alive) + 1);
+        fetch_add(&threads->starting, 1);
+        fetch_add(&threads->alive, 1);
     }
     os_mutex_unlock(&threads->lock);
     if (error && thread->taker)
@@ -138,6 +147,44 @@ int thread_set_start(struct thread_set *threads, const char *role, unsigned numb
 int thread_set_start_outside(struct thread_set *threads, const char *role, unsigned number,
                              void (*body)(void *subject), void *subject) {
     return thread_set_launch(threads, role, number, body, subject, true);
+}
+
+/* On the starter thread, which the lock's holder may be waiting for. */
+static bool pool_thread_try_creating(struct starter_call *call) {
+    struct pool_thread *thread = CONTAINER_OF(call, struct pool_thread, creation);
+    struct thread_set *threads = thread->role.threads;
+    if (!os_mutex_try_lock(&threads->lock))
+        return false;
+    const int error = os_thread_create(&thread->handle, &thread->start);
+    if (!error)
+        fetch_add(&threads->starting, 1);
+    os_mutex_unlock(&threads->lock);
+    if (error) {
+        thread->on_failure(thread->role.subject);
+        memory_free(threads->allocator, thread, sizeof *thread);
+        thread_set_count_down(&threads->alive);
+    }
+    return true;
+}
+
+/* The thread counts as alive at once, so that thread_set_join_all waits for the outcome. */
+void thread_set_start_soon(struct thread_set *threads, const char *role,
+                           void (*body)(void *subject), void (*on_failure)(void *subject),
+                           void *subject) {
+    if (!THREADS_NEED_STARTER || threads->takes_turns) {
+        if (thread_set_start(threads, role, 0, body, subject))
+            on_failure(subject);
+        return;
+    }
+    struct pool_thread *thread = pool_thread_prepare(threads, role, 0, body, subject);
+    if (!thread) {
+        on_failure(subject);
+        return;
+    }
+    thread->creation.attempt = pool_thread_try_creating;
+    thread->on_failure = on_failure;
+    fetch_add(&threads->alive, 1);
+    thread_starter_post(&threads->starter, &thread->creation);
 }
 
 static uint32_t thread_set_read(struct thread_set *threads, const atomic_u32 *count) {

@@ -29,9 +29,9 @@ struct thread_set {
 
     fp_mode fp_mode; /* of the thread that called thread_set_init */
 
-    struct os_mutex lock; /* protects the fields below */
-    atomic_u32 starting;  /* threads that have not yet returned from on_start */
-    atomic_u32 alive;
+    struct os_mutex lock;            /* protects the fields below */
+    atomic_u32 starting;             /* threads that have not yet returned from on_start */
+    atomic_u32 alive;                /* thread_set_start_soon changes it without the lock */
     struct pool_thread *last_exited; /* not yet joined; or NULL */
     struct thread_starter starter;
 };
@@ -41,6 +41,12 @@ INTERNAL void thread_set_init(struct thread_set *threads);
  * thread inherits its attributes from the thread that made the first call. */
 INTERNAL int thread_set_start(struct thread_set *threads, const char *role, unsigned number,
                               void (*body)(void *subject), void *subject);
+/* The same for a caller that must not wait for another thread, where the set has a starter thread.
+ * If the thread cannot be started, on_failure(subject) is called, on either thread. Call it again
+ * only once `body` or `on_failure` has been called. */
+INTERNAL void thread_set_start_soon(struct thread_set *threads, const char *role,
+                                    void (*body)(void *subject), void (*on_failure)(void *subject),
+                                    void *subject);
 /* As os_thread_create, with the attributes of the set's threads. The thread is not one of the set:
  * it runs no hook, is not counted, and is the caller's to join. */
 INTERNAL int thread_set_create_unlisted(struct thread_set *threads, struct os_thread *thread,

@@ -10,7 +10,13 @@
 #include "base/atomic.h"
 #include "os/os.h"
 
-/* All zero is a starter that has no thread yet. One thread at a time may call its functions. */
+/* A call that the starter thread makes for a thread that does not wait for it. It must not block,
+ * since a request may come meanwhile. While it returns false, it is repeated after a pause. */
+struct starter_call {
+    bool (*attempt)(struct starter_call *call);
+};
+
+/* All zero is a starter that has no thread yet. One thread at a time may create or stop. */
 struct thread_starter {
     atomic_u32 state;
     bool is_running;
@@ -20,11 +26,15 @@ struct thread_starter {
     struct os_thread *thread;
     struct os_thread_start *start;
     int error;
+    struct starter_call *call;
 };
 
 /* As os_thread_create. The first call also creates the starter thread. */
 INTERNAL int thread_starter_create(struct thread_starter *starter, struct os_thread *thread,
                                    struct os_thread_start *start);
+/* For a starter that is running. The last call must have begun the attempt that returns true. */
+INTERNAL void thread_starter_post(struct thread_starter *starter, struct starter_call *call);
+/* Every call that was posted must have begun that attempt. */
 INTERNAL void thread_starter_stop(struct thread_starter *starter);
 
 #endif

@@ -21,6 +21,7 @@ static void hook_arm_and_unlock(bobbin_task handle, uint64_t locked, struct hook
     fetch_add(&task->state, STATE_REFERENCE);
     if (locked & STATE_CANCELLED) { /* it stays locked, so that no canceller is left calling it */
         task_unlock(task, hook_call(task, locked, hook));
+        long_waits_recheck(&pool_of(task)->scheduler.long_waits);
     } else {
         task_unlock(task, locked);
         task_cancel(handle, 0);

@@ -10,6 +10,7 @@ struct game_timeout {
     struct allocator *allocator;
     bobbin_task task;
     double seconds;
+    struct cancel_walk cancel; /* once it has expired */
 };
 
 static void game_timeout_release(struct game_timeout *timeout, uint32_t owners) {
@@ -72,6 +73,17 @@ void game_timeout_start(struct game_timeout *timeout, bobbin_task task) {
         loop_release(loop);
 }
 
+/* If a lock is busy, the message brings the loop back here. A closed loop has no frame to keep. */
+static void game_timeout_cancels(struct loop_message *message) {
+    struct game_timeout *timeout = CONTAINER_OF(message, struct game_timeout, message);
+    while (!cancel_walk_advance(&timeout->cancel)) {
+        if (loop_send_message(timeout->loop, message))
+            return;
+        timeout->cancel.patience = LOCK_OR_WAIT;
+    }
+    game_timeout_release(timeout, 1);
+}
+
 bool game_timeouts_expire(bobbin_loop *loop) {
     const double reached = clocks_reached(&loop->clocks, LOOP_CLOCK_GAME);
     for (size_t count = 1;; count++) {
@@ -79,8 +91,10 @@ bool game_timeouts_expire(bobbin_loop *loop) {
         if (!node)
             return true;
         struct game_timeout *timeout = CONTAINER_OF(node, struct game_timeout, node);
-        task_cancel(timeout->task, STATE_TIMED_OUT);
-        game_timeout_release(timeout, 1);
+        timeout->cancel = (struct cancel_walk){
+            .next.handle = timeout->task, .flags = STATE_TIMED_OUT, .patience = LOCK_OR_GIVE_UP};
+        timeout->message.receive = game_timeout_cancels;
+        game_timeout_cancels(&timeout->message);
         if (budget_ends_intake(&loop->budget, count))
             return false;
     }

@@ -74,13 +74,18 @@ static void checker_main(void *subject) {
     } while (checker_pause(waits));
 }
 
-/* If the thread cannot be started, there is no check until somebody asks again. */
+/* There is then no check until somebody asks again. */
+static void checker_fails_to_start(void *subject) {
+    struct long_waits *waits = subject;
+    fetch_sub(&waits->checker, (uint32_t)CHECKER_RUNS);
+}
+
+/* A tick may call this. */
 static void checker_request(struct long_waits *waits, enum checker_flag request) {
     if (!waits->check ||
         fetch_or(&waits->checker, CHECKER_RUNS | request) & (CHECKER_RUNS | CHECKER_STOPS))
         return;
-    if (thread_set_start(waits->threads, "check", 0, checker_main, waits))
-        fetch_sub(&waits->checker, (uint32_t)CHECKER_RUNS);
+    thread_set_start_soon(waits->threads, "check", checker_main, checker_fails_to_start, waits);
 }
 
 void long_waits_ask_for_check(struct long_waits *waits) {

@@ -10,6 +10,21 @@ enum {
     WAIT_REFERENCE = 8,
 };
 
+static void entry_retry_arrives(struct loop_message *message);
+
+static void entry_leave_task(struct queue_entry *entry, struct queue_request **finished) {
+    const struct wait_state *wait = &entry->wait->wait;
+    const enum subscription outcome =
+        task_remove_waiter(entry->task, &entry->task_waiter, wait_patience(wait));
+    if (outcome == SUBSCRIPTION_CHANGED) {
+        request_push(finished, &entry->add);
+    } else if (outcome == SUBSCRIPTION_BUSY) {
+        fetch_add(&entry->wait->state, WAIT_REFERENCE);
+        entry->retry.receive = entry_retry_arrives;
+        loop_send_message(coroutine_of(wait->context)->loop, &entry->retry);
+    }
+}
+
 /* Step 3. `except` has already left its queue, or is NULL. The caller has a reference. */
 static void entries_withdraw(struct queue_wait *waiting, const struct queue_entry *except,
                              struct queue_request **finished) {
@@ -20,8 +35,8 @@ static void entries_withdraw(struct queue_wait *waiting, const struct queue_entr
         if (entry->queue) {
             fetch_add(&waiting->state, WAIT_REFERENCE);
             wait_queue_submit(entry->queue, &entry->withdraw, finished);
-        } else if (task_unsubscribe(entry->task, &entry->task_waiter)) {
-            request_push(finished, &entry->add);
+        } else {
+            entry_leave_task(entry, finished);
         }
     }
 }
@@ -77,6 +92,14 @@ static void entry_task_ended(struct waiter *waiter, bobbin_result result,
     requests_finish(add);
 }
 
+static void entry_retry_arrives(struct loop_message *message) {
+    struct queue_entry *entry = CONTAINER_OF(message, struct queue_entry, retry);
+    struct queue_request *finished = NULL;
+    entry_leave_task(entry, &finished);
+    requests_finish(finished);
+    queue_wait_release_and_wake(entry->wait, 1);
+}
+
 /* Ends the wait from outside its queues. It is too late unless the caller gave back the last
  * reference. */
 static enum subscription queue_wait_withdraw(struct wait_state *wait) {
@@ -107,7 +130,8 @@ static bool entries_add(struct queue_wait *waiting) {
         entry->was_notified = false;
         if (entry->queue)
             wait_queue_submit(entry->queue, &entry->add, &finished);
-        else if (!task_subscribe(entry->task, &entry->task_waiter, 0))
+        else if (task_add_waiter(entry->task, &entry->task_waiter, 0,
+                                 wait_patience(&waiting->wait)) != SUBSCRIPTION_CHANGED)
             request_push(&finished, &entry->add);
     }
     if (fetch_add(&waiting->state, WAIT_REFERENCE - WAIT_ADDING) & WAIT_ENDING)

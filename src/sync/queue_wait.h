@@ -12,7 +12,11 @@
  *   3. That thread submits a `withdraw` request, with a reference, for each other entry. If it saw
  *      WAIT_ADDING, it leaves this step to the waiter, who does it after step 1.
  *   4. Each finished request gives back its reference. The thread that gives back the last one
- * wakes the waiter. */
+ *      wakes the waiter.
+ *
+ * No thread waits for a task's lock on a coroutine's behalf. If the lock is busy in step 1, the
+ * entry's `add` is finished at once. If it is busy in step 3, the entry's `retry` goes to the
+ * coroutine's loop, with a reference, and the loop thread tries again. */
 #ifndef BOBBIN_SYNC_QUEUE_WAIT_H
 #define BOBBIN_SYNC_QUEUE_WAIT_H
 

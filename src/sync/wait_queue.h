@@ -19,10 +19,7 @@
 #ifndef BOBBIN_SYNC_WAIT_QUEUE_H
 #define BOBBIN_SYNC_WAIT_QUEUE_H
 
-#include "task/pool_state.h"
-#include "task/waiter.h"
-
-#include <bobbin/loop.h>
+#include "coroutine/state.h"
 
 struct queue_request {
     struct queue_request *next;
@@ -50,6 +47,7 @@ struct queue_entry {
         struct {
             bobbin_task task;
             struct waiter task_waiter;
+            struct loop_message retry; /* see sync/queue_wait.h */
         };
     };
 };

@@ -381,11 +381,11 @@ static OUT_OF_LINE void task_notify_for_ender(struct task *task) {
     const struct call_in_flight call = call_begin(&pool_of(task)->scheduler);
     struct completion_list completions = {NULL, NULL};
     struct task_host *host = task_host(task);
-    if (host)
-        fetch_sub(&host->ended_while_locked, 1U);
     task_notify(task, load_acquire(&task->state), &completions);
     call_end(call);
     completions_run(&completions);
+    if (host)
+        fetch_sub(&host->ended_while_locked, 1U);
 }
 
 void task_unlock(struct task *task, uint64_t locked_state) {

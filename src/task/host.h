@@ -10,9 +10,9 @@ struct task_host {
     /* The task has been cancelled, or has a new priority. Called under its lock, with a new
      * reference. True if the host keeps that reference. */
     bool (*notify)(struct task *task);
-    /* How many of its tasks have ended while another thread held their lock, and are still locked.
-     * That thread may be using the loop, so the loop's destroy waits for zero. The loop thread adds
-     * after it has ended the task, so the holder may subtract first. */
+    /* How many of its tasks have ended while another thread held their lock, and that thread has
+     * yet to finish ending them. It may be using the loop, so the loop's destroy waits for zero.
+     * The loop thread adds after it has ended the task, so the holder may subtract first. */
     atomic_u32 ended_while_locked;
 };
 

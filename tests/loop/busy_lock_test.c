@@ -104,6 +104,51 @@ TEST(a_wait_whose_time_is_up_suspends_until_it_can_leave_its_task) {
     end_promise(awaited, BOBBIN_OK);
 }
 
+struct task_or_item {
+    bobbin_task task;
+    bobbin_channel *channel;
+};
+
+static bobbin_result select_task_or_item(void *argument) {
+    const struct task_or_item *either = argument;
+    bobbin_case cases[] = {
+        {.kind = BOBBIN_CASE_TASK, .task = either->task},
+        {.kind = BOBBIN_CASE_RECEIVE, .channel = either->channel, .item = &(char){0}}};
+    return bobbin_ok_int(bobbin_select(cases, COUNT_OF(cases), INFINITY));
+}
+
+TEST(a_select_suspends_while_the_task_of_a_case_is_locked) {
+    enum outcome { TASK_ENDS, ITEM_COMES, IS_STOPPED };
+    for (int is_locked_first = 0; is_locked_first <= 1; is_locked_first++) {
+        for (int outcome = TASK_ENDS; outcome <= IS_STOPPED; outcome++) {
+            struct task_or_item either = {promise(), bobbin_channel_create(world.pool, 1, 1)};
+            if (is_locked_first)
+                hold_lock(either.task);
+            const bobbin_task selector = start(select_task_or_item, &either);
+            if (!is_locked_first)
+                hold_lock(either.task);
+            ticks(2);
+            assert_pending(selector);
+            if (outcome == TASK_ENDS)
+                assert_ok(bobbin_resolve(either.task, bobbin_ok()));
+            else if (outcome == ITEM_COMES)
+                assert_ok(bobbin_send(either.channel, "x"));
+            else
+                bobbin_cancel(selector);
+            ticks(2);
+            release_lock();
+            tick();
+            assert_true(bobbin_done(selector));
+            if (outcome == IS_STOPPED)
+                assert_ends(selector, BOBBIN_CANCELLED);
+            else
+                assert_gives(selector, outcome);
+            bobbin_release(either.task);
+            bobbin_channel_destroy(either.channel);
+        }
+    }
+}
+
 /* ---- Stopping ---- */
 
 /* The coroutine has been cancelled, and its stop needs the lock that is held. */
@@ -174,6 +219,20 @@ TEST(a_stop_is_put_off_while_the_group_of_its_children_is_locked) {
     bobbin_cancel(parent);
     hold_lock(children);
     assert_stops_once_unlocked(parent, "parent");
+}
+
+TEST(a_game_timeout_is_put_off_while_its_coroutine_or_a_child_is_locked) {
+    for (int locks_child = 0; locks_child <= 1; locks_child++) {
+        const bobbin_task parent = bobbin_start(world.loop, start_a_child, NULL,
+                                                WITH(.timeout = 1e-3, .game_timeout = true));
+        hold_lock(locks_child ? hidden_group_of(parent) : parent);
+        ticks(3);
+        assert_pending(parent);
+        release_lock();
+        tick();
+        assert_story("parent");
+        assert_ends(parent, BOBBIN_TIMED_OUT);
+    }
 }
 
 static bobbin_result release_lock_when_told(void *latch) {
