@@ -18,12 +18,16 @@ static void require(int condition, const char *complaint) {
     exit(EXIT_FAILURE);
 }
 
+static void use(void *plugin) {
+    int64_t (*answer)(void) = (int64_t(*)(void))dlsym(plugin, "answer");
+    require(answer && answer() == 42, "the plug-in's answer is wrong");
+}
+
 /* The thread exits after the library has gone. */
 static void *load_use_unload(void *path) {
     void *plugin = dlopen(path, RTLD_NOW);
     require(plugin != NULL, NULL);
-    int64_t (*answer)(void) = (int64_t(*)(void))dlsym(plugin, "answer");
-    require(answer && answer() == 42, "the plug-in's answer is wrong");
+    use(plugin);
     require(dlclose(plugin) == 0, NULL);
     require(!dlopen(path, RTLD_NOW | RTLD_NOLOAD) &&
                 !dlopen("libbobbin.so.1", RTLD_NOW | RTLD_NOLOAD),
@@ -37,6 +41,35 @@ static void run_rounds(char *path, int rounds) {
         require(pthread_create(&thread, NULL, load_use_unload, path) == 0, "no thread");
         pthread_join(thread, NULL);
     }
+}
+
+/* dlopen gives a loaded file's handle again, so each load needs a copy with a name of its own. */
+static void *load_copy(const char *path, int round) {
+    char name[32], bytes[4096];
+    snprintf(name, sizeof name, "./copy-%ld-%d.so", (long)getpid(), round);
+    FILE *from = fopen(path, "rb"), *to = fopen(name, "wb");
+    require(from && to, "cannot copy the plug-in");
+    for (size_t size; (size = fread(bytes, 1, sizeof bytes, from));)
+        require(fwrite(bytes, 1, size, to) == size, "cannot write the copy");
+    require(fclose(from) == 0 && fclose(to) == 0, "cannot close the copy");
+    void *plugin = dlopen(name, RTLD_NOW);
+    remove(name);
+    require(plugin != NULL, NULL);
+    return plugin;
+}
+
+/* A hot reload loads the new version before it unloads the old. The C library reclaims static TLS
+ * only from the end of its reserve, so a plug-in that used any would soon fail to load. */
+static void reload_with_overlap(const char *path) {
+    void *older = load_copy(path, 0);
+    for (int round = 1; round <= ROUNDS; round++) {
+        void *newer = load_copy(path, round);
+        use(newer);
+        use(older);
+        require(dlclose(older) == 0, NULL);
+        older = newer;
+    }
+    require(dlclose(older) == 0, NULL);
 }
 
 static long address_space_kib(void) {
@@ -63,6 +96,7 @@ int main(int argc, char **argv) {
     const long space = address_space_kib();
     const pthread_key_t key = first_free_key();
     run_rounds(argv[1], ROUNDS);
+    reload_with_overlap(argv[1]);
     require(address_space_kib() - space < MOST_GROWTH_KIB, "each load leaves mappings behind");
     require(first_free_key() == key, "each load leaves a thread key behind");
 
