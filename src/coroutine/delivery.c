@@ -180,10 +180,16 @@ void delivery_signal_if_work(bobbin_loop *loop) {
         wake_signal_raise(&loop->signal);
 }
 
+static struct batch *delivery_same_phase(bobbin_loop *loop, struct run_queue *queue) {
+    loop->status.has_same_phase = true;
+    return &queue->same_phase;
+}
+
 /* The batch for what the loop thread itself makes ready. What the end of a coroutine makes ready
  * runs in the same phase. */
-static struct batch *delivery_batch(const bobbin_loop *loop, struct run_queue *queue) {
-    return loop->status.endings && loop->status.is_driven ? &queue->same_phase : &queue->ready;
+static struct batch *delivery_batch(bobbin_loop *loop, struct run_queue *queue) {
+    return loop->status.endings && loop->status.is_driven ? delivery_same_phase(loop, queue)
+                                                          : &queue->ready;
 }
 
 static RARE void delivery_trace_wake(const struct coroutine *coroutine) {
@@ -212,7 +218,7 @@ void deliver_wake(struct waiter *waiter, bobbin_result result,
         !completions && loop->status.is_driven && coroutine->same_phase_frame != frame;
     if (in_same_phase)
         coroutine->same_phase_frame = frame;
-    receive_wake(coroutine, in_same_phase ? &coroutine->queue->same_phase
+    receive_wake(coroutine, in_same_phase ? delivery_same_phase(loop, coroutine->queue)
                                           : delivery_batch(loop, coroutine->queue));
     delivery_signal_if_work(loop);
 }

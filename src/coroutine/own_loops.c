@@ -38,18 +38,22 @@ static bool own_loops_have_budget(void) {
     return false;
 }
 
-HOT_INLINE bool loop_unwind_some(bobbin_loop *loop) {
-    if (!load_relaxed(&loop->stops.is_pending) && !loop_has_mail(loop) &&
-        stop_queue_is_empty(&loop->stops))
-        return false;
+static bool loop_unwind_some(bobbin_loop *loop) {
     const bool has_more = stopping_unwind_some(loop);
     delivery_signal_if_work(loop);
     return has_more;
 }
 
+static bool own_loops_may_have_stops(void) {
+    for (const bobbin_loop *loop = thread_loops; loop; loop = loop->next_on_thread)
+        if (loop_has_mail(loop) || !stop_queue_is_empty(&loop->stops))
+            return true;
+    return false;
+}
+
 /* Unwinding a coroutine of one loop can stop a coroutine of another. */
 void own_loops_unwind_unbudgeted(const bobbin_loop *except) {
-    for (bool has_more = true; has_more;) {
+    for (bool has_more = own_loops_may_have_stops(); has_more;) {
         for (bobbin_loop *loop = thread_loops; loop; loop = loop->next_on_thread)
             if (loop != except && !budget_is_set(&loop->budget))
                 loop_unwind_some(loop);

@@ -103,6 +103,7 @@ struct loop_status {
     unsigned endings;               /* how many coroutines' tasks it is ending, nested */
     unsigned frames_without_low;    /* in a row, in which low coroutines were due and none ran */
     bool is_driven;                 /* it is in a tick, a phase, a poll or the destroy */
+    bool has_same_phase;            /* false only if every queue's `same_phase` is empty */
     bool closing;                   /* it is in the destroy */
     bool left_work;                 /* the budget cut the last update or poll short */
 };

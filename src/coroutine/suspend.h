@@ -39,6 +39,12 @@ HOT_INLINE void coroutine_end_endless_wait(struct coroutine *coroutine) {
     suspension_close(&coroutine->suspension, &loop->suspensions, &loop->pool->scheduler.long_waits);
 }
 
+/* False if suspend_checkpoint would do nothing. */
+HOT_INLINE bool coroutine_needs_checkpoint(const struct coroutine *coroutine) {
+    return UNLIKELY(budget_is_set(&coroutine->loop->budget) ||
+                    task_is_cancelled(coroutine_task(coroutine)));
+}
+
 /* Counts a wait that is to complete normally although the coroutine's stop has returned. Returns
  * false if there have been too many, and the wait must be stopped instead. */
 static inline bool coroutine_admit_wait_after_stop(struct coroutine *coroutine) {

@@ -181,14 +181,12 @@ static bool update_has_work(const bobbin_loop *loop) {
     for (const struct run_queue *queue = loop->queues; queue < loop->queues + loop->queue_count;
          queue++)
         if (!batch_is_empty(&queue->due) || !batch_is_empty(&queue->ready) ||
-            !batch_is_empty(&queue->updating) || !batch_is_empty(&queue->same_phase))
+            !batch_is_empty(&queue->updating))
             return true;
-    return load_relaxed(&loop->stops.is_pending);
+    return loop->status.has_same_phase || load_relaxed(&loop->stops.is_pending);
 }
 
-bool dispatch_update(bobbin_loop *loop) {
-    if (!update_has_work(loop))
-        return true;
+static OUT_OF_LINE bool update_run(bobbin_loop *loop) {
     struct round round;
     round_begin(&round, loop, loop->status.frames_without_low + 1 >= LOW_PRIORITY_PERIOD);
     for (struct source *source = round.sources; source < round.sources + round.source_count;
@@ -203,6 +201,10 @@ bool dispatch_update(bobbin_loop *loop) {
         !is_done && !round.served_low && !batch_is_empty(&loop->queues[PRIORITY_LOW].updating);
     loop->status.frames_without_low = low_was_passed_over ? loop->status.frames_without_low + 1 : 0;
     return is_done;
+}
+
+bool dispatch_update(bobbin_loop *loop) {
+    return !update_has_work(loop) || update_run(loop);
 }
 
 /* What the budget postpones goes to the front of `ready`. */
@@ -225,6 +227,9 @@ static bool round_run_outside_update(struct round *round, bool takes_ready) {
 }
 
 bool dispatch_poll(bobbin_loop *loop) {
+    if (!loop_has_ready(loop) && !loop->status.has_same_phase &&
+        !load_relaxed(&loop->stops.is_pending))
+        return true;
     struct round round;
     round_begin(&round, loop, false);
     return round_run_outside_update(&round, true);

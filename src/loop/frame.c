@@ -8,7 +8,7 @@
 /* A tiny fixed step or a huge delta would otherwise make a tick endless. */
 enum { MOST_FIXED_STEPS = 1000000 };
 
-static void drive_begin(bobbin_loop *loop) {
+HOT_INLINE void drive_begin(bobbin_loop *loop) {
     turn_point(TURN_CHECK);
     loop->status.is_driven = true;
     suspensions_age(&loop->suspensions, &loop->pool->scheduler.long_waits);
@@ -16,11 +16,14 @@ static void drive_begin(bobbin_loop *loop) {
 
 /* What was to run in a phase that is over waits for the next update or poll. */
 HOT_INLINE void frame_close_phase(bobbin_loop *loop) {
+    if (!loop->status.has_same_phase)
+        return;
+    loop->status.has_same_phase = false;
     for (struct run_queue *queue = loop->queues; queue < loop->queues + loop->queue_count; queue++)
         batch_splice(&queue->ready, &queue->same_phase);
 }
 
-static void drive_end(bobbin_loop *loop) {
+HOT_INLINE void drive_end(bobbin_loop *loop) {
     loop->status.is_driven = false;
     frame_close_phase(loop);
     delivery_signal_if_work(loop);
@@ -46,7 +49,7 @@ HOT_INLINE bool frame_collect_mail(bobbin_loop *loop) {
 }
 
 /* Mail that comes after this raises the wake signal again. */
-static bool frame_take_mail(bobbin_loop *loop) {
+HOT_INLINE bool frame_take_mail(bobbin_loop *loop) {
     wake_signal_clear(&loop->signal);
     delivery_retry_stalled(loop);
     const bool has_all_mail = frame_collect_mail(loop);
@@ -110,7 +113,7 @@ static RARE void frame_drop_fixed_steps(bobbin_loop *loop) {
               "max_delta and the time scale");
 }
 
-static bool frame_fixed_step(bobbin_loop *loop, bobbin_callback step, void *arg) {
+HOT_INLINE bool frame_fixed_step(bobbin_loop *loop, bobbin_callback step, void *arg) {
     const double length = loop->options.fixed_step;
     const double tolerance = clocks_tolerance(&loop->clocks, LOOP_CLOCK_GAME);
     if (!(loop->clocks.now.delta > 0) ||
@@ -139,7 +142,7 @@ static void frame_update(bobbin_loop *loop) {
     budget_leave(&loop->budget);
 }
 
-static void frame_end(bobbin_loop *loop) {
+HOT_INLINE void frame_end(bobbin_loop *loop) {
     frame_call(loop, loop->options.on_late_update);
     frame_run_waits(loop, &loop->phase_waits.end_of_frame);
     loop->clocks.in_frame = false;

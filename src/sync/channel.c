@@ -56,15 +56,10 @@ int channel_try_flagged(bobbin_channel *channel, enum ring_end end, void *item) 
     return BOBBIN_OK;
 }
 
-int channel_try(bobbin_channel *channel, enum ring_end end, void *item, enum copy_policy policy) {
+OUT_OF_LINE int channel_try_during_copy(bobbin_channel *channel, enum ring_end end, void *item,
+                                        enum copy_policy policy) {
     uint64_t began = 0;
     for (unsigned turns = 0;;) {
-        const int status = channel_try_once(channel, end, item);
-        uint64_t other;
-        if (status != BOBBIN_PENDING)
-            return status;
-        if (ring_must_wait(&channel->ring, end, &other))
-            return other & END_CLOSED ? BOBBIN_CLOSED : BOBBIN_PENDING;
         if (policy == COPY_WAIT)
             spin_wait(&turns);
         else if (!began)
@@ -73,6 +68,9 @@ int channel_try(bobbin_channel *channel, enum ring_end end, void *item, enum cop
             spin_pause();
         else
             return BOBBIN_PENDING;
+        int status = channel_try_once(channel, end, item);
+        if (status != BOBBIN_PENDING || channel_has_no_cell(channel, end, &status))
+            return status;
     }
 }
 

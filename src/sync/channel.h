@@ -30,8 +30,8 @@ enum copy_policy {
  */
 INTERNAL OUT_OF_LINE int channel_try_flagged(bobbin_channel *channel, enum ring_end end,
                                              void *item);
-INTERNAL int channel_try(bobbin_channel *channel, enum ring_end end, void *item,
-                         enum copy_policy policy);
+INTERNAL int channel_try_during_copy(bobbin_channel *channel, enum ring_end end, void *item,
+                                     enum copy_policy policy);
 
 /* BOBBIN_PENDING may also mean that a copy is in progress, or that the channel is closed and empty.
  */
@@ -42,6 +42,29 @@ HOT_INLINE int channel_try_once(bobbin_channel *channel, enum ring_end end, void
         return claim == CLAIM_FLAGGED ? channel_try_flagged(channel, end, item) : BOBBIN_PENDING;
     ring_transfer(&channel->ring, end, position, item);
     return BOBBIN_OK;
+}
+
+/* True if the ring is full, for a sender, or empty. *status is then what a try returns. */
+HOT_INLINE bool channel_has_no_cell(const bobbin_channel *channel, enum ring_end end, int *status) {
+    uint64_t other;
+    const bool must_wait = ring_must_wait(&channel->ring, end, &other);
+    *status = other & END_CLOSED ? BOBBIN_CLOSED : BOBBIN_PENDING;
+    return must_wait;
+}
+
+/* The rest of channel_try, after channel_try_once has returned BOBBIN_PENDING. */
+HOT_INLINE int channel_try_again(bobbin_channel *channel, enum ring_end end, void *item,
+                                 enum copy_policy policy) {
+    int status;
+    return channel_has_no_cell(channel, end, &status)
+               ? status
+               : channel_try_during_copy(channel, end, item, policy);
+}
+
+static inline int channel_try(bobbin_channel *channel, enum ring_end end, void *item,
+                              enum copy_policy policy) {
+    const int status = channel_try_once(channel, end, item);
+    return status == BOBBIN_PENDING ? channel_try_again(channel, end, item, policy) : status;
 }
 
 /* Reports a bad argument, and returns BOBBIN_INVALID or BOBBIN_OK. */

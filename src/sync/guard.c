@@ -30,21 +30,23 @@ HOT_INLINE uint64_t guard_caller(const struct exec_context *context) {
 
 /* ---- Unlocking ---- */
 
-static OUT_OF_LINE void guard_release_and_notify(bobbin_guard *guard, uint64_t owner) {
+static OUT_OF_LINE int guard_release_and_notify(bobbin_guard *guard, uint64_t owner) {
     wait_queue_begin_call(&guard->queue);
     fetch_sub(&guard->word, owner);
     queue_wake(&guard->queue, 1);
     wait_queue_end_call(&guard->queue);
+    return BOBBIN_OK;
 }
 
-HOT_INLINE void guard_release(bobbin_guard *guard, uint64_t owner) {
+/* Returns BOBBIN_OK. */
+HOT_INLINE int guard_release(bobbin_guard *guard, uint64_t owner) {
     ASSERT(guard_owner(load_relaxed(&guard->word)) == owner);
     if (guard->hold.link.from)
         hlist_remove(&guard->hold.link);
     store_relaxed(&guard->holding_thread, NULL);
     uint64_t word = owner;
-    if (UNLIKELY(!compare_swap(&guard->word, &word, 0)))
-        guard_release_and_notify(guard, owner);
+    return LIKELY(compare_swap(&guard->word, &word, 0)) ? BOBBIN_OK
+                                                        : guard_release_and_notify(guard, owner);
 }
 
 static void guard_release_hold(struct hold *hold) {
@@ -61,7 +63,7 @@ static RARE int guard_unlock_unheld(const bobbin_guard *guard, bool is_locked) {
         is_locked ? "another holds the guard" : "the guard is not locked", &guard->name);
 }
 
-int bobbin_unlock(bobbin_guard *guard) {
+static OUT_OF_LINE int guard_unlock_in_full(bobbin_guard *guard) {
     if (UNLIKELY(!guard))
         return fail_call(NULL, BOBBIN_INVALID, "bobbin_unlock", "the guard is NULL");
     const uint64_t owner = guard_owner(load_relaxed(&guard->word));
@@ -72,11 +74,21 @@ int bobbin_unlock(bobbin_guard *guard) {
     return BOBBIN_OK;
 }
 
+/* The short path is for a guard that the caller holds and that has no waiters. It makes no call
+ * but a tail call, so it saves no registers. */
+int bobbin_unlock(bobbin_guard *guard) {
+    if (UNLIKELY(!guard || turns_are_on()))
+        return guard_unlock_in_full(guard);
+    const uint64_t owner = guard_caller(current_context);
+    if (UNLIKELY(load_relaxed(&guard->word) != owner))
+        return guard_unlock_in_full(guard);
+    return guard_release(guard, owner);
+}
+
 /* ---- Locking without a wait ---- */
 
 /* Records the new holder, so that the guard is unlocked if that task ends without unlocking it. */
-HOT_INLINE void *guard_taken(bobbin_guard *guard, uint64_t owner) {
-    struct exec_context *context = current_context;
+HOT_INLINE void *guard_taken(bobbin_guard *guard, uint64_t owner, struct exec_context *context) {
     store_relaxed(&guard->holding_task, load_relaxed(&context->task));
     if (owner != (uintptr_t)&thread_loops) {
         hlist_push(&coroutine_of(context)->holds, &guard->hold.link);
@@ -243,7 +255,7 @@ static void *guard_lock_by_waiting(bobbin_guard *guard, uint64_t owner,
             locker.has_reserved = reservation_make(&guard->reservation, guard->pool, locker.loop,
                                                    locker.has_reserved, failed_tries);
         if (locker_spin(&locker))
-            return guard_taken(guard, owner);
+            return guard_taken(guard, owner, current_context);
         if (locker.loop && wait_check_allowed(guard->pool, "bobbin_lock")) {
             locker_give_up(&locker);
             return NULL;
@@ -267,16 +279,31 @@ static RARE void *guard_is_null(const char *caller) {
     return NULL;
 }
 
-void *bobbin_lock(bobbin_guard *guard) {
+HOT_INLINE void *guard_lock_as(bobbin_guard *guard, uint64_t owner, struct exec_context *context) {
+    uint64_t word = 0;
+    if (LIKELY(!load_relaxed(&guard->reservation.loop) && compare_swap(&guard->word, &word, owner)))
+        return guard_taken(guard, owner, context);
+    return guard_lock_slow_path(guard, owner);
+}
+
+static OUT_OF_LINE void *guard_lock_in_full(bobbin_guard *guard) {
     if (UNLIKELY(!guard))
         return guard_is_null("bobbin_lock");
     if (UNLIKELY(wait_checkpoint(NULL)))
         return NULL;
-    const uint64_t owner = guard_caller(current_context);
-    uint64_t word = 0;
-    if (LIKELY(!load_relaxed(&guard->reservation.loop) && compare_swap(&guard->word, &word, owner)))
-        return guard_taken(guard, owner);
-    return guard_lock_slow_path(guard, owner);
+    return guard_lock_as(guard, guard_caller(current_context), current_context);
+}
+
+/* The short paths are for a caller whose checkpoint would do nothing. */
+void *bobbin_lock(bobbin_guard *guard) {
+    struct exec_context *context = current_context;
+    if (UNLIKELY(!guard || turns_are_on()))
+        return guard_lock_in_full(guard);
+    if (context->kind < CONTEXT_CLEANUP)
+        return guard_lock_as(guard, (uintptr_t)&thread_loops, context);
+    if (coroutine_needs_checkpoint(coroutine_of(context)))
+        return guard_lock_in_full(guard);
+    return guard_lock_as(guard, guard_caller(context), context);
 }
 
 void *bobbin_try_lock(bobbin_guard *guard) {
@@ -284,5 +311,5 @@ void *bobbin_try_lock(bobbin_guard *guard) {
         return guard_is_null("bobbin_try_lock");
     turn_point(TURN_CHECK);
     struct locker locker = locker_for(guard, guard_caller(current_context));
-    return locker_try(&locker) ? guard_taken(guard, locker.owner) : NULL;
+    return locker_try(&locker) ? guard_taken(guard, locker.owner, current_context) : NULL;
 }

@@ -49,7 +49,7 @@ static bool queue_wait_try_ending(struct queue_wait *waiting, const struct queue
         if (state & WAIT_ENDING)
             return false;
     } while (!compare_swap(&waiting->state, &state, state + WAIT_ENDING + WAIT_REFERENCE));
-    if (!(state & WAIT_ADDING))
+    if (!(state & WAIT_ADDING) && !(cause && waiting->count == 1))
         entries_withdraw(waiting, cause, finished);
     return true;
 }

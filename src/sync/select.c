@@ -49,15 +49,16 @@ static int case_try(const bobbin_case *option, enum copy_policy policy) {
 }
 
 /* Carries out the first ready case and returns its index, or returns BOBBIN_PENDING. */
-static int select_try(const struct select *select) {
-    for (size_t step = 0; step < select->count; step++) {
-        const size_t index = (select->first + step) % select->count;
+HOT_INLINE int select_try(const struct select *select) {
+    size_t index = select->first;
+    do {
         const int status = case_try(&select->cases[index], select->policy);
         if (status != BOBBIN_PENDING) {
             select->cases[index].status = status;
             return (int)index;
         }
-    }
+        index = index + 1 < select->count ? index + 1 : 0;
+    } while (index != select->first);
     return BOBBIN_PENDING;
 }
 

@@ -1,5 +1,6 @@
 /* bobbin_send and bobbin_receive, and their forms that do not wait. */
 #include "base/clock.h"
+#include "sync/queue_wait.h"
 #include "sync/select.h"
 
 enum { CHANNEL_SPIN_NS = 10000 };
@@ -14,9 +15,29 @@ static int channel_spin(bobbin_channel *channel, enum ring_end end, void *item) 
     return status;
 }
 
+/* A select of one case would do the same. But a coroutine needs no cancel callback and no time
+ * limit here, and two that exchange items wait for every one. */
+static OUT_OF_LINE int channel_suspend(bobbin_channel *channel, enum ring_end end, void *item,
+                                       const char *caller) {
+    int status = channel_try_again(channel, end, item, COPY_GIVE_UP);
+    if (status != BOBBIN_PENDING || (status = wait_check_allowed(channel->pool, caller)))
+        return status;
+    struct queue_wait waiting;
+    struct queue_entry entry;
+    queue_wait_init(&waiting, channel->pool, &entry, 1);
+    queue_wait_set_queue(&waiting, 0, &channel->queues[end]);
+    do {
+        if (queue_wait_block(&waiting, NEVER) == BOBBIN_CANCELLED)
+            return BOBBIN_CANCELLED;
+    } while ((status = channel_try(channel, end, item, COPY_GIVE_UP)) == BOBBIN_PENDING);
+    entry.was_notified = false;
+    queue_wait_end(&waiting);
+    return status;
+}
+
 static OUT_OF_LINE int channel_wait(bobbin_channel *channel, enum ring_end end, void *item,
                                     const char *caller) {
-    if (current_context->kind != CONTEXT_COROUTINE && channel->pool->scheduler.cpus > 1) {
+    if (channel->pool->scheduler.cpus > 1) {
         const int status = channel_spin(channel, end, item);
         if (status != BOBBIN_PENDING)
             return status;
@@ -35,7 +56,10 @@ HOT_INLINE int channel_transfer(bobbin_channel *channel, enum ring_end end, void
     if (UNLIKELY(wait_checkpoint(NULL) || context_must_stop(current_context)))
         return BOBBIN_CANCELLED;
     const int status = channel_try_once(channel, end, item);
-    return LIKELY(status != BOBBIN_PENDING) ? status : channel_wait(channel, end, item, caller);
+    if (LIKELY(status != BOBBIN_PENDING))
+        return status;
+    return current_context->kind == CONTEXT_COROUTINE ? channel_suspend(channel, end, item, caller)
+                                                      : channel_wait(channel, end, item, caller);
 }
 
 int bobbin_send(bobbin_channel *channel, const void *item) {

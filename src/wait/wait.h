@@ -73,7 +73,10 @@ HOT_INLINE enum lock_patience wait_patience(const struct wait_state *wait) {
  * abandoned on a stop, and may be NULL. */
 HOT_INLINE int wait_checkpoint(struct wait_state *wait) {
     turn_point(TURN_CHECK);
-    return current_context->kind == CONTEXT_COROUTINE ? suspend_checkpoint(wait) : BOBBIN_OK;
+    const struct exec_context *context = current_context;
+    return context->kind == CONTEXT_COROUTINE && coroutine_needs_checkpoint(coroutine_of(context))
+               ? suspend_checkpoint(wait)
+               : BOBBIN_OK;
 }
 
 /* Whether the caller is a coroutine to which a wait has returned BOBBIN_CANCELLED. That stop
