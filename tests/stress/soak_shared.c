@@ -2,6 +2,7 @@
 #include "stress/echo_socket.h"
 #include "stress/soak.h"
 
+#include <fenv.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -234,6 +235,48 @@ static void pipelines(struct scene *scene) {
     CHECK(bobbin_pipeline(scene->pool, &stages, &stream) == 0 && stream.written == stream.count);
 }
 
+static void run_parallel_calls(void *scene) {
+    pipelines(scene);
+    loops(scene);
+}
+
+static bobbin_result stop_with_clean_up(void *scene) {
+    CHECK(bobbin_defer(run_parallel_calls, scene) == BOBBIN_OK);
+    bobbin_cancel(bobbin_self());
+    return bobbin_fail(bobbin_yield());
+}
+
+static void clean_ups(struct scene *scene) {
+    const bobbin_task stopped = bobbin_post(scene->loop, stop_with_clean_up, scene, NULL);
+    CHECK(bobbin_await(stopped).status == BOBBIN_CANCELLED);
+}
+
+static int expect_rounding(void *mode, size_t begin, size_t end, unsigned lane) {
+    (void)lane;
+    return begin < end && fegetround() == *(const int *)mode ? BOBBIN_OK : 1;
+}
+
+/* Each link is a blocking job that awaits the next, and makes a parallel call in its own mode. */
+static bobbin_result chain_blocking_jobs(void *argument) {
+    struct scene *scene = argument;
+    CHECK(fegetround() == FE_TONEAREST);
+    int mode = roll(scene, 2) ? FE_DOWNWARD : FE_UPWARD;
+    CHECK(fesetround(mode) == 0);
+    bobbin_result result = bobbin_fail(bobbin_for_with(scene->pool, 200, expect_rounding, &mode,
+                                                       &(bobbin_for_options){.max_chunk = 1}));
+    CHECK(fesetround(FE_TONEAREST) == 0);
+    if (!result.status && roll(scene, 2))
+        result = bobbin_await(bobbin_submit(scene->pool, chain_blocking_jobs, scene,
+                                            &(bobbin_options){.blocking = true}));
+    return result;
+}
+
+static void blocking_chains(struct scene *scene) {
+    const bobbin_task first =
+        bobbin_submit(scene->pool, chain_blocking_jobs, scene, &(bobbin_options){.blocking = true});
+    CHECK(bobbin_await(first).status == BOBBIN_OK);
+}
+
 const struct scenario shared_scenarios[] = {
     {"guards", guards},
     {"watches", watches},
@@ -242,6 +285,8 @@ const struct scenario shared_scenarios[] = {
     {"loops", loops},
     {"joins", joins},
     {"pipelines", pipelines},
+    {"clean-ups", clean_ups},
+    {"blocking chains", blocking_chains},
     {"reusable", soak_reusable_graph},
     {"profiling", soak_profiling},
 };
