@@ -75,7 +75,7 @@ void bobbin_loop_destroy(bobbin_loop *loop);
  *   2. Call on_update. Resume the coroutines whose wait is over, in the order in which they began
  *      to wait. Start the posted coroutines.
  *   3. Call on_late_update, and then resume the coroutines in bobbin_wait_end_of_frame.
- * A tick never blocks and never runs a job, unless one of your callbacks waits. Returns
+ * A tick never runs a job or waits for a task, unless one of your callbacks waits. Returns
  * BOBBIN_INVALID if `delta` is negative or not finite. A frame has at most a million fixed steps;
  * any more are reported and dropped. */
 int bobbin_loop_tick(bobbin_loop *loop, double delta);
