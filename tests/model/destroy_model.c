@@ -49,6 +49,26 @@ MODEL(a_destroy_ends_waits_that_begin_after_it, 2000) {
     bobbin_pool_destroy(pool);
 }
 
+static void count_call(void *calls) {
+    tally_add(calls);
+}
+
+static bobbin_result stay_until_called_back(void *calls) {
+    require(bobbin_on_cancel(bobbin_self(), count_call, calls) == BOBBIN_OK);
+    tally_await(calls, 1);
+    return bobbin_ok();
+}
+
+/* The job ends while the destroy is still calling it back, and has no other reference. */
+MODEL(a_destroy_calls_a_running_jobs_cancel_callback_once, 1000) {
+    bobbin_pool *pool = stage_pool(1);
+    struct tally calls = {0};
+    bobbin_release(bobbin_submit(pool, stay_until_called_back, &calls,
+                                 &(bobbin_options){.blocking = one_in(2)}));
+    bobbin_pool_destroy(pool);
+    require(tally_read(&calls) == 1);
+}
+
 struct tenancy {
     bobbin_pool *pool;
     atomic_u32 has_loop;

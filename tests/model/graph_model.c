@@ -100,3 +100,17 @@ MODEL(a_delayed_job_runs_or_is_skipped_once, 3000) {
     require(scene.counts[0] == 2U + (status == BOBBIN_OK));
     bobbin_pool_destroy(scene.pool);
 }
+
+/* The second job finds the blocking thread busy, about to sleep, or asleep. */
+MODEL(a_blocking_thread_wakes_for_the_next_job, 1000) {
+    bobbin_pool *pool = stage_pool(1);
+    settings.never_times_out = true;
+    unsigned count = 0;
+    for (unsigned turn = 1; turn <= 2; turn++) {
+        const bobbin_options options = {.blocking = true};
+        require(bobbin_await(bobbin_submit(pool, count_up, &count, &options)).value.i == turn);
+        dawdle();
+    }
+    settings.never_times_out = false;
+    bobbin_pool_destroy(pool);
+}

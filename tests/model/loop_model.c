@@ -139,3 +139,31 @@ MODEL(a_game_timeout_is_freed_once, 2000) {
     require(bobbin_await(job).value.i == 1);
     bobbin_pool_destroy(scene.pool);
 }
+
+static bobbin_result wait_for_game_time(void *unused) {
+    (void)unused;
+    return bobbin_fail(bobbin_wait_seconds(1e-3));
+}
+
+static void *pause_and_resume(void *loop) {
+    for (unsigned scale = 0; scale < 2; scale++) {
+        dawdle();
+        require(bobbin_loop_set_time_scale(loop, scale) == BOBBIN_OK);
+    }
+    return NULL;
+}
+
+/* A paused loop sleeps with no time limit, and all the changes share one message. */
+MODEL(a_new_time_scale_wakes_a_paused_loop, 2000) {
+    bobbin_pool *pool = stage_pool(1);
+    bobbin_loop *loop = bobbin_loop_create(pool, NULL);
+    bobbin_loop_set_time_scale(loop, 0);
+    const pthread_t threads[] = {thread_start(pause_and_resume, loop),
+                                 thread_start(pause_and_resume, loop)};
+    require(bobbin_loop_run(loop, bobbin_start(loop, wait_for_game_time, NULL, NULL)).status ==
+            BOBBIN_OK);
+    thread_join(threads[0]);
+    thread_join(threads[1]);
+    bobbin_loop_destroy(loop);
+    bobbin_pool_destroy(pool);
+}

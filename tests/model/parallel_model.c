@@ -55,6 +55,21 @@ MODEL(a_parallel_for_does_each_item_once, 2000) {
     bobbin_pool_destroy(pool);
 }
 
+static int mark_and_fail(void *scene, size_t begin, size_t end, unsigned lane) {
+    mark_in_lane(scene, begin, end, lane);
+    return (int)begin + 1;
+}
+
+MODEL(a_parallel_for_that_fails_gives_the_status_of_an_item_that_ran, 1000) {
+    bobbin_pool *pool = stage_pool(2);
+    struct scene scene = {0};
+    const int status = bobbin_for(pool, MOST_ITEMS, 1, mark_and_fail, &scene);
+    require(status >= 1 && status <= MOST_ITEMS && scene.items[status - 1] == 1);
+    for (size_t index = 0; index < MOST_ITEMS; index++)
+        require(scene.items[index] <= 1);
+    bobbin_pool_destroy(pool);
+}
+
 static void emit_counts(void *argument, size_t begin, size_t end, const void *before) {
     struct scene *scene = argument;
     require(*(const size_t *)before == begin);
