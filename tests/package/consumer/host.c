@@ -60,9 +60,9 @@ static void *load_copy(const char *path, int round) {
 
 /* A hot reload loads the new version before it unloads the old. The C library reclaims static TLS
  * only from the end of its reserve, so a plug-in that used any would soon fail to load. */
-static void reload_with_overlap(const char *path) {
+static void reload_with_overlap(const char *path, int rounds) {
     void *older = load_copy(path, 0);
-    for (int round = 1; round <= ROUNDS; round++) {
+    for (int round = 1; round <= rounds; round++) {
         void *newer = load_copy(path, round);
         use(newer);
         use(older);
@@ -93,10 +93,11 @@ int main(int argc, char **argv) {
     /* A second arena would reserve 64 MiB whenever two threads first happened to meet in malloc. */
     mallopt(M_ARENA_MAX, 1);
     run_rounds(argv[1], WARM_UP);
+    reload_with_overlap(argv[1], WARM_UP);
     const long space = address_space_kib();
     const pthread_key_t key = first_free_key();
     run_rounds(argv[1], ROUNDS);
-    reload_with_overlap(argv[1]);
+    reload_with_overlap(argv[1], ROUNDS);
     require(address_space_kib() - space < MOST_GROWTH_KIB, "each load leaves mappings behind");
     require(first_free_key() == key, "each load leaves a thread key behind");
 
