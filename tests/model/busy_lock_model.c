@@ -64,6 +64,35 @@ MODEL(a_coroutine_ends_though_its_loop_gave_up_on_a_lock, 4000) {
     bobbin_pool_destroy(scene.pool);
 }
 
+static void *hold_one_lock(void *argument) {
+    const struct scene *scene = argument;
+    hold_lock_awhile(scene->tasks[engine_random(TASKS)]);
+    return NULL;
+}
+
+/* The cancel that gave up travels as a message, which may meet the loop's destroy. */
+MODEL(a_game_timeout_goes_on_after_a_busy_lock, 2000) {
+    struct scene scene = {.pool = stage_pool(1)};
+    bobbin_loop *loop = bobbin_loop_create(scene.pool, NULL);
+    scene.tasks[THE_AWAITED] = bobbin_promise(scene.pool, NULL);
+    const bobbin_task coroutine = scene.tasks[THE_COROUTINE] =
+        bobbin_start(loop, make_a_child_and_await, &scene,
+                     &(bobbin_options){.timeout = 1e-3, .game_timeout = true});
+    const pthread_t holder = thread_start(hold_one_lock, &scene);
+    dawdle();
+    for (unsigned frame = 0; frame < 2; frame++)
+        bobbin_loop_tick(loop, 1);
+    if (one_in(2))
+        require(bobbin_loop_run(loop, bobbin_retain(coroutine)).status == BOBBIN_TIMED_OUT);
+    bobbin_loop_destroy(loop);
+    thread_join(holder);
+    const int status = bobbin_await(coroutine).status;
+    require((status == BOBBIN_TIMED_OUT || status == BOBBIN_CANCELLED) && scene.cleanups == 1);
+    require(bobbin_await(scene.tasks[THE_CHILD]).status == BOBBIN_CANCELLED);
+    bobbin_release(scene.tasks[THE_AWAITED]);
+    bobbin_pool_destroy(scene.pool);
+}
+
 static bobbin_result make_a_child(void *argument) {
     struct scene *scene = argument;
     const bool child_comes_first = one_in(2);

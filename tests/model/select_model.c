@@ -2,6 +2,7 @@
  * stop. Also a guard's reservation against a stop, and a destroy against the last call. */
 #include "model/stage.h"
 #include "sync/wait_target.h"
+#include "task/complete.h"
 
 #include <math.h>
 
@@ -85,6 +86,36 @@ MODEL(a_select_takes_an_item_or_leaves_it, 4000) {
     require(bobbin_send(scene.channels[0], NULL) == BOBBIN_OK);
     actor_finish(&ender);
     actor_finish(&selector);
+    require(tally_read(&scene.received) +
+                (bobbin_try_receive(scene.channels[0], NULL) == BOBBIN_OK) ==
+            1);
+    select_scene_end(&scene);
+}
+
+static void *hold_promise_and_send(void *argument) {
+    const struct select_scene *scene = argument;
+    dawdle();
+    const uint64_t locked = task_lock(scene->promise, IF_LIVE, 0);
+    require(bobbin_send(scene->channels[0], NULL) == BOBBIN_OK);
+    if (one_in(2))
+        bobbin_resolve(scene->promise, bobbin_ok());
+    dawdle();
+    task_unlock(task_of(scene->promise), locked);
+    return NULL;
+}
+
+/* The waiter is on the coroutine's stack, so the select must not return while the task has it. */
+MODEL(a_coroutines_select_leaves_a_task_whose_lock_is_busy, 3000) {
+    struct select_scene scene = {0};
+    select_scene_begin(&scene);
+    struct actor selector;
+    const bool is_stopped = one_in(2);
+    actor_start(&selector, scene.pool, is_stopped ? AS_THREAD : AS_COROUTINE,
+                is_stopped ? stop_a_selecting_coroutine : select_once, &scene);
+    const pthread_t holder = thread_start(hold_promise_and_send, &scene);
+    actor_finish(&selector);
+    thread_join(holder);
+    require(!task_of(scene.promise)->waiters);
     require(tally_read(&scene.received) +
                 (bobbin_try_receive(scene.channels[0], NULL) == BOBBIN_OK) ==
             1);
