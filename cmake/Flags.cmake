@@ -29,6 +29,9 @@ if(WIN32)
 else()
     add_compile_definitions(_GNU_SOURCE)
 endif()
+if(CMAKE_SIZEOF_VOID_P EQUAL 4) # or a file could not pass 2 GiB
+    add_compile_definitions(_FILE_OFFSET_BITS=64)
+endif()
 # To clang-cl, -Wall means every warning that there is.
 add_compile_options($<IF:$<BOOL:${MSVC}>,/W4,-Wall> -Wextra -Wconversion -Wshadow
     $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes> $<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes>)
