@@ -1,5 +1,5 @@
 # Cross-compiles with Debian's GCC for the triple BOBBIN_TARGET, such as arm-linux-gnueabihf.
-# Programs for another processor run under qemu-user.
+# Programs that this machine cannot run are run under qemu-user.
 include(${CMAKE_CURRENT_LIST_DIR}/common.cmake)
 set(CMAKE_SYSTEM_NAME Linux)
 string(REGEX MATCH "^[^-]+" CMAKE_SYSTEM_PROCESSOR ${BOBBIN_TARGET})
@@ -15,11 +15,11 @@ endif()
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL CMAKE_HOST_SYSTEM_PROCESSOR)
     set(CMAKE_CROSSCOMPILING_EMULATOR env)
+elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "i686")
+    # An x86-64 kernel runs these itself. Under QEMU 7.2, a thread that returns from a signal
+    # handler gets the newest thread's thread-local variables.
+    set(CMAKE_EXE_LINKER_FLAGS_INIT -static)
+    set(CMAKE_CROSSCOMPILING_EMULATOR env)
 else()
-    # Under qemu-user, the loader would also find the host's own 32-bit C library.
-    if(CMAKE_SYSTEM_PROCESSOR STREQUAL "i686")
-        set(CMAKE_EXE_LINKER_FLAGS_INIT -static)
-    endif()
-    string(REPLACE i686 i386 processor ${CMAKE_SYSTEM_PROCESSOR})
-    set(CMAKE_CROSSCOMPILING_EMULATOR qemu-${processor} -L /usr/${BOBBIN_TARGET})
+    set(CMAKE_CROSSCOMPILING_EMULATOR qemu-${CMAKE_SYSTEM_PROCESSOR} -L /usr/${BOBBIN_TARGET})
 endif()

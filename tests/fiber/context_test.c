@@ -214,8 +214,8 @@ TEST(the_signal_mask_stays_with_the_thread) {
 }
 #endif
 
-/* 32-bit ARM's unwinder reports the end of a stack as a failure. */
-#ifndef __arm__
+/* 32-bit ARM's unwinder reports the end of a stack as a failure. Debian has none for musl. */
+#if !defined(__arm__) && (defined(__GLIBC__) || !defined(__linux__))
 static _Unwind_Reason_Code count_frame(struct _Unwind_Context *frame, void *count) {
     (void)frame;
     return ++*(int *)count < 10 ? _URC_NO_REASON : _URC_NORMAL_STOP;

@@ -83,16 +83,21 @@ static bobbin_result retain_self(void *self) {
     return bobbin_ok_int(11);
 }
 
+/* Not memcmp: on 32-bit ARM a handle has padding. */
+static bool is_same_handle(bobbin_task a, bobbin_task b) {
+    return a.record == b.record && a.generation == b.generation;
+}
+
 TEST(self_is_the_running_task_and_none_outside_one) {
-    assert_memory_equal((bobbin_task[]){bobbin_self()}, &NO_TASK, sizeof(bobbin_task));
+    assert_true(is_same_handle(bobbin_self(), NO_TASK));
     assert_false(bobbin_cancelled());
     for (enum caller caller = AS_JOB; caller < CALLER_KINDS; caller++) {
         bobbin_task self, task = launch(caller, retain_self, &self);
         assert_gives(task, 11);
-        assert_memory_equal(&self, &task, sizeof task);
+        assert_true(is_same_handle(self, task));
         assert_gives(self, 11);
     }
-    assert_memory_equal((bobbin_task[]){bobbin_self()}, &NO_TASK, sizeof(bobbin_task));
+    assert_true(is_same_handle(bobbin_self(), NO_TASK));
 }
 
 static void assert_every_use_is_stale(bobbin_task stale) {
