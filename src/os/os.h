@@ -99,6 +99,9 @@ INTERNAL uintptr_t os_thread_identity(void);
 INTERNAL void os_thread_name(char name[OS_THREAD_NAME_SIZE]);
 /* The calling thread's own stack. It may be slow. False, and both 0, if the system does not say. */
 INTERNAL bool os_thread_stack(uintptr_t *low, uintptr_t *high);
+/* For a thread of the program's that is about to run jobs: if the system runs the handlers of an
+ * overflow on the same stack, this sets room aside for them. */
+INTERNAL void os_thread_keep_room_for_handlers(void);
 
 /* A function that a thread calls as it exits, if that thread has armed the hook. On macOS its
  * thread-local variables may have been freed by then, and it gets new ones at new addresses. */

@@ -199,6 +199,10 @@ bool os_thread_stack(uintptr_t *low, uintptr_t *high) {
 
 #endif
 
+/* The handlers need an alternate stack, which is the program's to give. */
+void os_thread_keep_room_for_handlers(void) {
+}
+
 static void exit_hook_run(void *hook) {
     ((const struct os_exit_hook *)hook)->on_exit();
 }

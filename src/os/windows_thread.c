@@ -71,22 +71,31 @@ void os_thread_name(char name[OS_THREAD_NAME_SIZE]) {
     }
 }
 
+/* The top of one of the library's stacks is never at the end of a page. */
+static bool windows_find_thread_stack(ULONG_PTR *low, ULONG_PTR *high) {
+    GetCurrentThreadStackLimits(low, high);
+    return *high % os_page_size() == 0;
+}
+
 /* Windows moves the guard page down as the stack grows, and stops above the guarantee. Wine commits
  * the whole stack at once, with the guard page at its end, so that needs another in the right
  * place. Where that page is not committed yet, the call fails and changes nothing. */
-static void windows_keep_room_for_handlers(void) {
+void os_thread_keep_room_for_handlers(void) {
+    const uintptr_t least_unused = (uintptr_t)8 * OS_STACK_HANDLER_BYTES;
     ULONG_PTR low;
     ULONG_PTR high;
-    DWORD before;
-    GetCurrentThreadStackLimits(&low, &high);
-    if (SetThreadStackGuarantee(&(ULONG){OS_STACK_HANDLER_BYTES}))
+    ULONG guarantee = OS_STACK_HANDLER_BYTES; /* the call gives back the earlier one */
+    DWORD protection;
+    if (windows_find_thread_stack(&low, &high) &&
+        (uintptr_t)FRAME_ADDRESS() - low >= least_unused && SetThreadStackGuarantee(&guarantee) &&
+        guarantee < OS_STACK_HANDLER_BYTES)
         (void)VirtualProtect((char *)low + OS_STACK_HANDLER_BYTES, 1, PAGE_READWRITE | PAGE_GUARD,
-                             &before);
+                             &protection);
 }
 
 static DWORD WINAPI windows_thread_main(void *argument) {
     struct os_thread_start *start = argument;
-    windows_keep_room_for_handlers();
+    os_thread_keep_room_for_handlers();
     windows_set_thread_name(start->name);
     windows_choose_processor_group(GetCurrentThread());
     start->run(start);
@@ -128,9 +137,7 @@ static THREAD_LOCAL ULONG_PTR windows_stack_low, windows_stack_high;
 static void windows_note_stack(void) {
     ULONG_PTR low;
     ULONG_PTR high;
-    GetCurrentThreadStackLimits(&low, &high);
-    /* The top of one of the library's stacks is never at the end of a page. */
-    if (!windows_stack_high && high % os_page_size() == 0) {
+    if (!windows_stack_high && windows_find_thread_stack(&low, &high)) {
         windows_stack_low = low;
         windows_stack_high = high;
     }

@@ -103,6 +103,7 @@ static struct thread_state *external_register(struct scheduler *scheduler) {
     if (!thread)
         return NULL;
     thread_state_bind(thread);
+    os_thread_keep_room_for_handlers();
     live_lock_acquire();
     const bool is_armed = exit_hook_state == EXIT_HOOK_UNLOADED || os_exit_hook_arm(&exit_hook);
     if (is_armed)

@@ -130,3 +130,26 @@ TEST(an_overflow_is_raised_once_the_whole_stack_is_used_and_leaves_room_to_repor
                         STACK_OF_ANY_KIND + OS_STACK_GUARD_BYTES / 2);
     }
 }
+
+static void skip_half(void *unused) {
+    (void)unused;
+}
+
+static OUT_OF_LINE void join_without_end(void *pool) {
+    bobbin_join(pool, join_without_end, pool, skip_half, NULL);
+    crash.first_frame = NULL; /* so that the join is no tail call */
+}
+
+static DWORD WINAPI run_endless_joins(void *pool) {
+    join_without_end(pool);
+    return 0;
+}
+
+TEST(joins_that_overflow_a_thread_of_the_programs_own_leave_room_to_report_it) {
+    bobbin_pool *never_destroyed = make_pool((bobbin_pool_options){.workers = 1});
+    crash = (struct crash){0};
+    SetUnhandledExceptionFilter(report_crash);
+    CloseHandle(CreateThread(NULL, 0, run_endless_joins, never_destroyed, 0, NULL));
+    WAIT_UNTIL(latch_count(&crash.happened));
+    assert_int_equal(crash.code, (DWORD)EXCEPTION_STACK_OVERFLOW);
+}
