@@ -16,6 +16,9 @@ option(BOBBIN_INSTALL "Add the library's install rules" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/Flags.cmake)
 include(cmake/Dependencies.cmake)
+if(BOBBIN_TEST_SOURCES)
+    include(cmake/TestSources.cmake)
+endif()
 
 if(BOBBIN_BUILD_TESTS)
     enable_testing()

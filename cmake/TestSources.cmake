@@ -1,4 +1,4 @@
-# Builds the libraries that the tests need, for a target that has no packages of them.
+# Builds the libraries that the tests and the command need, for a target with no packages of them.
 # tools/dev/test-sources unpacks their source into the folder BOBBIN_TEST_SOURCES.
 
 function(bobbin_add_foreign_library name headers)
@@ -16,3 +16,11 @@ target_compile_definitions(foreign_CMOCKA PRIVATE
 file(GLOB yajl_sources ${BOBBIN_TEST_SOURCES}/yajl/src/*.c)
 list(FILTER yajl_sources EXCLUDE REGEX "version.c$")
 bobbin_add_foreign_library(YAJL ${BOBBIN_TEST_SOURCES}/yajl/include ${yajl_sources})
+
+if(BOBBIN_BUILD_TOOLS)
+    set(deflate ${BOBBIN_TEST_SOURCES}/libdeflate)
+    set(zlib ${BOBBIN_TEST_SOURCES}/zlib)
+    file(GLOB codec_sources ${deflate}/lib/*.c ${deflate}/lib/*/*.c ${zlib}/*.c)
+    list(FILTER codec_sources EXCLUDE REGEX "/zlib/gz[a-z]*.c$")
+    bobbin_add_foreign_library(GZIP_CODECS "${deflate};${zlib}" ${codec_sources})
+endif()

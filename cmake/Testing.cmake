@@ -1,8 +1,6 @@
 # bobbin_add_test(NAME SOURCES files... [LIBRARIES targets...] [LABELS labels...] [TIMEOUT seconds])
 # builds one cmocka program and gives it to CTest with a time-out.
-if(BOBBIN_TEST_SOURCES)
-    include(${CMAKE_CURRENT_LIST_DIR}/TestSources.cmake)
-else()
+if(NOT TARGET PkgConfig::CMOCKA)
     pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 endif()
 
