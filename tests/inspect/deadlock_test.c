@@ -306,3 +306,31 @@ TEST(coroutines_that_await_a_promise_are_left_out_of_the_search) {
     end_promise(event, BOBBIN_OK);
     destroy_loop();
 }
+
+static size_t count_stuck_nodes(uint64_t failing_allocation) {
+    testing_fail(FAULT_ALLOCATION, failing_allocation, false);
+    struct wait_scan scan = {.pool = world.pool};
+    wait_scan_run(&scan);
+    wait_graph_solve(&scan.graph);
+    size_t stuck = 0;
+    for (wait_node_id id = 0; id < scan.graph.node_count; id++)
+        stuck += wait_graph_at(&scan.graph, id)->blocker != NO_WAIT_NODE;
+    wait_graph_destroy(&scan.graph);
+    return stuck;
+}
+
+TEST(a_search_that_runs_out_of_memory_concludes_nothing) {
+    search_after(1e6);
+    static struct pair pairs[200];
+    for (size_t index = 0; index < COUNT_OF(pairs); index++)
+        post_pair(&pairs[index], NULL);
+    tick();
+    uint64_t nth = 1;
+    size_t stuck;
+    for (; stuck = count_stuck_nodes(nth), testing_failures(FAULT_ALLOCATION); nth++)
+        assert_int_equal(stuck, 0);
+    testing_fail(FAULT_ALLOCATION, 0, false);
+    assert_true(nth > 10);
+    assert_int_equal(stuck, 2 * COUNT_OF(pairs));
+    destroy_loop();
+}

@@ -15,9 +15,8 @@ endfunction()
 
 expect_output(reports_a_stall 42 stuck
     "report -7: replay with seed 42: nothing can run.*promise \"forgotten\".*finished")
-expect_output(reports_a_stall_after_a_thread_exits 42 spare "nothing can run.*finished")
 expect_output(waits_for_another_thread 42 late "^finished")
-expect_output(goes_on_without_a_blocked_thread 42 joined "blocked outside Bobbin.*finished")
+expect_output(goes_on_without_a_blocked_thread 42 blocked "blocked outside Bobbin.*finished")
 expect_output(goes_on_without_it_while_another_computes 42 busy "blocked outside Bobbin.*finished")
 expect_output(refuses_too_large_a_seed 4294967296 stuck "report -4: .*BOBBIN_REPLAY must be")
 expect_output(refuses_a_bad_seed 0x2A stuck "report -4: .*BOBBIN_REPLAY must be a whole number")

@@ -154,11 +154,13 @@ TEST(a_cycle_of_waits_is_reported_under_replay_too) {
     destroy_loop();
 }
 
-TEST(a_program_that_waits_in_short_steps_keeps_the_virtual_clock) {
+TEST(the_clock_jumps_over_none_of_a_programs_short_steps) {
     use_seed();
     bobbin_task delayed = bobbin_submit(world.pool, return_number, number(1), WITH(.delay = 3600));
-    while (!bobbin_wait_for(delayed, 1)) {
-    }
+    unsigned steps = 0;
+    while (!bobbin_wait_for(delayed, 1))
+        steps++;
+    assert_in_range(steps, 3500, 3600);
     assert_gives(delayed, 1);
 }
 

@@ -2,6 +2,7 @@
 #include <bobbin.h>
 #include <math.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,11 +19,6 @@ static void end_the_wait(void *user, int status, const char *message) {
         bobbin_cancel(pending);
 }
 
-static bobbin_result do_nothing(void *unused) {
-    (void)unused;
-    return bobbin_ok();
-}
-
 static pthread_t start_thread(void *(*run)(void *), void *argument) {
     pthread_t thread;
     if (pthread_create(&thread, NULL, run, argument))
@@ -30,28 +26,8 @@ static pthread_t start_thread(void *(*run)(void *), void *argument) {
     return thread;
 }
 
-static bobbin_task delayed_job(double seconds) {
-    return bobbin_submit(pool, do_nothing, NULL, &(bobbin_options){.delay = seconds});
-}
-
 static void stuck(void) {
     bobbin_wait_for(pending, INFINITY);
-}
-
-static bobbin_result await_delayed_job(void *unused) {
-    (void)unused;
-    return bobbin_await(delayed_job(0.01));
-}
-
-/* Jobs that wait need spare threads. The last thing that happens is that one of those exits. */
-static void stuck_after_spare_threads(void) {
-    const bobbin_task jobs = bobbin_group(pool, NULL);
-    for (int count = 0; count < 8; count++)
-        bobbin_spawn(jobs, await_delayed_job, NULL);
-    bobbin_close(jobs);
-    bobbin_wait_for(jobs, INFINITY);
-    bobbin_release(jobs);
-    stuck();
 }
 
 /* It outlasts the second after which a stall would be reported. */
@@ -67,16 +43,21 @@ static void late(void) {
     pthread_join(thread, NULL);
 }
 
-static void *await_task(void *task) {
-    bobbin_await(*(bobbin_task *)task);
-    return NULL;
+static bobbin_result post_semaphore(void *semaphore) {
+    sem_post(semaphore);
+    return bobbin_ok();
 }
 
-/* At the join no thread is ready, and the only deadline is a near one. */
-static void joined(void) {
-    bobbin_task job = delayed_job(0.5);
+/* When this thread blocks, no other is ready, and the only deadline is a near one. */
+static void blocked(void) {
+    sem_t semaphore;
+    sem_init(&semaphore, 0, 0);
+    const bobbin_task job =
+        bobbin_submit(pool, post_semaphore, &semaphore, &(bobbin_options){.delay = 0.5});
     bobbin_wait_for(job, 0.25);
-    pthread_join(start_thread(await_task, &job), NULL);
+    sem_wait(&semaphore);
+    bobbin_await(job);
+    sem_destroy(&semaphore);
 }
 
 static void *compute_until_set(void *flag) {
@@ -85,10 +66,10 @@ static void *compute_until_set(void *flag) {
     return NULL;
 }
 
-static void joined_beside_busy_thread(void) {
+static void blocked_beside_busy_thread(void) {
     atomic_bool is_over = false;
     const pthread_t busy = start_thread(compute_until_set, &is_over);
-    joined();
+    blocked();
     is_over = true;
     pthread_join(busy, NULL);
 }
@@ -98,10 +79,9 @@ int main(int count, char **words) {
         const char *name;
         void (*play)(void);
     } scenarios[] = {{"stuck", stuck},
-                     {"spare", stuck_after_spare_threads},
                      {"late", late},
-                     {"joined", joined},
-                     {"busy", joined_beside_busy_thread}};
+                     {"blocked", blocked},
+                     {"busy", blocked_beside_busy_thread}};
     pool = bobbin_pool_create(&(bobbin_pool_options){.workers = 2, .on_error = end_the_wait});
     if (!pool || count != 2)
         return 1;

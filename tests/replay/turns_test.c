@@ -47,6 +47,36 @@ TEST(sleeps_that_another_thread_ends_do_not_add_up_to_a_stall) {
     assert_true(stalls <= true_stalls);
 }
 
+static atomic_uint threads_at_stall;
+static atomic_u32 has_stalled;
+
+static bool count_threads_and_wake(double seconds) {
+    (void)seconds;
+    threads_at_stall = turns_count_program_threads();
+    store_release(&has_stalled, 1);
+    turns_wake(&has_stalled, true);
+    return true;
+}
+
+static void *enter_and_leave(void *taker) {
+    turns_enter(taker);
+    turns_leave();
+    return NULL;
+}
+
+/* Otherwise it would look like a thread of the program's own, which might still end the stall. */
+TEST(a_thread_that_finds_a_stall_as_it_exits_is_still_counted) {
+    destroy_pool();
+    assert_true(turns_begin(1, count_threads_and_wake));
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, enter_and_leave, turns_add()), 0);
+    while (!load_acquire(&has_stalled))
+        turns_wait(&has_stalled, 0, (double)INFINITY);
+    pthread_join(thread, NULL);
+    turns_end();
+    assert_int_equal(threads_at_stall, 2);
+}
+
 struct probed_thread {
     struct os_thread_probe probe;
     struct latch has_probe, may_exit;
