@@ -49,7 +49,7 @@ struct turn_taker *schedule_draw(const atomic_u32 *word) {
 
 bool schedule_has_ready_thread(void) {
     bool is_ready = false;
-    FOR_EACH_TAKER(taker) is_ready |= taker->state == TAKER_READY;
+    FOR_EACH_TAKER(taker) is_ready |= taker->state == TAKER_READY && taker != schedule.holder;
     return is_ready;
 }
 

@@ -61,6 +61,7 @@ INTERNAL uint32_t schedule_random(uint32_t limit);
  * there is none. */
 INTERNAL struct turn_taker *schedule_draw(const atomic_u32 *word);
 
+/* Whether a thread other than the holder could take a turn now. */
 INTERNAL bool schedule_has_ready_thread(void);
 /* Whether something outside the schedule has work that the schedule's threads may need. */
 INTERNAL bool schedule_waits_for_outside(void);

@@ -120,7 +120,7 @@ unsigned turns_count_program_threads(void) {
 
 bool turns_has_ready_thread(void) {
     struct turn_taker *own = schedule_lock();
-    const bool is_ready = schedule_has_ready_thread();
+    const bool is_ready = schedule.holder || schedule_has_ready_thread();
     schedule_unlock(own);
     return is_ready;
 }

@@ -60,6 +60,12 @@ static void blocked(void) {
     sem_destroy(&semaphore);
 }
 
+/* No other thread has a use for the turn. */
+static void blocked_alone(void) {
+    bobbin_wait_for(pending, 60);
+    sleep(3);
+}
+
 static void *compute_until_set(void *flag) {
     while (!atomic_load((atomic_bool *)flag)) {
     }
@@ -81,6 +87,7 @@ int main(int count, char **words) {
     } scenarios[] = {{"stuck", stuck},
                      {"late", late},
                      {"blocked", blocked},
+                     {"alone", blocked_alone},
                      {"busy", blocked_beside_busy_thread}};
     pool = bobbin_pool_create(&(bobbin_pool_options){.workers = 2, .on_error = end_the_wait});
     if (!pool || count != 2)
