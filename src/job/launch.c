@@ -118,6 +118,7 @@ static void input_ends(struct waiter *waiter, bobbin_result result,
     struct edge *edge = CONTAINER_OF(waiter, struct edge, waiter);
     struct task *task = edge->task;
     store_relaxed(&edge->status, (uint32_t)result.status);
+    /* Starting the task will read these. The workload `wavefront` needs this. */
     prefetch_to_write(&task->waiters);
     prefetch_to_write((const char *)task + 2 * (size_t)CACHE_LINE);
     prefetch_to_write(edge->next);

@@ -4,7 +4,8 @@
  *   - It has FORKS_ON_OFFER older forks that have not been stolen. Those are usually larger.
  *   - No thread has requested its forks (sched/forks.h), as one does when it finds no work.
  * A join that does fork checks the first two, and points bobbin_private_fork_demand at the request
- * for as long as its first half runs. Otherwise that variable points at a constant 1. */
+ * for as long as its first half runs. Otherwise that variable points at a constant 1. The
+ * workloads `fib-join`, `queens` and `tree` need this. */
 #include "parallel/join.h"
 
 #include "base/clock.h"
@@ -14,7 +15,7 @@
 #include "parallel/helper.h"
 #include "task/hold.h"
 
-enum { FORKS_ON_OFFER = 3, JOINS_PER_SAMPLE = 32, TINY_JOIN_NS = 400 };
+enum { FORKS_ON_OFFER = 2, JOINS_PER_SAMPLE = 32, TINY_JOIN_NS = 400 };
 
 /* How quickly this thread's joins finish, within its outermost one. */
 struct join_rate {
