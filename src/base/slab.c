@@ -98,28 +98,12 @@ static void slab_purge(struct slab *slab, size_t first, size_t end) {
         store_release(&segment_at(slab, index)->idle, SEGMENT_BLANK);
 }
 
-/* A huge page also backs the segments that were never used. And the kernel would fill the purged
- * ones again, to make another huge page. */
-static uint64_t slab_give_up_huge_pages(struct slab *slab) {
-    os_pages_prefer_huge((char *)slab, SLAB_SIZE, false);
-    slab->has_huge_pages = false;
-    uint64_t blank = 0;
-    for (size_t index = 0; index < segments_per_slab(slab->home); index++) {
-        void *expected = SEGMENT_BLANK;
-        if (compare_swap(&segment_at(slab, index)->idle, &expected, SEGMENT_TAKEN))
-            blank |= (uint64_t)1 << index;
-    }
-    return blank;
-}
-
 static void slab_settle(struct slab *slab) {
     _Static_assert(SLAB_SIZE / SLAB_SEGMENT <= 64, "a mask has a bit for each segment");
     const size_t count = segments_per_slab(slab->home);
     uint64_t unused = 0;
     for (size_t index = 0; index < count; index++)
         unused |= (uint64_t)segment_settle(slab, index) << index;
-    if (unused && slab->has_huge_pages)
-        unused |= slab_give_up_huge_pages(slab);
     /* Neighbours go in one call, since each call interrupts every CPU that runs this process. */
     for (size_t index = 0; index < count; index++) {
         const size_t first = index;
@@ -208,8 +192,8 @@ static struct slab_object *segment_initialize(struct slab *slab, size_t index) {
     return first;
 }
 
-/* Maps a slab, and points the scan at it. A cache that needs a second slab is used in no order of
- * address, so huge pages save it many TLB misses. The workload `wavefront` needs this. */
+/* Maps a slab, and points the scan at it. It has no huge pages, because the first touch of one can
+ * take milliseconds, and may happen in a tick. */
 static bool slab_add(struct slab_cache *cache) {
     char *start = os_pages_reserve_aligned(SLAB_SIZE);
     if (!start)
@@ -219,9 +203,8 @@ static bool slab_add(struct slab_cache *cache) {
         return false;
     }
     struct slab *older = load_relaxed(&cache->newest_slab);
-    const bool has_huge_pages = older && os_pages_prefer_huge(start, SLAB_SIZE, true);
     struct slab *slab = (struct slab *)(void *)start;
-    *slab = (struct slab){cache, cache->context, older, has_huge_pages};
+    *slab = (struct slab){cache, cache->context, older};
     store_release(&cache->newest_slab, slab);
     cache->scan.slab = slab;
     cache->scan.end = older;

@@ -26,7 +26,7 @@
 #include "base/memory.h"
 #include "base/trimmer.h"
 
-/* The model checker sets smaller values. On a 64-bit system a slab is one huge page. */
+/* The model checker sets smaller values. */
 #ifndef SLAB_SIZE
 #define SLAB_SIZE ((size_t)(sizeof(void *) >= 8 ? 2048 : 256) * 1024)
 #define SLAB_SEGMENT ((size_t)32 * 1024) /* or a page, if that is larger */
@@ -55,7 +55,6 @@ struct slab {
     struct slab_cache *home;
     void *context;
     struct slab *older;
-    bool has_huge_pages;
 };
 
 struct slab_segment {

@@ -66,8 +66,4 @@ void os_pages_purge(char *start, size_t size) {
     (void)linux_advise(start, size, MADV_DONTNEED);
 }
 
-bool os_pages_prefer_huge(char *start, size_t size, bool prefers) {
-    return linux_advise(start, size, prefers ? MADV_HUGEPAGE : MADV_NOHUGEPAGE) == 0;
-}
-
 #endif

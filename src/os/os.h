@@ -182,8 +182,6 @@ INTERNAL bool os_pages_guard(char *start, size_t size, enum os_guard_method *met
 /* Gives the pages' memory back to the system. They stay committed, and guard pages among them stay
  * guard pages. Until it is next written, each page reads either as zeros or as it did before. */
 INTERNAL void os_pages_purge(char *start, size_t size);
-/* Asks for huge pages in a whole reservation, or takes that back. False if there are none. */
-INTERNAL bool os_pages_prefer_huge(char *start, size_t size, bool prefers);
 /* Gives back a whole reservation. */
 INTERNAL void os_pages_release(char *start, size_t size);
 

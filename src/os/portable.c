@@ -116,14 +116,6 @@ void os_pages_purge(char *start, size_t size) {
     errno = saved_errno;
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): Linux changes the pages. */
-bool os_pages_prefer_huge(char *start, size_t size, bool prefers) {
-    (void)start;
-    (void)size;
-    (void)prefers;
-    return false;
-}
-
 /* ---- Pipes ---- */
 
 enum { PIPE_READ_END, PIPE_WRITE_END };

@@ -54,14 +54,6 @@ void os_pages_purge(char *start, size_t size) {
         (void)VirtualUnlock(start, size);
 }
 
-/* Large pages need a privilege, and cannot be paged out. */
-bool os_pages_prefer_huge(char *start, size_t size, bool prefers) {
-    (void)start;
-    (void)size;
-    (void)prefers;
-    return false;
-}
-
 void os_pages_release(char *start, size_t size) {
     (void)size;
     VirtualFree(start, 0, MEM_RELEASE);

@@ -66,8 +66,8 @@ TEST(a_timer_that_cannot_be_had_refuses_its_task_and_spoils_no_later_one) {
 }
 
 TEST(a_slab_that_cannot_grow_refuses_one_task_at_any_size) {
-    enum { PAST_THE_FIRST_HUGE_PAGE = 6000 };
-    static bobbin_task tasks[PAST_THE_FIRST_HUGE_PAGE];
+    enum { SEVERAL_SEGMENTS = 6000 };
+    static bobbin_task tasks[SEVERAL_SEGMENTS];
     unsigned refusals = 0;
     for (size_t index = 0; index < COUNT_OF(tasks); index++) {
         forbid_allocation();
