@@ -288,12 +288,17 @@ static bool idle_retire_spare(struct thread_state *caller) {
         spare = idle_claim_from(scheduler, scheduler->workers);
     else if (!idle_claim(caller))
         spare = NULL;
-    /* If there is none to claim, the thread that was subtracted stays. Count it again. */
-    if (spare)
+    if (spare) {
         idle_unpark(spare, RETIRED, 0);
-    else
-        idle_subtract(scheduler, caller, 0 - one_idle_thread);
-    return spare != NULL;
+        return true;
+    }
+    /* There was none to claim, so the thread that was subtracted stays. Count it again. */
+    idle_subtract(scheduler, caller, 0 - one_idle_thread);
+    /* The others may have seen no surplus meanwhile, and now sleep with no time-out. A worker
+     * counts again before it sleeps, but a spare may have been told to exit. So it wakes one. */
+    if (caller->index >= scheduler->workers)
+        idle_wake_parked(scheduler, 0);
+    return false;
 }
 
 static void idle_sleep(struct thread_state *thread) {
