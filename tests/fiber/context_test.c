@@ -95,7 +95,7 @@ TEST(a_body_runs_aligned_below_any_top) {
         memset(stack.top - kept, 0x5A, kept);
         go_away();
         assert_int_equal(frame_address % STACK_ALIGNMENT, 0);
-        assert_in_range(frame_address, stack.base, stack.top - kept);
+        assert_in_range(frame_address, (uintptr_t)stack.base, (uintptr_t)stack.top - kept);
         for (const char *byte = stack.top - kept; byte < stack.top; byte++)
             assert_int_equal(*byte, 0x5A);
         discard();
