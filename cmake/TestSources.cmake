@@ -23,4 +23,6 @@ if(BOBBIN_BUILD_TOOLS)
     file(GLOB codec_sources ${deflate}/lib/*.c ${deflate}/lib/*/*.c ${zlib}/*.c)
     list(FILTER codec_sources EXCLUDE REGEX "/zlib/gz[a-z]*.c$")
     bobbin_add_foreign_library(GZIP_CODECS "${deflate};${zlib}" ${codec_sources})
+    # zlib 1.2 takes macOS for the classic Mac OS, and defines fdopen away unless it is a macro.
+    target_compile_definitions(foreign_GZIP_CODECS PRIVATE fdopen=fdopen)
 endif()
