@@ -354,7 +354,7 @@ TEST(no_stop_interrupts_cancel_and_wait_and_it_needs_no_frame) {
         bobbin_cancel(task);
         ticks(2);
         assert_story("");
-        const bobbin_task opener = submit(open_gate, &gate);
+        const bobbin_task opener = launch(AS_THREAD, open_gate, &gate);
         assert_ends(task, BOBBIN_CANCELLED);
         assert_story(returns ? "ok stopping0 ok cancelled" : "ok stopping0 ok");
         assert_gives(job, 1);

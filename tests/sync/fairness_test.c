@@ -1,5 +1,6 @@
 /* A coroutine gets a guard that others keep taking, and its reservation delays nobody for long. */
 #include "support/test.h"
+#include "sync/guard.h"
 
 static bobbin_guard *guard;
 
@@ -103,8 +104,10 @@ TEST(the_loop_thread_does_not_wait_for_its_own_coroutines_reservation) {
 
 /* Gives the milliseconds that passed on the supplied clock before it got the guard. */
 static bobbin_result count_milliseconds_until_locked(void *unused) {
+    const struct thread_state *reserver = load_acquire(&guard->reservation.thread);
+    WAIT_UNTIL(load_relaxed(&reserver->blocked_since));
     int64_t milliseconds = 0;
-    for (settle(); !try_once(unused).value.i; milliseconds++)
+    for (; !try_once(unused).value.i; milliseconds++)
         testing_clock_advance(1e-3);
     return bobbin_ok_int(milliseconds);
 }
