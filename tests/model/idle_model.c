@@ -9,7 +9,7 @@ struct scene {
     bobbin_pool *pool;
     struct meeting meeting;
     bobbin_task promise;
-    struct tally ended;
+    struct tally ended, threads_started, threads_stopped;
 };
 
 static void submit_at_any_priority(bobbin_pool *pool, bobbin_fn body, void *argument) {
@@ -124,6 +124,34 @@ MODEL(spare_threads_replace_waiting_workers, 3000) {
     scene.meeting.size = 1;
     submit_at_any_priority(scene.pool, meet_as_job, &scene.meeting);
     tally_await(&scene.meeting.present, 1);
+    bobbin_release(scene.promise);
+    bobbin_pool_destroy(scene.pool);
+}
+
+static void count_thread_start(void *scene) {
+    tally_add(&((struct scene *)scene)->threads_started);
+}
+
+static void count_thread_stop(void *scene) {
+    tally_add(&((struct scene *)scene)->threads_stopped);
+}
+
+/* Threads time out together, and each may tell another to exit. One that then sleeps with no time
+ * limit, though a spare is left, is a hang. */
+MODEL(every_idle_spare_thread_retires, 4000) {
+    struct scene scene = {0};
+    scene.pool = bobbin_pool_create(&(bobbin_pool_options){.workers = 1,
+                                                           .spare_threads = 3,
+                                                           .on_thread_start = count_thread_start,
+                                                           .on_thread_stop = count_thread_stop,
+                                                           .user = &scene});
+    scene.promise = bobbin_promise(scene.pool, NULL);
+    const unsigned waiters = 2 + engine_random(2);
+    for (unsigned index = 0; index < waiters; index++)
+        bobbin_release(bobbin_submit(scene.pool, await_promise, &scene, NULL));
+    bobbin_release(bobbin_submit(scene.pool, resolve_promise, &scene, NULL));
+    tally_await(&scene.ended, waiters);
+    tally_await(&scene.threads_stopped, tally_read(&scene.threads_started) - 1);
     bobbin_release(scene.promise);
     bobbin_pool_destroy(scene.pool);
 }
