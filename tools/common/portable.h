@@ -34,6 +34,12 @@ static inline char *append_bytes(char *out, const void *from, size_t size) {
     return out + size;
 }
 
+/* How much of `size` to ask of one read or write. macOS refuses more than INT_MAX bytes. */
+static inline size_t transfer_size(size_t size) {
+    const size_t most = (size_t)1 << 30;
+    return size < most ? size : most;
+}
+
 /* realloc for `count` items. It also fails if their size does not fit in a size_t. */
 void *reallocate_items(void *items, size_t count, size_t item_size);
 

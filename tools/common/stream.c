@@ -2,6 +2,7 @@
 #include "common/stream.h"
 
 #include "common/interrupt.h"
+#include "common/portable.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -63,7 +64,7 @@ int stream_read(int fd, void *data, size_t size, size_t *got) {
         int error = wait_until_ready(fd, POLLIN);
         if (error)
             return error;
-        ssize_t count = read(fd, (char *)data + *got, size - *got);
+        ssize_t count = read(fd, (char *)data + *got, transfer_size(size - *got));
         if (count == 0)
             break;
         if (count > 0)
@@ -76,7 +77,7 @@ int stream_read(int fd, void *data, size_t size, size_t *got) {
 
 int stream_write(int fd, const void *data, size_t size) {
     for (size_t done = 0; done < size;) {
-        ssize_t count = write(fd, (const char *)data + done, size - done);
+        ssize_t count = write(fd, (const char *)data + done, transfer_size(size - done));
         int error = count < 0 && errno != EINTR ? errno : 0;
         if (error == EAGAIN)
             error = wait_until_ready(fd, POLLOUT);

@@ -75,7 +75,8 @@ int source_read(const struct source *source, size_t offset, char *data, size_t s
         return 0;
     }
     for (size_t done = 0; done < size;) {
-        ssize_t got = pread(source->fd, data + done, size - done, (off_t)(offset + done));
+        ssize_t got =
+            pread(source->fd, data + done, transfer_size(size - done), (off_t)(offset + done));
         if (got == 0)
             return source_refuse_changed(fault);
         if (got < 0 && errno != EINTR)
