@@ -20,6 +20,8 @@ elseif(BOBBIN_TARGET STREQUAL "clang")
     endforeach()
     set(CMAKE_CXX_STANDARD_INCLUDE_DIRECTORIES
         ${gcc_libraries}/include/c++ ${gcc_libraries}/include/c++/${triple})
+    # MinGW's GCC defines this, and so its libstdc++ has a function that must not also be inline.
+    set(CMAKE_CXX_FLAGS_INIT -D__GXX_TYPEINFO_EQUALITY_INLINE=0)
     set(link_flags "-static -fuse-ld=lld -L${gcc_libraries}")
     set(CMAKE_CXX_STANDARD_LIBRARIES_INIT -lpthread)
 else()

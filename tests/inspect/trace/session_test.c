@@ -202,6 +202,7 @@ TEST(of_two_traced_pools_the_older_may_end_first_and_each_gets_its_own_file) {
     remove_traces(folder, files);
 }
 
+#ifdef WRAPS_FCLOSE
 /* As on a network disk, which may find that it is full only now. The linker sends the call here. */
 static _Thread_local bool closing_fails;
 
@@ -225,3 +226,4 @@ TEST(a_trace_file_that_fails_only_as_it_is_closed_is_reported) {
     assert_report(BOBBIN_CLOSED, strerror(ENOSPC));
     remove_traces(folder, list_traces(folder));
 }
+#endif
