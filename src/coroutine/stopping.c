@@ -67,7 +67,8 @@ static void stopping_complete(struct coroutine *coroutine) {
     stopping_resume(coroutine);
 }
 
-/* Takes steps 1 to 4 as far as they go. Returns false if it gave up on a lock. */
+/* Takes steps 1 to 4 as far as they go. Returns false if it gave up on a lock, or left
+ * children to cancel because of the budget. */
 static bool stopping_take_steps(struct coroutine *coroutine) {
     if (coroutine->stage == STAGE_AWAITS_WAKE) {
         const enum subscription withdrawal = stopping_withdraw(coroutine);
@@ -77,7 +78,8 @@ static bool stopping_take_steps(struct coroutine *coroutine) {
     }
     coroutine_end_endless_wait(coroutine);
     if (coroutine->stage == STAGE_CANCELS_CHILDREN) {
-        if (!children_cancel(&coroutine->context, &coroutine->children_stop))
+        if (!children_cancel(&coroutine->context, &coroutine->children_stop,
+                             budget_deadline(&coroutine->loop->budget, BUDGET_HALF)))
             return false;
         stopping_abandon_wait(coroutine);
     }

@@ -8,7 +8,8 @@
  *   4. Its clean-ups run, and its task ends. With the option stop_returns it is resumed instead,
  *      and its wait returns BOBBIN_CANCELLED. Each later wait goes through these steps again.
  * The wakes that steps 1 and 3 wait for put the coroutine in `stops.coroutines` again. So does
- * the next update or poll, if a step has given up on the lock of a task.
+ * the next update or poll, if a step has given up on the lock of a task, or if the budget has
+ * interrupted step 2.
  *
  * A coroutine in an uninterruptible wait is resumed once it is woken, and stops at its next wait.
  */

@@ -1,5 +1,6 @@
 #include "group/cancel.h"
 
+#include "base/clock.h"
 #include "task/edge.h"
 #include "task/members.h"
 #include "task/permit.h"
@@ -156,12 +157,18 @@ static bool cancel_find_child(struct cancel_walk *walk) {
     return true;
 }
 
-bool cancel_walk_advance(struct cancel_walk *walk) {
+bool cancel_walk_advance(struct cancel_walk *walk, double deadline) {
+    enum { STEPS_PER_CLOCK_READING = 256 };
     cancels_under_way++;
     bool goes_on = true;
-    while (goes_on && !cancel_walk_is_over(walk))
-        goes_on = walk->next.handle.record ? cancel_next(walk) != CANCEL_GAVE_UP
-                                           : cancel_find_child(walk);
+    for (size_t steps = 1; goes_on && !cancel_walk_is_over(walk); steps++) {
+        if (steps % STEPS_PER_CLOCK_READING == 0 && deadline != NEVER && clock_now() >= deadline)
+            goes_on = false;
+        else if (walk->next.handle.record)
+            goes_on = cancel_next(walk) != CANCEL_GAVE_UP;
+        else
+            goes_on = cancel_find_child(walk);
+    }
     cancels_under_way--;
     return goes_on;
 }
@@ -171,7 +178,7 @@ bool task_cancel(bobbin_task handle, uint64_t flags) {
     cancels_under_way++;
     const bool was_first = handle.record && cancel_next(&walk) == CANCEL_MADE;
     cancels_under_way--;
-    cancel_walk_advance(&walk);
+    cancel_walk_advance(&walk, NEVER);
     return was_first;
 }
 

@@ -22,7 +22,8 @@
 #include "task/links.h"
 #include "task/subscribe.h"
 
-/* A cancel in progress. One that gives up on a lock can go on later, on the same thread. */
+/* A cancel in progress. One that gives up on a lock, or runs out of time, can go on later on the
+ * same thread. */
 struct cancel_walk {
     struct task_visit next; /* step 1 comes next, unless this is a handle of none */
     uint64_t flags;         /* for `next` */
@@ -30,8 +31,9 @@ struct cancel_walk {
     enum lock_patience patience;
 };
 
-/* False if it has given up on a lock, and must be called again. */
-INTERNAL bool cancel_walk_advance(struct cancel_walk *walk);
+/* False if it must be called again, because it has given up on a lock or clock_now() has reached
+ * the deadline. That may be NEVER. It takes some steps even if the deadline has passed. */
+INTERNAL bool cancel_walk_advance(struct cancel_walk *walk, double deadline);
 
 static inline bool cancel_walk_is_over(const struct cancel_walk *walk) {
     return !walk->next.handle.record && !walk->group;

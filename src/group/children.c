@@ -121,7 +121,7 @@ void children_hand_over(struct parent_context *owner) {
     }
 }
 
-bool children_cancel(struct parent_context *owner, struct children_stop *stop) {
+bool children_cancel(struct parent_context *owner, struct children_stop *stop, double deadline) {
     for (; stop->which < CHILD_GROUPS; stop->which++) {
         const bobbin_task handle = owner->children[stop->which];
         if (!handle.record)
@@ -131,7 +131,7 @@ bool children_cancel(struct parent_context *owner, struct children_stop *stop) {
                 children_publish(owner, NULL);
             stop->walk = (struct cancel_walk){.next.handle = handle, .patience = LOCK_OR_GIVE_UP};
         }
-        if (!cancel_walk_advance(&stop->walk))
+        if (!cancel_walk_advance(&stop->walk, deadline))
             return false;
         group_leave(task_of(handle), 1);
     }

@@ -31,9 +31,10 @@ struct children_stop {
     struct cancel_walk walk;
 };
 
-/* For a coroutine that is stopping. False if it gave up on a lock, and must be called again.
+/* For a coroutine that is stopping. False if it must be called again, as for cancel_walk_advance.
  * Afterwards, call children_subscribe until it returns SUBSCRIPTION_TOO_LATE. */
-INTERNAL bool children_cancel(struct parent_context *owner, struct children_stop *stop);
+INTERNAL bool children_cancel(struct parent_context *owner, struct children_stop *stop,
+                              double deadline);
 /* If some children have not ended, the waiter is woken when their group ends. */
 INTERNAL enum subscription children_subscribe(struct parent_context *owner, struct waiter *waiter);
 

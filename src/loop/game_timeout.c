@@ -73,10 +73,12 @@ void game_timeout_start(struct game_timeout *timeout, bobbin_task task) {
         loop_release(loop);
 }
 
-/* If a lock is busy, the message brings the loop back here. A closed loop has no frame to keep. */
+/* If a lock is busy or the budget is spent, the message brings the loop back here. A closed loop
+ * has no frame to keep. */
 static void game_timeout_cancels(struct loop_message *message) {
     struct game_timeout *timeout = CONTAINER_OF(message, struct game_timeout, message);
-    while (!cancel_walk_advance(&timeout->cancel)) {
+    const double deadline = budget_deadline(&timeout->loop->budget, BUDGET_HALF);
+    while (!cancel_walk_advance(&timeout->cancel, deadline)) {
         if (loop_send_message(timeout->loop, message))
             return;
         timeout->cancel.patience = LOCK_OR_WAIT;

@@ -256,6 +256,7 @@ TEST(a_tiny_budget_still_works_through_a_crowd_of_alarms) {
 /* ---- Stops ---- */
 
 static size_t cleaned;
+static bobbin_task promises[CROWD];
 
 static void clean_slowly(void *unused) {
     (void)unused;
@@ -294,6 +295,34 @@ TEST(unwinding_is_spread_over_frames_and_no_stopped_coroutine_resumes) {
         }
         assert_int_equal(resumed, 0);
         assert_ends(level, BOBBIN_CANCELLED);
+    }
+}
+
+static bobbin_result keep_slow_promises(void *shielded) {
+    bobbin_shield(shielded != NULL);
+    for (int i = 0; i < CROWD; i++)
+        bobbin_on_cancel(promises[i] = promise(), clean_slowly, NULL);
+    bobbin_shield(false);
+    return wait_for_ever("parent");
+}
+
+/* Only the stop cancels shielded children, and the timeout cancels the others. */
+TEST(the_cancel_that_a_stop_or_a_game_timeout_makes_is_spread_over_frames) {
+    for (int is_shielded = 0; is_shielded < 2; is_shielded++) {
+        use_budget();
+        cleaned = 0;
+        const bobbin_task parent = bobbin_start(world.loop, keep_slow_promises, number(is_shielded),
+                                                WITH(.timeout = DT, .game_timeout = true));
+        while (!bobbin_done(parent)) {
+            const size_t before = cleaned;
+            tick();
+            assert_true(cleaned - before < CROWD / 2);
+        }
+        assert_int_equal(cleaned, CROWD);
+        assert_ends(parent, BOBBIN_TIMED_OUT);
+        assert_story("parent");
+        for (int i = 0; i < CROWD; i++)
+            assert_ends(promises[i], BOBBIN_CANCELLED);
     }
 }
 
