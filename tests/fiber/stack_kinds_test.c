@@ -12,7 +12,7 @@ static OUT_OF_LINE NO_ADDRESS_SANITIZER int fill_most_of_the_stack(void) {
 
 static bobbin_result give_whether_a_deep_page_comes_with_its_use(void *unused) {
     (void)unused;
-    const char *deep = (const char *)FRAME_ADDRESS() - STACK_OF_ANY_KIND / 4 * 3;
+    const char *deep = (const char *)FRAME_ADDRESS() - (size_t)STACK_OF_ANY_KIND / 4 * 3;
     deep -= (uintptr_t)deep % os_page_size();
     const bool was_absent = state_of_page(deep) == PAGE_ABSENT;
     fill_most_of_the_stack();

@@ -82,6 +82,7 @@ static int compare_key_pointers(const void *a, const void *b) {
     return order ? order : (left > right) - (left < right);
 }
 
+/* NOLINTBEGIN(bugprone-sizeof-expression): the items of `order` are pointers */
 static bool label_by_key(void *arg, struct star *star) {
     const struct keying *keying = arg;
     if (!array_resize(&star->keys, star->count) || !array_resize(&star->order, star->count))
@@ -104,6 +105,7 @@ static bool label_by_key(void *arg, struct star *star) {
             star->labels.items[order[i] - keys] = star->labels.items[order[i - 1] - keys];
     return true;
 }
+/* NOLINTEND(bugprone-sizeof-expression) */
 
 int mesh_group_by_key(struct work *work, const struct mesh *mesh, corner_key_fn key,
                       const void *arg, struct corner_groups *groups) {
