@@ -116,7 +116,9 @@ static OUT_OF_LINE bool idle_provide_searcher(struct scheduler *scheduler,
             idle_unpark_for(scheduler, waker);
             break;
         }
-        if (counts_threads(counts) >= scheduler->thread_cap && counts_active(counts))
+        /* Going past the cap is reported, so the work must not have been taken meanwhile. */
+        if (counts_threads(counts) >= scheduler->thread_cap &&
+            (counts_active(counts) || !registry_has_work(scheduler)))
             break;
         if (!may_start || counts_threads(counts) >= MOST_THREADS) {
             standby_alert(scheduler);
