@@ -7,6 +7,7 @@ struct stolen_wait {
     struct thread_wait thread_wait;
     struct thread_state *thread;
     const struct fork *stolen;
+    struct join_resource *resource;
 };
 
 static bool stolen_wait_runs_fork(void *argument) {
@@ -20,10 +21,19 @@ static bool stolen_wait_runs_fork(void *argument) {
 
 static bool stolen_wait_helps(struct thread_wait *thread_wait) {
     struct stolen_wait *waiting = CONTAINER_OF(thread_wait, struct stolen_wait, thread_wait);
-    return thread_state_help(waiting->thread, stolen_wait_runs_fork, waiting);
+    return !(waiting->resource && waiting->resource->is_released) &&
+           thread_state_help(waiting->thread, stolen_wait_runs_fork, waiting);
 }
 
-bool fork_reclaim_or_join(struct thread_state *thread, uint32_t depth, struct origin *origin) {
+static void stolen_wait_releases(struct thread_wait *thread_wait) {
+    struct join_resource *resource =
+        CONTAINER_OF(thread_wait, struct stolen_wait, thread_wait)->resource;
+    if (resource && !resource->is_released && own_states.pool_thread)
+        resource->release_if_unneeded(resource);
+}
+
+bool fork_reclaim_or_join(struct thread_state *thread, uint32_t depth, struct origin *origin,
+                          struct join_resource *resource) {
     if (forks_reclaim_owner(&thread->forks, depth))
         return true;
     struct fork *stolen = &thread->forks.slots[depth];
@@ -33,9 +43,11 @@ bool fork_reclaim_or_join(struct thread_state *thread, uint32_t depth, struct or
                                                   .sleeper = &stolen->done,
                                                   .is_polling = may_help,
                                                   .long_wait = &long_wait,
-                                                  .help = may_help ? stolen_wait_helps : NULL},
+                                                  .help = may_help ? stolen_wait_helps : NULL,
+                                                  .before_block = stolen_wait_releases},
                                   .thread = thread,
-                                  .stolen = stolen};
+                                  .stolen = stolen,
+                                  .resource = resource};
     origin_wait(origin, &waiting.thread_wait);
     long_wait_end(&thread->scheduler->long_waits, &long_wait);
     forks_retire_owner(&thread->forks, depth);

@@ -14,16 +14,24 @@ HOT_INLINE void fork_push(struct thread_state *thread, uint32_t depth, bobbin_ca
         idle_serve_request(thread);
 }
 
+/* Something that the owner of a fork needs in order to run pieces, and that a spare thread may need
+ * in its place. An owner that has released it does not help the thief. */
+struct join_resource {
+    void (*release_if_unneeded)(struct join_resource *resource); /* before a pool thread sleeps */
+    bool is_released;
+};
+
 /* The rest of fork_pop_or_join, for a fork that was visible to thieves. */
 INTERNAL OUT_OF_LINE bool fork_reclaim_or_join(struct thread_state *thread, uint32_t depth,
-                                               struct origin *origin);
+                                               struct origin *origin,
+                                               struct join_resource *resource);
 
 /* Pops the fork at `depth`, and returns true if the caller must do its work. If the fork was
- * stolen, this waits until the thief has run it, and returns false. */
-HOT_INLINE bool fork_pop_or_join(struct thread_state *thread, uint32_t depth,
-                                 struct origin *origin) {
+ * stolen, this waits until the thief has run it, and returns false. `resource` may be NULL. */
+HOT_INLINE bool fork_pop_or_join(struct thread_state *thread, uint32_t depth, struct origin *origin,
+                                 struct join_resource *resource) {
     return LIKELY(forks_pop_owner(&thread->forks, depth)) ||
-           fork_reclaim_or_join(thread, depth, origin);
+           fork_reclaim_or_join(thread, depth, origin, resource);
 }
 
 #endif

@@ -114,7 +114,7 @@ void join_halves(bobbin_pool *pool, bobbin_callback a, void *arg_a, bobbin_callb
                                      : &always_fork;
     half_call(a, arg_a, half.origin.settings.context);
     bobbin_private_fork_demand = &always_fork;
-    if (fork_pop_or_join(thread, depth, &half.origin))
+    if (fork_pop_or_join(thread, depth, &half.origin, NULL))
         half_call(half.run, half.arg, half.origin.settings.context);
     if (UNLIKELY(outer_demand != &always_fork) && forks_suffice(&thread->forks, depth))
         bobbin_private_fork_demand = outer_demand;

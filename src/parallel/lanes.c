@@ -5,14 +5,18 @@
  *   2. It times each call of the body, and resizes `lane->chunk` to take about CHUNK_NS.
  *   3. A thief sets a free bit of `lanes_taken`, runs its range as in step 1, and clears the bit.
  *      Both steps acquire and release, so data that the body keeps for each lane passes safely from
- *      thread to thread. If no bit is free, the thief sets `was_declined`, and the owner of the
- *      fork runs the range.
- *   4. The first failure or cancellation is stored in `status`, after which no chunk starts.
+ *      thread to thread. If no bit is free, the thief declines the range, and the owner of the
+ *      fork runs it.
+ *   4. A pool thread that is about to sleep in a join has had all of its forks stolen. Unless one
+ * was declined, it has no more items to run, and clears its bit early. Otherwise the spare thread
+ *      that takes its place would have to decline every range.
+ *   5. The first failure or cancellation is stored in `status`, after which no chunk starts.
  * The owner runs every fork that was not stolen, so the call finishes even if no worker is free. */
 #include "parallel/lanes.h"
 
 #include "base/assert.h"
 #include "base/clock.h"
+#include "base/spin.h"
 #include "os/fork.h"
 #include "parallel/call.h"
 #include "parallel/fork.h"
@@ -54,13 +58,18 @@ struct lane {
     bool is_in_body;
     size_t chunk; /* the items to aim for in the next call of the body */
     uint64_t spent_ns;
-    struct lane *outer; /* the thread's lane in an enclosing parallel for */
+    struct lane *outer;        /* the thread's lane in an enclosing parallel for */
+    struct range *newest_fork; /* of those that it has not joined; or NULL */
+    struct join_resource resource;
 };
+
+enum range_state { RANGE_OFFERED, RANGE_ACCEPTED, RANGE_DECLINED };
 
 struct range {
     struct parallel_for *shared;
     size_t begin, end;
-    bool was_declined; /* a thief stole the range, but found no free lane */
+    struct range *older_fork; /* in the same lane */
+    atomic_u32 state;         /* enum range_state; its thief changes it */
 };
 
 static THREAD_LOCAL struct lane *current_lane;
@@ -94,7 +103,7 @@ static size_t chunk_after(const struct parallel_for *shared, double ns_per_item)
 
 static void lane_run_chunk(struct lane *lane, size_t begin, size_t end) {
     struct parallel_for *shared = lane->shared;
-    ASSERT(begin < end && !lane->is_in_body);
+    ASSERT(begin < end && !lane->is_in_body && !lane->resource.is_released);
     /* Publishing the forks now takes two compare-and-swaps, which is cheaper than making a thief
      * request or force-publish them. */
     if (lane->thread)
@@ -140,13 +149,18 @@ static void lane_run(struct lane *lane, size_t begin, size_t end) {
             lane_run_chunk(lane, begin, end);
             return;
         }
-        struct range back = {shared, range_middle(shared, begin, end), end, false};
+        struct range back = {
+            shared, range_middle(shared, begin, end), end, lane->newest_fork, {RANGE_OFFERED}};
         const uint32_t depth = thread ? load_relaxed(&thread->forks.depth) : FORK_SLOTS;
-        if (depth < FORK_SLOTS)
+        if (depth < FORK_SLOTS) {
+            lane->newest_fork = &back;
             fork_push(thread, depth, range_run_stolen, &back, &shared->origin);
+        }
         lane_run(lane, begin, back.begin);
-        if (depth < FORK_SLOTS && !fork_pop_or_join(thread, depth, &shared->origin) &&
-            !back.was_declined)
+        if (depth < FORK_SLOTS)
+            fork_pop_or_join(thread, depth, &shared->origin, &lane->resource);
+        lane->newest_fork = back.older_fork;
+        if (load_relaxed(&back.state) == RANGE_ACCEPTED)
             return;
         begin = back.begin;
     }
@@ -168,13 +182,28 @@ static bool lane_acquire(struct parallel_for *shared, unsigned *number) {
     return false;
 }
 
-static void lane_release(struct parallel_for *shared, unsigned number) {
-    const uint64_t bit = UINT64_C(1) << number / LANE_WORDS;
-    ASSERT(load_relaxed(&shared->lanes_taken[number % LANE_WORDS]) & bit);
-    fetch_sub(&shared->lanes_taken[number % LANE_WORDS], bit);
+static void lane_release(struct lane *lane) {
+    atomic_u64 *word = &lane->shared->lanes_taken[lane->number % LANE_WORDS];
+    const uint64_t bit = UINT64_C(1) << lane->number / LANE_WORDS;
+    ASSERT(load_relaxed(word) & bit);
+    lane->resource.is_released = true;
+    fetch_sub(word, bit);
+}
+
+/* Step 4. A thief accepts or declines a range just after it has stolen it. */
+static void lane_release_if_finished(struct join_resource *resource) {
+    struct lane *lane = CONTAINER_OF(resource, struct lane, resource);
+    for (const struct range *range = lane->newest_fork; range; range = range->older_fork) {
+        for (unsigned turns = 0; load_relaxed(&range->state) == RANGE_OFFERED;)
+            spin_wait(&turns);
+        if (load_relaxed(&range->state) == RANGE_DECLINED)
+            return;
+    }
+    lane_release(lane);
 }
 
 static void lane_run_as_new(struct lane *lane, size_t begin, size_t end) {
+    lane->resource.release_if_unneeded = lane_release_if_finished;
     lane->thread = parallel_may_share(current_context)
                        ? thread_state_in(&lane->shared->pool->scheduler)
                        : NULL;
@@ -189,13 +218,14 @@ static int range_run_in_free_lane(void *arg) {
     struct range *range = arg;
     struct parallel_for *shared = range->shared;
     struct lane lane = {.shared = shared};
-    if (lane_acquire(shared, &lane.number)) {
-        lane_run_as_new(&lane, range->begin, range->end);
-        fetch_add(&shared->thieves_spent_ns, lane.spent_ns);
-        lane_release(shared, lane.number);
-    } else {
-        range->was_declined = true;
-    }
+    const bool has_lane = lane_acquire(shared, &lane.number);
+    store_relaxed(&range->state, has_lane ? RANGE_ACCEPTED : RANGE_DECLINED);
+    if (!has_lane)
+        return BOBBIN_OK;
+    lane_run_as_new(&lane, range->begin, range->end);
+    fetch_add(&shared->thieves_spent_ns, lane.spent_ns);
+    if (!lane.resource.is_released)
+        lane_release(&lane);
     return BOBBIN_OK;
 }
 
@@ -205,10 +235,13 @@ static void range_run_stolen(void *arg) {
     const struct thread_settings own = thread_settings_swap(shared->origin.settings);
     /* A thread that is waiting to join a stolen fork may steal part of that range back. It then
      * uses the lane that it already has, unless it is waiting inside the body. */
-    if (current_lane && current_lane->shared == shared && !current_lane->is_in_body)
-        lane_run(current_lane, range->begin, range->end);
-    else
+    struct lane *lane = current_lane;
+    if (lane && lane->shared == shared && !lane->is_in_body && !lane->resource.is_released) {
+        store_relaxed(&range->state, RANGE_ACCEPTED);
+        lane_run(lane, range->begin, range->end);
+    } else {
         share_run(shared->pool, shared->name, range_run_in_free_lane, range);
+    }
     thread_settings_swap(own);
 }
 
@@ -248,7 +281,7 @@ int lanes_run(const struct for_call *call, size_t begin, struct item_cost *cost)
     for_init(&shared, call, *cost);
     struct lane lane = {.shared = &shared};
     lane_run_as_new(&lane, begin, call->count);
-    ASSERT(load_relaxed(&shared.lanes_taken[0]) == 1);
+    ASSERT(load_relaxed(&shared.lanes_taken[0]) == !lane.resource.is_released);
 
     const int status = (int32_t)load_relaxed(&shared.status);
     const uint64_t spent_ns = lane.spent_ns + load_relaxed(&shared.thieves_spent_ns);

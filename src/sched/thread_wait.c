@@ -152,6 +152,8 @@ static void thread_wait_as_worker(struct thread_wait *waiting, struct thread_sta
 
 /* Other threads read `blocked_since` to stop keeping a guard for a coroutine that cannot run. */
 static void thread_wait_block(struct thread_wait *waiting) {
+    if (waiting->before_block)
+        waiting->before_block(waiting);
     struct thread_state *shown_in =
         waiting->shown_target ? thread_state_in(waiting->scheduler) : NULL;
     if (shown_in) {

@@ -13,6 +13,8 @@ struct thread_wait {
     bool is_idle;    /* a loop thread that is waiting for work, and so is not blocked */
     /* Each callback may be NULL. This one runs some of the awaited work; false if it found none. */
     bool (*help)(struct thread_wait *thread_wait);
+    /* Called when the spin has failed, before a pool thread gives up its slot. */
+    void (*before_block)(struct thread_wait *thread_wait);
     /* Called before and after each sleep. The sleep is skipped if the first returns false. */
     bool (*before_sleep)(struct thread_wait *thread_wait);
     void (*after_sleep)(struct thread_wait *thread_wait);

@@ -267,6 +267,7 @@ static void lock_once_elsewhere(struct trial *trial) {
 }
 
 TEST(a_guard_that_a_callback_leaves_locked_on_another_thread_is_reported_and_unlocked) {
+    use_workers(2);
     FOR_EACH_ALGORITHM(algorithm) {
         bobbin_guard *guard = bobbin_guard_create(world.pool, NULL, 1);
         _Atomic(bobbin_guard *) untaken = guard;

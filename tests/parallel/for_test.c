@@ -95,6 +95,27 @@ TEST(with_a_max_chunk_two_slow_neighbours_among_cheap_items_run_at_the_same_time
     assert_int_equal(latch_count(&arrivals), 2);
 }
 
+/* Item 2 returns once three items have begun. The others wait for all four. */
+static int wait_for_the_others(void *begun, size_t begin, size_t end, unsigned lane) {
+    (void)end;
+    (void)lane;
+    latch_raise(begun);
+    latch_wait(begun, begin == 2 ? 3 : 4);
+    return 0;
+}
+
+/* The three threads have all three lanes. A worker runs item 2, and if the other has stolen item 3,
+ * it then sleeps. Only the spare thread that takes its place can run item 1. */
+TEST(a_worker_that_sleeps_in_a_join_leaves_its_lane_to_a_spare_thread) {
+    use_workers(2);
+    for (int round = 0; round < 50; round++) {
+        struct latch begun = {0};
+        assert_ok(bobbin_for_with(world.pool, 4, wait_for_the_others, &begun,
+                                  &(bobbin_for_options){.max_chunk = 1}));
+        assert_int_equal(latch_count(&begun), 4);
+    }
+}
+
 static void run_an_inner_loop(void *arg) {
     struct survey *outer = arg;
     struct survey inner = {.count = outer->count / 2,
