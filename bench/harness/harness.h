@@ -37,6 +37,5 @@ void spread_threads(void);
 /* The sum of all that was given to tally_add since the last call. No job may be running. */
 uint64_t tally_take(void);
 double process_cpu_nanoseconds(void);
-void sleep_until(uint64_t nanoseconds);
 
 #endif

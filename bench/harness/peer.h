@@ -93,6 +93,7 @@ void latency_arrived(void);
 /* Calls `body` with 0 to count - 1, each on a thread of its own; 0 runs on the caller's. */
 void on_threads(unsigned count, void (*body)(unsigned index));
 uint64_t nanoseconds_now(void);
+void sleep_until(uint64_t nanoseconds); /* on that clock */
 void spin_for(uint64_t nanoseconds);
 void *allocate(size_t count, size_t size); /* zeroed; never NULL */
 __attribute__((noreturn)) void give_up(const char *why);

@@ -8,7 +8,13 @@
 
 #define FRAME_SECONDS (1.0 / 64)
 #define BUDGET_SECONDS 0.002
-enum { KIB_NEEDED_A_COROUTINE = 8, FRAMES_TO_SETTLE = 640, STEP_NS = 1000, STEPS_EACH = 3 };
+enum {
+    KIB_NEEDED_A_COROUTINE = 8,
+    FRAMES_TO_SETTLE = 640,
+    SECONDS_TO_SETTLE = 5,
+    STEP_NS = 1000,
+    STEPS_EACH = 3
+};
 
 static bobbin_loop *loop;
 static uint64_t steps;
@@ -220,9 +226,11 @@ uint64_t run_live_coroutines(void) {
     start_all(keep_yielding);
     const double taken = kib_in_use() - before;
     stopping = true;
-    for (int i = 0; i < FRAMES_TO_SETTLE; i++)
-        require_ok(bobbin_loop_tick(loop, FRAME_SECONDS));
+    require_ok(bobbin_loop_tick(loop, FRAME_SECONDS));
     require(bobbin_loop_count(loop) == 0, "some coroutines did not end");
+    /* Stacks go back by age in real time. A smoke run has too few for any to go back. */
+    if (trial.size == trial.workload->size)
+        sleep_until(nanoseconds_now() + SECONDS_TO_SETTLE * UINT64_C(1000000000));
     trial.metrics[MEMORY_EACH] = taken / (double)trial.size;
     trial.metrics[MEMORY_KEPT] = taken > 0 ? 100 * (kib_in_use() - before) / taken : 0;
     return take_steps();
