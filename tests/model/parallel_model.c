@@ -115,6 +115,32 @@ MODEL(a_body_that_waits_keeps_its_lane, 1000) {
     bobbin_pool_destroy(pool);
 }
 
+struct waiting_scene {
+    struct scene scene;
+    bobbin_task never;
+};
+
+static int mark_and_wait(void *argument, size_t begin, size_t end, unsigned lane) {
+    struct waiting_scene *waiting = argument;
+    mark_in_lane(&waiting->scene, begin, end, lane);
+    if (one_in(2))
+        bobbin_wait_for(waiting->never, 1e-2);
+    waiting->scene.scratch[lane]++;
+    return BOBBIN_OK;
+}
+
+/* Spare threads replace the bodies that wait. They decline ranges until a sleeping owner has left
+ * its lane, which that owner may do only if none of its own ranges was declined. */
+MODEL(a_worker_leaves_its_lane_only_when_it_has_no_more_items, 2000) {
+    bobbin_pool *pool = stage_pool(1);
+    struct waiting_scene waiting = {{.count = MOST_ITEMS}, bobbin_promise(pool, NULL)};
+    require(bobbin_await(bobbin_submit_for(pool, MOST_ITEMS, 1, mark_and_wait, &waiting, NULL))
+                .status == BOBBIN_OK);
+    require_each_marked_once(&waiting.scene);
+    bobbin_release(waiting.never);
+    bobbin_pool_destroy(pool);
+}
+
 static int read_item(void *argument, void **item) {
     struct scene *scene = argument;
     if (scene->read == scene->count)
