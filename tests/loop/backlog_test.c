@@ -1,5 +1,6 @@
 /* The frame budget under backlogs, stops and priorities, on a clock that only the work moves. */
 #include "coroutine/budget.h"
+#include "support/counting_allocator.h"
 #include "support/test.h"
 
 #define BUDGET 0.002
@@ -251,6 +252,26 @@ TEST(a_tiny_budget_still_works_through_a_crowd_of_alarms) {
         bobbin_release(start(sleep_in_crowd, NULL));
     ticks(CROWD);
     assert_int_equal(resumed, CROWD);
+}
+
+static bobbin_result sleep_a_second(void *unused) {
+    (void)unused;
+    return bobbin_fail(bobbin_wait_seconds(1));
+}
+
+/* Filling or copying a block that grows with their number would take longer than a frame budget. */
+TEST(a_loop_of_many_coroutines_allocates_only_small_blocks) {
+    static struct allocator_counts counts;
+    const bobbin_allocator allocator = counting_allocator(&counts);
+    use_pool((bobbin_pool_options){.allocator = &allocator});
+    use_loop((bobbin_loop_options){.stack_size = (size_t)64 * 1024});
+    const bobbin_task all = group();
+    counts.largest = 0;
+    for (size_t left = most_coroutines(1000 + scaled(4000)); left; left--)
+        bobbin_release(bobbin_start(world.loop, sleep_a_second, NULL, WITH(.group = all)));
+    bobbin_close(all);
+    assert_ok(finish(all).status);
+    assert_in_range(counts.largest, 1, 4096);
 }
 
 /* ---- Stops ---- */

@@ -40,24 +40,6 @@ static bobbin_result yield_once(void *unused) {
     return bobbin_ok();
 }
 
-static bobbin_result sleep_a_second(void *unused) {
-    (void)unused;
-    return bobbin_fail(bobbin_wait_seconds(1));
-}
-
-/* Filling or copying a block that grows with their number would take longer than a frame budget. */
-TEST(a_loop_of_many_coroutines_allocates_only_small_blocks) {
-    use_counting_allocator();
-    use_loop((bobbin_loop_options){.stack_size = (size_t)64 * 1024});
-    const bobbin_task all = group();
-    counts.largest = 0;
-    for (size_t left = most_coroutines(1000 + scaled(4000)); left; left--)
-        bobbin_release(bobbin_start(world.loop, sleep_a_second, NULL, WITH(.group = all)));
-    bobbin_close(all);
-    assert_ok(finish(all).status);
-    assert_in_range(counts.largest, 1, 4096);
-}
-
 TEST(stacks_are_mapped_and_counted_until_their_loop_is_destroyed) {
     enum { STACK = 4 << 20 };
     use_loop((bobbin_loop_options){.stack_size = STACK});
