@@ -7,9 +7,9 @@
  *      Both steps acquire and release, so data that the body keeps for each lane passes safely from
  *      thread to thread. If no bit is free, the thief declines the range, and the owner of the
  *      fork runs it.
- *   4. A pool thread that is about to sleep in a join has had all of its forks stolen. Unless one
- * was declined, it has no more items to run, and clears its bit early. Otherwise the spare thread
- *      that takes its place would have to decline every range.
+ *   4. A pool thread that is about to sleep in a join has had all of its forks stolen. Unless
+ *      one was declined, it has no more items to run, and clears its bit early. Otherwise the
+ *      spare thread that takes its place would have to decline every range.
  *   5. The first failure or cancellation is stored in `status`, after which no chunk starts.
  * The owner runs every fork that was not stolen, so the call finishes even if no worker is free. */
 #include "parallel/lanes.h"
@@ -160,6 +160,7 @@ static void lane_run(struct lane *lane, size_t begin, size_t end) {
         if (depth < FORK_SLOTS)
             fork_pop_or_join(thread, depth, &shared->origin, &lane->resource);
         lane->newest_fork = back.older_fork;
+        /* A range that was not stolen is still offered. This thread runs it, or a declined one. */
         if (load_relaxed(&back.state) == RANGE_ACCEPTED)
             return;
         begin = back.begin;
