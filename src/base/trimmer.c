@@ -1,6 +1,9 @@
 #include "base/trimmer.h"
 
+#include "base/spin.h"
+
 enum { TRIM_STACK_BYTES = 256 * 1024 }; /* it calls the user's allocator */
+enum { SCHEDULING_IS_STOPPED = 1, SCHEDULING_CALL = 2 };
 
 bool trimmer_run(struct trimmer *trimmer) {
     bool has_more = false;
@@ -24,7 +27,6 @@ void trimmer_init(struct trimmer *trimmer, struct thread_set *threads,
         .context = context,
         .threads = threads,
         .start = {.run = trimmer_main, .stack_size = TRIM_STACK_BYTES, .name = "bobbin-trim"}};
-    os_mutex_init(&trimmer->schedule_lock);
     os_mutex_init(&trimmer->caches_lock);
 }
 
@@ -51,24 +53,22 @@ bool trimmer_poll(struct trimmer *trimmer) {
 }
 
 void trimmer_stop_scheduling(struct trimmer *trimmer) {
-    os_mutex_lock(&trimmer->schedule_lock);
-    trimmer->schedule = NULL;
-    os_mutex_unlock(&trimmer->schedule_lock);
+    fetch_or(&trimmer->scheduling, SCHEDULING_IS_STOPPED);
+    for (unsigned turns = 0; load_acquire(&trimmer->scheduling) != SCHEDULING_IS_STOPPED;)
+        spin_wait(&turns);
 }
 
 void trimmer_destroy(struct trimmer *trimmer) {
-    os_mutex_destroy(&trimmer->schedule_lock);
     os_mutex_destroy(&trimmer->caches_lock);
 }
 
-/* If the lock is taken, its holder is stopping the trimmer, or is scheduling a poll already. */
+/* A thread that is still in `schedule` cannot stand in for this one: its polls may be over. */
 void trimmer_request(struct trimmer *trimmer) {
-    if (load_relaxed(&trimmer->is_requested) || exchange(&trimmer->is_requested, true) ||
-        !os_mutex_try_lock(&trimmer->schedule_lock))
+    if (load_relaxed(&trimmer->is_requested) || exchange(&trimmer->is_requested, true))
         return;
-    if (trimmer->schedule)
+    if (!(fetch_add(&trimmer->scheduling, SCHEDULING_CALL) & SCHEDULING_IS_STOPPED))
         trimmer->schedule(trimmer->context);
-    os_mutex_unlock(&trimmer->schedule_lock);
+    fetch_sub(&trimmer->scheduling, (uint32_t)SCHEDULING_CALL);
 }
 
 void trimmer_add(struct trimmer *trimmer, struct trimmed_cache *cache,

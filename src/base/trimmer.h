@@ -23,7 +23,7 @@ struct trimmed_cache {
 
 struct trimmer {
     atomic_u32 is_requested;
-    struct os_mutex schedule_lock; /* protects the next two */
+    atomic_u32 scheduling; /* counts the calls of `schedule`; the lowest bit forbids new ones */
     void (*schedule)(void *context);
     void *context;
 
@@ -39,7 +39,7 @@ struct trimmer {
 };
 
 /* `schedule` must arrange for trimmer_poll to be called about once a second, by one thread at a
- * time, until it returns false. */
+ * time, until it returns false. Several threads may be in `schedule` at once. */
 INTERNAL void trimmer_init(struct trimmer *trimmer, struct thread_set *threads,
                            void (*schedule)(void *context), void *context);
 INTERNAL bool trimmer_poll(struct trimmer *trimmer);

@@ -121,6 +121,7 @@ MODEL(a_trim_takes_only_free_objects_and_loses_none, 4000) {
     struct allocator *allocator = allocator_create(NULL);
     struct trimmer trimmer;
     trimmer_init(&trimmer, NULL, NULL, NULL);
+    trimmer_stop_scheduling(&trimmer);
     allocator_set_trimmer(allocator, &trimmer);
     struct slab_cache cache = {0};
     slab_cache_init(&cache, allocator, OBJECT_SIZE, FIRST_WORD, NULL);

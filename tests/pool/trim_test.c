@@ -118,3 +118,27 @@ TEST(tasks_that_survive_a_burst_keep_their_records_and_the_gaps_are_reused) {
     end_promises(0);
     assert_int_equal(testing_failures(FAULT_MAPPING), 0);
 }
+
+struct slow_request {
+    struct trimmer trimmer;
+    unsigned schedules;
+};
+
+/* The first call stands for a thread that is preempted here until its polls are over. */
+static void request_again_while_scheduling(void *argument) {
+    struct slow_request *scene = argument;
+    if (scene->schedules++)
+        return;
+    while (trimmer_poll(&scene->trimmer)) {
+    }
+    trimmer_request(&scene->trimmer);
+}
+
+TEST(a_request_is_not_lost_to_an_earlier_one_that_has_not_returned) {
+    struct thread_set threads = {.takes_turns = true}; /* so a poll starts no thread */
+    struct slow_request scene = {.schedules = 0};
+    trimmer_init(&scene.trimmer, &threads, request_again_while_scheduling, &scene);
+    trimmer_request(&scene.trimmer);
+    assert_int_equal(scene.schedules, 2);
+    trimmer_destroy(&scene.trimmer);
+}
