@@ -27,7 +27,6 @@ struct schedule {
     struct list takers;
     struct turn_taker *holder; /* NULL while the next one is being looked for */
     unsigned users;
-    unsigned leaving; /* threads that have left the list, and are still passing the turn on */
     bool (*on_stall)(double seconds);
     uint64_t random;
     uint32_t switch_odds;

@@ -1,5 +1,6 @@
 #include "base/turn_passing.h"
 
+#include "base/assert.h"
 #include "base/virtual_clock.h"
 
 #include <stdio.h>
@@ -68,6 +69,24 @@ void schedule_pass_turn(void) {
         os_wake_one(&next->has_turn);
 }
 
+/* The thread that finds the next holder may have to wait for one, and an exiting thread must not:
+ * the one that it waits for may be joining it. */
+void schedule_pass_turn_and_exit(void) {
+    struct turn_taker *heir = NULL;
+    FOR_EACH_TAKER(taker) {
+        if (taker->state == TAKER_READY) {
+            schedule_pass_turn();
+            return;
+        }
+        if (!heir || taker->state == TAKER_ASLEEP)
+            heir = taker;
+    }
+    ASSERT(heir); /* a program's thread stays in the list */
+    schedule.holder = heir;
+    heir->has_turn = 1;
+    os_wake_one(&heir->has_turn);
+}
+
 /* Step 5. */
 struct blocked_watch {
     unsigned looks;
@@ -101,9 +120,11 @@ static void schedule_look_at_holder(struct blocked_watch *watch, double slept) {
 
 void schedule_wait_for_turn(struct turn_taker *own) {
     struct blocked_watch watch = {0, 0, 0};
-    while (!own->has_turn && own->state != TAKER_RETIRED) {
+    while (own->state != TAKER_RETIRED && (!own->has_turn || own->state == TAKER_ASLEEP)) {
         const uint64_t began = os_clock_ns();
-        if (!schedule_sleep(&own->has_turn, BLOCKED_LOOK_SECONDS) && !own->has_turn)
+        if (own->has_turn) /* from a thread that has exited */
+            schedule_pass_turn();
+        else if (!schedule_sleep(&own->has_turn, BLOCKED_LOOK_SECONDS) && !own->has_turn)
             schedule_look_at_holder(&watch, (double)(os_clock_ns() - began) * 1e-9);
     }
 }

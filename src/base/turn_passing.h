@@ -8,6 +8,9 @@
 
 /* Step 2. The caller has the turn, or is taking it from a thread that is absent. */
 INTERNAL void schedule_pass_turn(void);
+/* The same for a holder that has left the list. If no thread is ready, it gives the turn to one
+ * that is asleep, which passes it on, or else to one that is absent. */
+INTERNAL void schedule_pass_turn_and_exit(void);
 INTERNAL void schedule_wait_for_turn(struct turn_taker *own);
 /* Returns once the calling thread has the turn. False if it is outside the schedule. */
 INTERNAL bool schedule_claim_turn(struct turn_taker *own);

@@ -112,7 +112,7 @@ void turns_end(void) {
 
 unsigned turns_count_program_threads(void) {
     struct turn_taker *own = schedule_lock();
-    unsigned count = schedule.leaving;
+    unsigned count = 0;
     FOR_EACH_TAKER(taker) count += taker->is_programs;
     schedule_unlock(own);
     return count;
@@ -138,11 +138,8 @@ struct turn_taker *turns_add(void) {
 void turns_remove(struct turn_taker *taker) {
     struct turn_taker *own = schedule_lock();
     list_remove(&taker->link);
-    if (taker == schedule.holder) {
-        schedule.leaving++;
-        schedule_pass_turn();
-        schedule.leaving--;
-    }
+    if (taker == schedule.holder)
+        schedule_pass_turn_and_exit();
     schedule_unlock(own == taker ? NULL : own);
     memory_free(NULL, taker, sizeof *taker);
 }

@@ -80,6 +80,20 @@ static void blocked_beside_busy_thread(void) {
     pthread_join(busy, NULL);
 }
 
+static void *destroy_pool(void *unused) {
+    bobbin_release(pending);
+    bobbin_release(promise);
+    bobbin_pool_destroy(pool);
+    return unused;
+}
+
+/* When the last worker exits, the only other thread of the schedule is blocked outside Bobbin. */
+static void destroyed_by_another_thread(void) {
+    bobbin_wait_for(pending, 60);
+    pthread_join(start_thread(destroy_pool, NULL), NULL);
+    pool = NULL;
+}
+
 int main(int count, char **words) {
     static const struct {
         const char *name;
@@ -88,7 +102,8 @@ int main(int count, char **words) {
                      {"late", late},
                      {"blocked", blocked},
                      {"alone", blocked_alone},
-                     {"busy", blocked_beside_busy_thread}};
+                     {"busy", blocked_beside_busy_thread},
+                     {"destroyed", destroyed_by_another_thread}};
     pool = bobbin_pool_create(&(bobbin_pool_options){.workers = 2, .on_error = end_the_wait});
     if (!pool || count != 2)
         return 1;
@@ -98,9 +113,8 @@ int main(int count, char **words) {
     for (size_t index = 0; index < sizeof scenarios / sizeof *scenarios; index++)
         if (strcmp(words[1], scenarios[index].name) == 0)
             scenarios[index].play();
-    bobbin_release(pending);
-    bobbin_release(promise);
-    bobbin_pool_destroy(pool);
+    if (pool)
+        destroy_pool(NULL);
     fputs("finished\n", stderr);
     return 0;
 }

@@ -47,12 +47,14 @@ TEST(sleeps_that_another_thread_ends_do_not_add_up_to_a_stall) {
     assert_true(stalls <= true_stalls);
 }
 
-static atomic_uint threads_at_stall;
+static pthread_t exiting_thread;
 static atomic_u32 has_stalled;
 
-static bool count_threads_and_wake(double seconds) {
+static atomic_int join_error = -1;
+
+static bool join_and_wake(double seconds) {
     (void)seconds;
-    threads_at_stall = turns_count_program_threads();
+    join_error = pthread_join(exiting_thread, NULL);
     store_release(&has_stalled, 1);
     turns_wake(&has_stalled, true);
     return true;
@@ -64,17 +66,16 @@ static void *enter_and_leave(void *taker) {
     return NULL;
 }
 
-/* Otherwise it would look like a thread of the program's own, which might still end the stall. */
-TEST(a_thread_that_finds_a_stall_as_it_exits_is_still_counted) {
+/* If it stayed, it could not be joined, and would look like a thread of the program's own, which
+ * might still end the stall. */
+TEST(a_thread_exits_although_no_other_is_ready_and_a_sleeping_one_finds_the_stall) {
     destroy_pool();
-    assert_true(turns_begin(1, count_threads_and_wake));
-    pthread_t thread;
-    assert_int_equal(pthread_create(&thread, NULL, enter_and_leave, turns_add()), 0);
+    assert_true(turns_begin(1, join_and_wake));
+    assert_int_equal(pthread_create(&exiting_thread, NULL, enter_and_leave, turns_add()), 0);
     while (!load_acquire(&has_stalled))
         turns_wait(&has_stalled, 0, (double)INFINITY);
-    pthread_join(thread, NULL);
     turns_end();
-    assert_int_equal(threads_at_stall, 2);
+    assert_int_equal(join_error, 0);
 }
 
 struct probed_thread {
