@@ -19,7 +19,7 @@ typedef struct {
     uint64_t wakes;         /* times that such a thread was woken for new work */
     /* Tasks that have not ended or still have a reference. Jobs from bobbin_spawn do not count. */
     uint64_t live_tasks;
-    unsigned threads; /* how many threads the pool has now that run jobs, timers or watches */
+    unsigned threads; /* how many threads the pool has now that run the thread hooks */
     /* What the pool and the objects made from it now hold from its allocator, or from malloc. */
     uint64_t heap_bytes;
     /* What they now hold from the operating system: task records, coroutines' stacks and trace

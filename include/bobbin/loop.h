@@ -147,11 +147,11 @@ bool bobbin_require_loop_thread(const bobbin_loop *loop, const char *what);
 
 /* Starts fn(arg) as a coroutine. On the loop thread, the body runs at once, up to its first wait.
  * If the caller is not on the loop thread, or some `after` tasks have not ended, the coroutine is
- * posted, as by bobbin_post. */
+ * posted, as by bobbin_post. So is one that cannot get a permit of its `limit` at once. */
 bobbin_task bobbin_start(bobbin_loop *loop, bobbin_fn fn, void *arg, const bobbin_options *options);
 
 /* Queues fn(arg) as a coroutine that starts at the next update or poll. Posted coroutines start in
- * the order in which they were posted. */
+ * the order in which they were posted, unless they wait for inputs or for a limit. */
 bobbin_task bobbin_post(bobbin_loop *loop, bobbin_fn fn, void *arg, const bobbin_options *options);
 
 /* Like bobbin_then, but the continuation is a coroutine, which is posted when `previous` ends. */

@@ -51,7 +51,7 @@ typedef struct {
      * call, and task names in it are not escaped. The default prints one line on stderr. */
     void (*on_error)(void *user, int status, const char *message);
     /* Each pool thread calls on_thread_start first and on_thread_stop last. That includes workers,
-     * spare threads, blocking threads and the timer thread. Threads may start and exit at any time
+     * spare threads, blocking threads and service threads. Threads may start and exit at any time
      * in the pool's life. Your own threads do not call them, though they may run jobs as they wait.
      */
     void (*on_thread_start)(void *user);
@@ -109,7 +109,7 @@ typedef enum {
     BOBBIN_THREAD_WORKER,   /* it starts with the pool, and lives as long */
     BOBBIN_THREAD_SPARE,    /* it runs jobs while a worker waits, and exits when idle */
     BOBBIN_THREAD_BLOCKING, /* it runs blocking jobs, and exits when idle */
-    BOBBIN_THREAD_SERVICE   /* it serves timers or watches, or checks for deadlock */
+    BOBBIN_THREAD_SERVICE   /* it serves timers, watches or ticks, or checks for deadlock */
 } bobbin_thread_kind;
 
 typedef struct {

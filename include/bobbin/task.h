@@ -174,8 +174,9 @@ void bobbin_release(bobbin_task task);
 
 /* Changes the priority of a job that has not started, or of a coroutine. For a task that waits for
  * a limit, that also moves it to the end of the queue of its new priority. It does nothing, and
- * succeeds, if the job has started or the task has ended. Fails with BOBBIN_STALE or
- * BOBBIN_NO_MEMORY, and with BOBBIN_INVALID for any other kind of task. */
+ * succeeds, if the job has started or the task has ended. In a tick, the change may take effect a
+ * moment after the call returns. Fails with BOBBIN_STALE or BOBBIN_NO_MEMORY, and with
+ * BOBBIN_INVALID for any other kind of task. */
 int bobbin_set_priority(bobbin_task task, bobbin_priority priority);
 
 /* ---- Limits ---- */
@@ -208,10 +209,10 @@ void bobbin_cancel(bobbin_task task);
 bool bobbin_cancelled(void);
 
 /* Registers fn(arg) to be called once if the task is cancelled. It runs on the thread that cancels
- * the task, which for a timeout is the timer thread. If the task is already cancelled, it runs
- * before this call returns. A task's callbacks run newest first. They may run while the body is
- * running or while the task ends, so keep `arg` valid until bobbin_off_cancel returns. Fails with
- * BOBBIN_STALE or BOBBIN_NO_MEMORY. */
+ * the task. For a timeout that is the timer thread, and for a race or a release in a tick it may be
+ * the step thread. If the task is already cancelled, it runs before this call returns. A task's
+ * callbacks run newest first. They may run while the body is running or while the task ends, so
+ * keep `arg` valid until bobbin_off_cancel returns. Fails with BOBBIN_STALE or BOBBIN_NO_MEMORY. */
 int bobbin_on_cancel(bobbin_task task, bobbin_callback fn, void *arg);
 
 /* Removes one callback that bobbin_on_cancel registered, whether or not it has been called. If

@@ -15,7 +15,8 @@ enum { BOBBIN_READABLE = 1, BOBBIN_WRITABLE = 2 };
  * `events`, has hung up or has an error. Its value.i holds those of `events` that would not block;
  * after a hang-up or an error that is all of them. A regular file is always ready. Any thread may
  * call this, and any number of tasks may watch one descriptor. One thread, which starts with the
- * pool's first watch, serves them all.
+ * pool's first watch, serves them all. In a tick, a watch that is ready at once or fails may end a
+ * moment after this returns.
  *
  * The descriptor stays the caller's, and must stay open until the task has ended. After that Bobbin
  * does not use it, so it may be closed at once. Make it non-blocking: another reader may take the

@@ -49,3 +49,21 @@ bool spin_briefly(uint64_t *began) {
         *began = now;
     return now - *began < BRIEF_SPIN_NS;
 }
+
+bool spin_again(struct spin *spin, enum lock_patience patience) {
+    if (patience == LOCK_OR_GIVE_UP)
+        return spin_briefly(&spin->began);
+    spin_wait(&spin->turns);
+    return true;
+}
+
+bool mutex_acquire(struct os_mutex *mutex, enum lock_patience patience) {
+    if (patience == LOCK_OR_WAIT || turns_are_on()) {
+        os_mutex_lock(mutex);
+        return true;
+    }
+    for (uint64_t began = 0; !os_mutex_try_lock(mutex);)
+        if (!spin_briefly(&began))
+            return false;
+    return true;
+}

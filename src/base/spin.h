@@ -3,6 +3,7 @@
 #define BOBBIN_BASE_SPIN_H
 
 #include "os/compiler.h"
+#include "os/mutex.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -14,6 +15,18 @@ INTERNAL void spin_wait(unsigned *turns);
  * the other has had some microseconds. Under replay it never does, since the answer would differ
  * between runs. *began starts at 0. */
 INTERNAL bool spin_briefly(uint64_t *began);
+
+/* What a thread does at a lock that spin_briefly has not outlasted. */
+enum lock_patience { LOCK_OR_WAIT, LOCK_OR_GIVE_UP };
+struct spin {
+    unsigned turns;
+    uint64_t began;
+};
+/* spin_wait or spin_briefly. False if it is time to give up. *spin starts as all zero. */
+INTERNAL bool spin_again(struct spin *spin, enum lock_patience patience);
+/* Locks the mutex. False if it gave up. */
+INTERNAL bool mutex_acquire(struct os_mutex *mutex, enum lock_patience patience);
+
 /* Sleeps for `seconds` of real time, even if signals arrive. */
 INTERNAL void sleep_for(double seconds);
 

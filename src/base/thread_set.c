@@ -23,6 +23,7 @@ struct pool_thread {
     struct turn_taker *taker;     /* NULL unless it takes turns */
     struct starter_call creation; /* these two are for thread_set_start_soon */
     void (*on_failure)(void *subject);
+    bool (*wait_until_needed)(void *subject); /* NULL unless it starts dormant */
 };
 
 static THREAD_LOCAL const struct thread_role *own_role;
@@ -59,25 +60,41 @@ static void pool_thread_exit(struct pool_thread *thread) {
     pool_thread_join(previous);
 }
 
-static void pool_thread_main(struct os_thread_start *start) {
-    struct pool_thread *thread = CONTAINER_OF(start, struct pool_thread, start);
-    struct thread_set *threads = thread->role.threads;
-    own_role = &thread->role;
-    if (thread->taker)
-        turns_enter(thread->taker);
-    fp_mode_set(threads->fp_mode);
+static void pool_thread_serve(const struct thread_role *role) {
+    struct thread_set *threads = role->threads;
     if (threads->on_start)
         threads->on_start(threads->user);
     os_mutex_lock(&threads->lock);
     thread_set_count_down(&threads->starting);
     os_mutex_unlock(&threads->lock);
 
-    thread->role.body(thread->role.subject);
+    role->body(role->subject);
 
     if (threads->on_stop)
         threads->on_stop(threads->user);
     if (threads->after_stop)
-        threads->after_stop(&thread->role);
+        threads->after_stop(role);
+}
+
+/* False if the thread is to exit instead. */
+static bool pool_thread_end_dormancy(const struct pool_thread *thread) {
+    struct thread_set *threads = thread->role.threads;
+    const bool is_needed = thread->wait_until_needed(thread->role.subject);
+    os_mutex_lock(&threads->lock);
+    threads->dormant--;
+    fetch_add(&threads->starting, is_needed);
+    os_mutex_unlock(&threads->lock);
+    return is_needed;
+}
+
+static void pool_thread_main(struct os_thread_start *start) {
+    struct pool_thread *thread = CONTAINER_OF(start, struct pool_thread, start);
+    own_role = &thread->role;
+    if (thread->taker)
+        turns_enter(thread->taker);
+    fp_mode_set(thread->role.threads->fp_mode);
+    if (!thread->wait_until_needed || pool_thread_end_dormancy(thread))
+        pool_thread_serve(&thread->role);
     pool_thread_exit(thread);
 }
 
@@ -116,9 +133,9 @@ static struct pool_thread *pool_thread_prepare(struct thread_set *threads, const
     return thread;
 }
 
-static int thread_set_launch(struct thread_set *threads, const char *role, unsigned number,
-                             void (*body)(void *subject), void *subject, bool is_outside) {
-    struct pool_thread *thread = pool_thread_prepare(threads, role, number, body, subject);
+/* `thread` is from pool_thread_prepare. */
+static int thread_set_launch(struct thread_set *threads, struct pool_thread *thread,
+                             bool is_outside) {
     if (!thread)
         return ENOMEM;
     os_mutex_lock(&threads->lock);
@@ -128,7 +145,10 @@ static int thread_set_launch(struct thread_set *threads, const char *role, unsig
                           ? ENOMEM
                           : thread_set_create(threads, &thread->handle, &thread->start);
     if (!error) {
-        fetch_add(&threads->starting, 1);
+        if (thread->wait_until_needed)
+            threads->dormant++;
+        else
+            fetch_add(&threads->starting, 1);
         fetch_add(&threads->alive, 1);
     }
     os_mutex_unlock(&threads->lock);
@@ -141,12 +161,23 @@ static int thread_set_launch(struct thread_set *threads, const char *role, unsig
 
 int thread_set_start(struct thread_set *threads, const char *role, unsigned number,
                      void (*body)(void *subject), void *subject) {
-    return thread_set_launch(threads, role, number, body, subject, false);
+    return thread_set_launch(threads, pool_thread_prepare(threads, role, number, body, subject),
+                             false);
+}
+
+int thread_set_start_dormant(struct thread_set *threads, const char *role,
+                             bool (*wait_until_needed)(void *subject), void (*body)(void *subject),
+                             void *subject) {
+    struct pool_thread *thread = pool_thread_prepare(threads, role, 0, body, subject);
+    if (thread)
+        thread->wait_until_needed = wait_until_needed;
+    return thread_set_launch(threads, thread, false);
 }
 
 int thread_set_start_outside(struct thread_set *threads, const char *role, unsigned number,
                              void (*body)(void *subject), void *subject) {
-    return thread_set_launch(threads, role, number, body, subject, true);
+    return thread_set_launch(threads, pool_thread_prepare(threads, role, number, body, subject),
+                             true);
 }
 
 /* On the starter thread, which the lock's holder may be waiting for. */
@@ -204,7 +235,10 @@ void thread_set_wait_started(struct thread_set *threads) {
 }
 
 unsigned thread_set_size(struct thread_set *threads) {
-    return thread_set_read(threads, &threads->alive);
+    os_mutex_lock(&threads->lock);
+    const unsigned size = load_relaxed(&threads->alive) - threads->dormant;
+    os_mutex_unlock(&threads->lock);
+    return size;
 }
 
 unsigned thread_set_size_with_starter(const struct thread_set *threads) {

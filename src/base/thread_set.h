@@ -29,8 +29,9 @@ struct thread_set {
 
     fp_mode fp_mode; /* of the thread that called thread_set_init */
 
-    struct os_mutex lock;            /* protects the fields below */
-    atomic_u32 starting;             /* threads that have not yet returned from on_start */
+    struct os_mutex lock; /* protects the fields below */
+    atomic_u32 starting;  /* threads that have not yet returned from on_start */
+    unsigned dormant;
     atomic_u32 alive;                /* thread_set_start_soon changes it without the lock */
     struct pool_thread *last_exited; /* not yet joined; or NULL */
     struct thread_starter starter;
@@ -47,6 +48,12 @@ INTERNAL int thread_set_start(struct thread_set *threads, const char *role, unsi
 INTERNAL void thread_set_start_soon(struct thread_set *threads, const char *role,
                                     void (*body)(void *subject), void (*on_failure)(void *subject),
                                     void *subject);
+/* As thread_set_start, for a thread that may never be needed. It first calls wait_until_needed, and
+ * exits if that returns false. Until then it is dormant: it has run no hook, and thread_set_size
+ * does not count it. */
+INTERNAL int thread_set_start_dormant(struct thread_set *threads, const char *role,
+                                      bool (*wait_until_needed)(void *subject),
+                                      void (*body)(void *subject), void *subject);
 /* As os_thread_create, with the attributes of the set's threads. The thread is not one of the set:
  * it runs no hook, is not counted, and is the caller's to join. */
 INTERNAL int thread_set_create_unlisted(struct thread_set *threads, struct os_thread *thread,
@@ -57,7 +64,7 @@ INTERNAL int thread_set_start_outside(struct thread_set *threads, const char *ro
 /* Returns once every thread has returned from on_start. */
 INTERNAL void thread_set_wait_started(struct thread_set *threads);
 INTERNAL unsigned thread_set_size(struct thread_set *threads);
-/* The same with the starter thread, and without the lock. */
+/* The same with the starter and the dormant threads, and without the lock. */
 INTERNAL unsigned thread_set_size_with_starter(const struct thread_set *threads);
 /* Waits until every thread has ended, and destroys the set. */
 INTERNAL void thread_set_join_all(struct thread_set *threads);

@@ -35,14 +35,9 @@ HOT_INLINE void budget_leave(struct budget *budget) {
         budget->left = budget->ends_at - clock_now();
 }
 
-/* When this share will be spent, on clock_now(). NEVER unless time is being charged to a budget. */
-HOT_INLINE double budget_deadline(const struct budget *budget, double share) {
-    return budget->depth ? budget->ends_at - (1 - share) * budget->limit : NEVER;
-}
-
 HOT_INLINE bool budget_share_is_spent(const struct budget *budget, double share) {
     ASSERT(!budget_is_set(budget) || budget->depth);
-    return budget_is_set(budget) && clock_now() >= budget_deadline(budget, share);
+    return budget_is_set(budget) && clock_now() >= budget->ends_at - (1 - share) * budget->limit;
 }
 
 HOT_INLINE bool budget_is_spent(const struct budget *budget) {

@@ -3,6 +3,7 @@
 #include "coroutine/requeue.h"
 #include "task/complete.h"
 #include "task/handle.h"
+#include "task/step.h"
 
 static bobbin_loop *loop_of(const struct task *task) {
     return CONTAINER_OF(task->coroutine.host, bobbin_loop, host);
@@ -104,7 +105,7 @@ static void delivery_apply_notice(bobbin_loop *loop, struct task *task) {
 static void receive_notice(bobbin_loop *loop, struct task *task) {
     exchange(&task->coroutine.notice_is_sent, 0);
     delivery_apply_notice(loop, task);
-    handle_release_at_once(handle_of(task));
+    handle_release(handle_of(task));
 }
 
 static void receive_mail(bobbin_loop *loop, struct mail *mail, enum mail_kind kind) {
@@ -223,15 +224,34 @@ void deliver_wake(struct waiter *waiter, bobbin_result result,
     delivery_signal_if_work(loop);
 }
 
-/* Ends a task that will never reach its loop. The loop may be freed as soon as it is released, so a
- * later cancel must not find it in the record. */
-static void deliver_nothing(bobbin_loop *loop, struct task *task, int status,
-                            struct completion_list *completions) {
-    const uint64_t locked = task_lock_pinned(task);
+struct skip_step {
+    struct step step;
+    struct task *task;
+    int status;
+};
+
+/* The loop may be freed as soon as it is released, so a later cancel must not find it in the
+ * record. */
+static bool skip_step_advance(struct step *step, enum lock_patience patience,
+                              struct completion_list *completions) {
+    const struct skip_step *skip = (const struct skip_step *)step;
+    struct task *task = skip->task;
+    const uint64_t locked = task_lock_live(handle_of(task), 0, patience);
+    if (locked == LOCK_IS_BUSY)
+        return false;
+    bobbin_loop *loop = loop_of(task);
     task->coroutine.host = NULL;
     task_unlock(task, locked);
     loop_release(loop);
-    completions_add(completions, task, bobbin_fail(status));
+    completions_add(completions, task, bobbin_fail(skip->status));
+    return true;
+}
+
+/* Ends a task that will never reach its loop. */
+static RARE void deliver_nothing(struct task *task, int status,
+                                 struct completion_list *completions) {
+    struct skip_step skip = {STEP(skip_step_advance, skip, pool_of(task)), task, status};
+    step_run(&skip.step, completions);
 }
 
 /* What other threads have posted must start before a post of the loop thread. If the budget does
@@ -247,13 +267,13 @@ void deliver_start(struct task *task, int input_status, struct completion_list *
         loop->status.starting->is_ready = true;
         loop->status.starting->input_status = input_status;
     } else if (input_status) {
-        deliver_nothing(loop, task, input_status, completions);
+        deliver_nothing(task, input_status, completions);
     } else if (is_mine && !loop->status.closing && delivery_catch_up(loop)) {
         receive_start(loop, task, delivery_batch(loop, loop_queue_of(loop, task)));
         delivery_signal_if_work(loop);
     } else if (!mailbox_send(loop_mailbox_of(loop, task), &task->coroutine.start_mail,
                              MAIL_START)) {
-        deliver_nothing(loop, task, BOBBIN_CANCELLED, completions);
+        deliver_nothing(task, BOBBIN_CANCELLED, completions);
     }
 }
 

@@ -2,6 +2,7 @@
 #ifndef BOBBIN_COROUTINE_STATE_H
 #define BOBBIN_COROUTINE_STATE_H
 
+#include "base/tick.h"
 #include "coroutine/budget.h"
 #include "coroutine/mailbox.h"
 #include "coroutine/prefetch.h"
@@ -100,6 +101,7 @@ struct phase_waits {
 /* What the loop thread is in the middle of. */
 struct loop_status {
     struct start_at_once *starting; /* the innermost bobbin_start */
+    struct tick *outer_tick;        /* while `current_tick` is this loop's */
     unsigned endings;               /* how many coroutines' tasks it is ending, nested */
     unsigned frames_without_low;    /* in a row, in which low coroutines were due and none ran */
     bool is_driven;                 /* it is in a tick, a phase, a poll or the destroy */
@@ -128,6 +130,7 @@ struct bobbin_loop {
     struct phase_waits phase_waits;
     struct budget budget;
     struct loop_status status;
+    struct tick tick;
     struct suspensions suspensions;
     struct list live; /* every coroutine that has started and not ended */
     struct stack_pool stacks;

@@ -78,8 +78,7 @@ static bool stopping_take_steps(struct coroutine *coroutine) {
     }
     coroutine_end_endless_wait(coroutine);
     if (coroutine->stage == STAGE_CANCELS_CHILDREN) {
-        if (!children_cancel(&coroutine->context, &coroutine->children_stop,
-                             budget_deadline(&coroutine->loop->budget, BUDGET_HALF)))
+        if (!children_cancel(&coroutine->context, &coroutine->children_stop))
             return false;
         stopping_abandon_wait(coroutine);
     }

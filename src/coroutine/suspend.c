@@ -44,7 +44,7 @@ int suspend_if_cancelled(struct coroutine *coroutine) {
 
 int suspend_checkpoint(struct wait_state *wait) {
     struct coroutine *coroutine = coroutine_of(current_context);
-    if (UNLIKELY(running_generator) && coroutine_is_ending_generator(coroutine))
+    if (UNLIKELY(!coroutine_may_suspend()))
         return BOBBIN_OK;
     coroutine->wait = wait;
     coroutine->wait_is_queued = false;

@@ -61,6 +61,11 @@ static inline bool coroutine_is_ending_generator(const struct coroutine *corouti
            (generator_is_stopping(running_generator) && !coroutine->stop_returns);
 }
 
+/* For the running coroutine. */
+static inline bool coroutine_may_suspend(void) {
+    return !running_generator || !coroutine_is_ending_generator(coroutine_of(current_context));
+}
+
 HOT_INLINE void coroutine_queue(struct coroutine *coroutine, struct list *list) {
     coroutine->order = ++coroutine->loop->switcher.waits_begun;
     list_append(list, &coroutine->turn);

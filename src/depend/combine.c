@@ -27,10 +27,53 @@ static void combination_count_down(struct task *task, uint32_t count,
         completions_add(completions, task, combination_result(task));
 }
 
-static void combination_unpin(struct task *task, uint32_t withdrawn) {
-    struct completion_list completions = {NULL, NULL};
-    combination_count_down(task, 1 + withdrawn, &completions);
+static void combination_unpin(struct task *task, uint32_t count) {
+    struct completion_list completions = {0};
+    combination_count_down(task, count, &completions);
     completions_run(&completions);
+}
+
+/* Goes through the inputs of a combination that has been decided, and keeps that pinned. */
+struct inputs_step {
+    struct step step;
+    struct task *task;
+    struct edge *edge;       /* the next one */
+    struct cancel_walk walk; /* a race's cancel of the input before that */
+};
+
+static bool race_cancel_losers(struct inputs_step *inputs, enum lock_patience patience,
+                               struct slice *slice) {
+    inputs->walk.patience = patience;
+    for (; cancel_walk_advance(&inputs->walk, slice); inputs->edge = inputs->edge->next) {
+        if (!inputs->edge)
+            return true;
+        if (edge_status(inputs->edge) == BOBBIN_PENDING)
+            inputs->walk.next.handle = inputs->edge->input;
+    }
+    return false;
+}
+
+static bool race_step_advance(struct step *step, enum lock_patience patience,
+                              struct completion_list *completions) {
+    struct inputs_step *inputs = (struct inputs_step *)step;
+    if (!race_cancel_losers(inputs, patience, &completions->slice))
+        return false;
+    store_relaxed(&inputs->task->combination.is_wound_down, 1);
+    combination_count_down(inputs->task, 1, completions);
+    return true;
+}
+
+/* False if a tick has left some losers to the step thread, along with the caller's pin. */
+static bool race_try_cancelling_losers(struct task *race, enum lock_patience patience,
+                                       struct slice *slice) {
+    struct inputs_step inputs = {
+        .step = STEP(race_step_advance, inputs, pool_of(race)), .task = race, .edge = race->edges};
+    if (race_cancel_losers(&inputs, patience, slice))
+        return true;
+    struct completion_list completions = {0};
+    step_hand_over(&inputs.step, &completions);
+    completions_run(&completions);
+    return false;
 }
 
 struct decided_races {
@@ -44,7 +87,7 @@ RESET_IN_FORKED_CHILD(pending_races, NULL);
 /* Cancelling one race's inputs can decide other races, to any depth. Instead of recursing, those
  * are added to the list of the outermost call on this thread. A user's callback starts a new list,
  * since the callback may wait for a race that it has decided. */
-static void race_cancel_inputs(struct task *task) {
+static void race_cancel_inputs(struct task *task, enum lock_patience patience) {
     struct decided_races *outer = pending_races;
     struct decided_races own = {NULL, current_context};
     struct decided_races *races = outer && outer->context == current_context ? outer : &own;
@@ -54,48 +97,66 @@ static void race_cancel_inputs(struct task *task) {
     if (races == outer)
         return;
     pending_races = &own;
+    struct slice slice = {0};
     while (own.newest) {
         struct task *unfinished = NULL;
         for (struct task *race; (race = own.newest);) {
             own.newest = race->next_to_end;
-            bool has_losers_left = false;
-            for (const struct edge *edge = race->edges; edge; edge = edge->next) {
-                if (edge_status(edge) == BOBBIN_PENDING)
-                    task_cancel(edge->input, 0);
-                has_losers_left |= edge_status(edge) == BOBBIN_PENDING;
-            }
-            if (has_losers_left) {
+            if (!race_try_cancelling_losers(race, patience, &slice))
+                continue;
+            if (load_relaxed(&race->unmet) > 1) {
                 race->next_to_end = unfinished;
                 unfinished = race;
             } else {
-                combination_unpin(race, 0);
+                combination_unpin(race, 1);
             }
         }
         for (struct task *race; (race = unfinished);) {
             unfinished = race->next_to_end;
             store_relaxed(&race->combination.is_wound_down, 1);
-            combination_unpin(race, 0);
+            combination_unpin(race, 1);
         }
     }
     pending_races = outer;
 }
 
-/* Returns how many edges will now never fire. Doing it twice is harmless. */
-static uint32_t combination_withdraw(struct task *task) {
-    uint32_t withdrawn = 0;
-    for (struct edge *edge = task->edges; edge; edge = edge->next)
-        if (edge->input.record && edge_status(edge) == BOBBIN_PENDING)
-            withdrawn += task_unsubscribe(edge->input, &edge->waiter);
-    return withdrawn;
+static bool withdraw_step_advance(struct step *step, enum lock_patience patience,
+                                  struct completion_list *completions) {
+    struct inputs_step *inputs = (struct inputs_step *)step;
+    for (struct edge *edge; (edge = inputs->edge); inputs->edge = edge->next) {
+        if (patience == LOCK_OR_GIVE_UP && slice_is_over(&completions->slice))
+            return false;
+        if (!edge->input.record || edge_status(edge) != BOBBIN_PENDING)
+            continue;
+        const enum subscription outcome = task_remove_waiter(edge->input, &edge->waiter, patience);
+        if (outcome == SUBSCRIPTION_BUSY)
+            return false;
+        if (outcome == SUBSCRIPTION_CHANGED) /* it will never fire */
+            fetch_sub(&inputs->task->unmet, 1U);
+    }
+    combination_count_down(inputs->task, 1, completions);
+    return true;
 }
 
-/* Called by the thread that decided the combination. A race cancels its remaining inputs; the other
- * kinds unsubscribe from theirs. Returns how many edges will now never fire. */
-static uint32_t combination_drop_inputs(struct task *task) {
-    if (task->kind != KIND_RACE)
-        return combination_withdraw(task);
-    race_cancel_inputs(task);
-    return 0;
+/* Doing it twice is harmless. */
+static void combination_withdraw(struct task *task, enum lock_patience patience) {
+    struct inputs_step inputs = {.step = STEP(withdraw_step_advance, inputs, pool_of(task)),
+                                 .task = task,
+                                 .edge = task->edges};
+    struct completion_list completions = {0};
+    fetch_add(&task->unmet, 1);
+    if (!withdraw_step_advance(&inputs.step, patience, &completions))
+        step_hand_over(&inputs.step, &completions);
+    completions_run(&completions);
+}
+
+/* Called by the thread that decided the combination, which keeps it from ending meanwhile. A race
+ * cancels its remaining inputs; the other kinds unsubscribe from theirs. */
+static void combination_drop_inputs(struct task *task, enum lock_patience patience) {
+    if (task->kind == KIND_RACE)
+        race_cancel_inputs(task, patience);
+    else
+        combination_withdraw(task, patience);
 }
 
 static bool combination_decide(struct task *task, void *decider) {
@@ -103,17 +164,44 @@ static bool combination_decide(struct task *task, void *decider) {
     return compare_swap(&task->combination.decider, &nobody, decider);
 }
 
+/* An input may have ended before the one that fires `edge`, and the step thread have yet to wake
+ * its edge. Then that input is the first. */
+static RARE struct edge *combination_first_ended(struct edge *edge) {
+    struct task *task = edge->task;
+    if (step_thread_has_caller() || load_relaxed(&task->combination.decider))
+        return edge;
+    for (struct edge *other = task->edges; other; other = other->next)
+        if (edge_status(other) == BOBBIN_PENDING && !handle_is_live(other->input))
+            return other;
+    return edge;
+}
+
 static void combination_edge_fires(struct waiter *waiter, bobbin_result result,
                                    struct completion_list *completions) {
     struct edge *edge = CONTAINER_OF(waiter, struct edge, waiter);
     struct task *task = edge->task;
     store_relaxed(&edge->status, (uint32_t)result.status);
-    const bool decides = task->kind != KIND_ALL && combination_decide(task, edge);
-    combination_count_down(task, 1 + (decides ? combination_drop_inputs(task) : 0), completions);
+    if (task->kind != KIND_ALL &&
+        combination_decide(task, step_threads_are_idle() ? edge : combination_first_ended(edge)))
+        combination_drop_inputs(task, tick_patience());
+    combination_count_down(task, 1, completions);
 }
 
-static void combination_cancel(struct task *task) {
-    combination_unpin(task, combination_decide(task, task) ? combination_drop_inputs(task) : 0);
+static void combination_cancel(struct task *task, enum lock_patience patience) {
+    if (combination_decide(task, task))
+        combination_drop_inputs(task, patience);
+    combination_unpin(task, 1);
+}
+
+/* Another thread may have decided it, and unsubscribed, before all edges were subscribed. */
+static void combination_withdraw_if_decided(struct task *task) {
+    if (task->kind != KIND_RACE && load_acquire(&task->combination.decider))
+        combination_withdraw(task, tick_patience());
+}
+
+static void combination_has_late_edge(struct task *task, struct completion_list *completions) {
+    combination_withdraw_if_decided(task);
+    combination_count_down(task, 1, completions);
 }
 
 static void combination_launch(struct task *task) {
@@ -122,15 +210,16 @@ static void combination_launch(struct task *task) {
     bool decided = false;
     for (struct edge *edge = task->edges; edge; edge = edge->next) {
         edge->waiter.wake = combination_edge_fires;
-        if (edge_subscribe(edge, flags))
+        if (edge_subscribe(edge, flags, combination_has_late_edge))
             continue;
         met++;
         decided |= task->kind != KIND_ALL && combination_decide(task, edge);
     }
-    /* Another thread may have decided it, and unsubscribed, before all edges were subscribed. */
-    if (decided || (task->kind != KIND_RACE && load_acquire(&task->combination.decider)))
-        met += combination_drop_inputs(task);
-    combination_unpin(task, met);
+    if (decided)
+        combination_drop_inputs(task, tick_patience());
+    else
+        combination_withdraw_if_decided(task);
+    combination_unpin(task, 1 + met);
 }
 
 static bobbin_task combination_create(bobbin_pool *pool, enum task_kind kind,

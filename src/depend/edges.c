@@ -1,12 +1,55 @@
 #include "depend/edges.h"
 
 #include "task/handle.h"
+#include "task/step.h"
 
-bool edge_subscribe(struct edge *edge, uint64_t flags) {
-    if (edge->input.record && task_subscribe(edge->input, &edge->waiter, flags))
-        return true;
+static bobbin_result edge_read_input(struct edge *edge, uint64_t flags) {
     bool stale;
-    store_relaxed(&edge->status, (uint32_t)handle_peek(edge->input, flags, &stale).status);
+    const bobbin_result result = handle_peek(edge->input, flags, &stale);
+    store_relaxed(&edge->status, (uint32_t)result.status);
+    return result;
+}
+
+/* It has a reference to the input, since the task may only have borrowed one. */
+struct subscribe_step {
+    struct step step;
+    struct edge *edge;
+    uint64_t flags;
+    unpin_function *unpin;
+};
+
+static bool subscribe_step_advance(struct step *step, enum lock_patience patience,
+                                   struct completion_list *completions) {
+    const struct subscribe_step *rest = (const struct subscribe_step *)step;
+    struct edge *edge = rest->edge;
+    const enum subscription outcome = task_add_waiter(
+        edge->input, &edge->waiter, task_is_urgent(edge->task), rest->flags, patience);
+    if (outcome == SUBSCRIPTION_BUSY)
+        return false;
+    if (outcome == SUBSCRIPTION_TOO_LATE)
+        edge->waiter.wake(&edge->waiter, edge_read_input(edge, rest->flags), completions);
+    handle_release(edge->input);
+    rest->unpin(edge->task, completions);
+    return true;
+}
+
+/* The caller has pinned the task too, so the step cannot end it on this thread. */
+static RARE void edge_subscribe_later(struct edge *edge, uint64_t flags, unpin_function *unpin) {
+    struct subscribe_step rest = {STEP(subscribe_step_advance, rest, pool_of(edge->input.record)),
+                                  edge, flags, unpin};
+    struct completion_list completions = {0};
+    fetch_add(&edge->task->unmet, 1);
+    step_hand_over(&rest.step, &completions);
+    completions_run(&completions);
+}
+
+bool edge_subscribe_failed(struct edge *edge, uint64_t flags, enum subscription outcome,
+                           unpin_function *unpin) {
+    if (UNLIKELY(outcome == SUBSCRIPTION_BUSY) && handle_retain(edge->input)) {
+        edge_subscribe_later(edge, flags, unpin);
+        return true;
+    }
+    edge_read_input(edge, flags);
     return false;
 }
 

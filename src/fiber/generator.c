@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/report.h"
 #include "fiber/fiber.h"
+#include "fiber/shared_stacks.h"
 #include "os/os.h"
 
 /* Only the generator's own thread changes its state.
@@ -45,31 +46,6 @@ struct bobbin_generator {
 };
 
 DEFINE_SHARED THREAD_LOCAL bobbin_generator *running_generator;
-
-/* One pool serves all threads. A pool for each would need a destructor at thread exit, and that
- * would outlive the library's code after dlclose. */
-static struct stack_pool generator_stacks;
-static struct os_mutex generator_stacks_mutex = OS_MUTEX_INIT;
-
-static void generator_stacks_lock(void) {
-    os_mutex_lock(&generator_stacks_mutex);
-}
-
-static void generator_stacks_unlock(void) {
-    os_mutex_unlock(&generator_stacks_mutex);
-}
-
-/* Without this, a child of fork could inherit the mutex from a thread that it does not have. */
-RUNS_AT_LOAD static void generator_stacks_load(void) {
-    os_on_fork(generator_stacks_lock, generator_stacks_unlock, generator_stacks_unlock);
-}
-
-RUNS_AT_UNLOAD(generator_stacks_unload) {
-    if (!os_mutex_try_lock(&generator_stacks_mutex))
-        return; /* the process is exiting while another thread still runs */
-    stack_pool_destroy(&generator_stacks);
-    generator_stacks_unlock();
-}
 
 /* Clean-ups run as part of the generator, so that a bobbin_defer among them adds to its list. */
 static void generator_end(bobbin_generator *generator) {
@@ -111,10 +87,8 @@ static bobbin_generator *generator_make(const char *caller, bobbin_fn fn, void *
         .arg = arg,
         .result = bobbin_fail(BOBBIN_CANCELLED),
     };
-    generator_stacks_lock();
-    const char *failure = stack_take(
+    const char *failure = shared_stack_take(
         &generator_stacks, stack_size ? stack_size : STACK_DEFAULT_SIZE, &generator->stack);
-    generator_stacks_unlock();
     if (failure) {
         memory_free(NULL, generator, sizeof *generator);
         return generator_not_created(caller, BOBBIN_NO_MEMORY, failure);
@@ -237,9 +211,7 @@ bobbin_result bobbin_generator_destroy(bobbin_generator *generator) {
     generator_end(generator);
     const bobbin_result result = generator->result;
     fiber_discard(&generator->body, &generator->stack);
-    generator_stacks_lock();
-    stack_give(&generator_stacks, generator->stack);
-    generator_stacks_unlock();
+    shared_stack_give(&generator_stacks, generator->stack);
     memory_free(NULL, generator, sizeof *generator);
     return result;
 }

@@ -6,6 +6,7 @@
 #include "fiber/stack.h"
 
 #include "base/assert.h"
+#include "base/tick.h"
 #include "os/machine.h"
 #include "os/os.h"
 
@@ -81,13 +82,14 @@ static void stack_chunk_close(struct stack_chunk *chunk) {
         chunk->next->link = chunk->link;
 }
 
-/* Each mapping doubles the class, so that a program with three coroutines reserves little. */
-static const char *stack_chunk_add(struct stack_pool *pool, struct stack_class *size_class,
-                                   size_t size) {
+/* Makes a chunk that is in no list, with at most that many slots. */
+static const char *stack_chunk_map(struct stack_pool *pool, struct stack_class *size_class,
+                                   size_t most_slots, struct stack_chunk **made) {
     const size_t page = os_page_size();
+    const size_t size = stack_class_size(pool, size_class);
     const size_t slot_size = (OS_STACK_GUARD_BYTES + size + page - 1) / page * page + page;
-    size_t slots = stack_clamp(size_class->slots,
-                               stack_clamp(STACK_CHUNK_BYTES / slot_size, STACK_CHUNK_SLOTS));
+    const size_t slots =
+        stack_clamp(most_slots, stack_clamp(STACK_CHUNK_BYTES / slot_size, STACK_CHUNK_SLOTS));
     struct stack_chunk *chunk = memory_alloc(pool->allocator, sizeof *chunk);
     if (!chunk)
         return "no memory for the record of a stack";
@@ -101,30 +103,23 @@ static const char *stack_chunk_add(struct stack_pool *pool, struct stack_class *
         .start = start,
         .slot_size = slot_size,
         .slots = (unsigned)slots,
-        .first_stagger = (unsigned)(size_class->slots % STACK_STAGGER_LINES),
+        .first_stagger = (unsigned)(fetch_add(&size_class->slots, slots) % STACK_STAGGER_LINES),
     };
     chunk->vacant = stack_chunk_mask(chunk);
-    stack_chunk_open(size_class, chunk);
-    size_class->slots += slots;
-    size_class->warm_limit = (unsigned)stack_limit(size, STACK_WARM_BYTES, STACK_WARM_COUNT);
+    *made = chunk;
     return NULL;
 }
 
-static void stack_chunk_unlist(struct stack_class *size_class, struct stack_chunk *chunk) {
-    if (chunk->vacant)
-        stack_chunk_close(chunk);
-    size_class->slots -= chunk->slots;
-}
-
-static void stack_chunk_free(const struct stack_pool *pool, struct stack_chunk *chunk) {
+static void stack_chunk_free(const struct stack_pool *pool, struct stack_class *size_class,
+                             struct stack_chunk *chunk) {
+    fetch_sub(&size_class->slots, (uint64_t)chunk->slots);
     memory_release(pool->allocator, chunk->start, chunk->slots * chunk->slot_size);
     memory_free(pool->allocator, chunk, sizeof *chunk);
 }
 
-static const char *stack_occupy(struct stack_pool *pool, struct stack_class *size_class,
-                                struct stack *stack) {
-    ASSERT(os_mutex_is_held(&pool->lock));
-    struct stack_chunk *chunk = size_class->open;
+/* Takes the chunk's first vacant slot. */
+static const char *stack_chunk_occupy(struct stack_chunk *chunk, struct stack_class *size_class,
+                                      struct stack *stack) {
     const unsigned slot = count_trailing_zeros(chunk->vacant);
     char *start = chunk->start + slot * chunk->slot_size;
     if (slot == chunk->guarded && os_pages_guard(start, OS_STACK_GUARD_BYTES, &chunk->guard_method))
@@ -132,18 +127,11 @@ static const char *stack_occupy(struct stack_pool *pool, struct stack_class *siz
     const bool is_guarded = slot < chunk->guarded;
     char *limit =
         is_guarded ? os_stack_commit(start + OS_STACK_GUARD_BYTES, start + chunk->slot_size) : NULL;
-    if (!limit) {
-        if (chunk->vacant == stack_chunk_mask(chunk)) {
-            stack_chunk_unlist(size_class, chunk);
-            stack_chunk_free(pool, chunk);
-        }
+    if (!limit)
         return is_guarded ? "cannot commit a stack: out of memory"
                           : "cannot guard a stack: out of mappings (raise vm.max_map_count; from "
                             "Linux 6.13 a guard takes none)";
-    }
     chunk->vacant &= chunk->vacant - 1;
-    if (!chunk->vacant)
-        stack_chunk_close(chunk);
 
     const size_t lines = 1 + (chunk->first_stagger + slot) % STACK_STAGGER_LINES;
     stack->base = start + OS_STACK_GUARD_BYTES;
@@ -155,6 +143,27 @@ static const char *stack_occupy(struct stack_pool *pool, struct stack_class *siz
                                                     .limit = limit,
                                                     .valgrind_id = valgrind_id};
     return NULL;
+}
+
+/* Each mapping doubles the class, so that a program with three coroutines reserves little. */
+static const char *stack_occupy(struct stack_pool *pool, struct stack_class *size_class,
+                                struct stack *stack) {
+    ASSERT(os_mutex_is_held(&pool->lock));
+    struct stack_chunk *chunk = size_class->open;
+    if (!chunk) {
+        const char *failure =
+            stack_chunk_map(pool, size_class, (size_t)load_relaxed(&size_class->slots), &chunk);
+        if (failure)
+            return failure;
+        stack_chunk_open(size_class, chunk);
+    }
+    const char *failure = stack_chunk_occupy(chunk, size_class, stack);
+    const bool is_unused = chunk->vacant == stack_chunk_mask(chunk);
+    if (is_unused || !chunk->vacant)
+        stack_chunk_close(chunk);
+    if (is_unused)
+        stack_chunk_free(pool, size_class, chunk);
+    return failure;
 }
 
 /* Takes one stack from the youngest idle batch, and makes the rest of that batch the warm list. */
@@ -173,24 +182,41 @@ static bool stack_reuse_batch(struct stack_class *size_class, struct stack *stac
     return false;
 }
 
-OUT_OF_LINE const char *stack_take_cold(struct stack_pool *pool, unsigned class_index,
-                                        struct stack *stack) {
-    if (machine_has_shadow_stack())
-        return "cannot switch stacks in a program that runs with a hardware shadow stack";
-    struct stack_class *size_class = &pool->classes[class_index];
+#define SHADOW_STACK_ERROR                                                                         \
+    "cannot switch stacks in a program that runs with a hardware shadow stack"
+
+const char *stack_take_alone(struct stack_pool *pool, size_t size, struct stack *stack) {
+    if (!stack_size_is_allowed(size) || machine_has_shadow_stack())
+        return stack_size_is_allowed(size) ? SHADOW_STACK_ERROR : STACK_TOO_LARGE;
+    struct stack_class *size_class = &pool->classes[stack_class_index(size)];
+    struct stack_chunk *chunk = NULL;
+    const char *failure = stack_chunk_map(pool, size_class, 1, &chunk);
+    if (!failure && (failure = stack_chunk_occupy(chunk, size_class, stack)))
+        stack_chunk_free(pool, size_class, chunk);
+    return failure;
+}
+
+/* For the owner, before it first uses the class under the lock. */
+static void stack_class_prepare(struct stack_pool *pool, struct stack_class *size_class) {
     if (!pool->has_lock) {
         os_mutex_init(&pool->lock);
         pool->has_lock = true;
         pool->under_valgrind = RUNNING_ON_VALGRIND != 0;
     }
-    const char *failure = NULL;
-    os_mutex_lock(&pool->lock);
-    if (!stack_reuse_batch(size_class, stack)) {
-        if (!size_class->open)
-            failure = stack_chunk_add(pool, size_class, stack_class_size(pool, size_class));
-        if (!failure)
-            failure = stack_occupy(pool, size_class, stack);
-    }
+    size_class->warm_limit = (unsigned)stack_limit(stack_class_size(pool, size_class),
+                                                   STACK_WARM_BYTES, STACK_WARM_COUNT);
+}
+
+OUT_OF_LINE const char *stack_take_cold(struct stack_pool *pool, unsigned class_index,
+                                        struct stack *stack) {
+    if (machine_has_shadow_stack())
+        return SHADOW_STACK_ERROR;
+    struct stack_class *size_class = &pool->classes[class_index];
+    stack_class_prepare(pool, size_class);
+    if (!mutex_acquire(&pool->lock, tick_patience()))
+        return stack_take_alone(pool, stack_class_size(pool, size_class), stack);
+    const char *failure =
+        stack_reuse_batch(size_class, stack) ? NULL : stack_occupy(pool, size_class, stack);
     os_mutex_unlock(&pool->lock);
     return failure;
 }
@@ -212,11 +238,11 @@ static void stack_chunk_vacate(struct stack_pool *pool, struct stack_class *size
                                struct stack_chunk *chunk) {
     os_mutex_lock(&pool->lock);
     const bool is_unused = (chunk->vacant | chunk->shed) == stack_chunk_mask(chunk);
-    if (is_unused)
-        stack_chunk_unlist(size_class, chunk);
+    if (is_unused && chunk->vacant)
+        stack_chunk_close(chunk);
     os_mutex_unlock(&pool->lock);
     if (is_unused) {
-        stack_chunk_free(pool, chunk);
+        stack_chunk_free(pool, size_class, chunk);
         return;
     }
     stack_chunk_purge(chunk);
@@ -288,16 +314,22 @@ static struct stack_header *stack_cut_batch(struct stack_class *size_class, unsi
     return batch;
 }
 
+/* If it gives up on the lock, the stacks stay warm until the next one is given. */
 OUT_OF_LINE void stack_spill(struct stack_pool *pool, struct stack_class *size_class) {
-    struct stack_header *batch = stack_cut_batch(size_class, size_class->warm_limit / 2 + 1);
+    stack_class_prepare(pool, size_class);
+    if (size_class->warm_count <= size_class->warm_limit)
+        return;
+    const unsigned size = size_class->warm_limit / 2 + 1;
     struct trimmer *trimmer = allocator_trimmer(pool->allocator);
     if (!trimmer &&
-        size_class->idle_count + batch->batch_size >
+        size_class->idle_count + size >
             stack_limit(stack_class_size(pool, size_class), STACK_IDLE_BYTES, STACK_IDLE_COUNT)) {
-        stack_free_batches(pool, size_class, batch);
+        stack_free_batches(pool, size_class, stack_cut_batch(size_class, size));
         return;
     }
-    os_mutex_lock(&pool->lock);
+    if (!mutex_acquire(&pool->lock, tick_patience()))
+        return;
+    struct stack_header *batch = stack_cut_batch(size_class, size);
     batch->next_batch = size_class->idle[0];
     size_class->idle[0] = batch;
     size_class->idle_count += batch->batch_size;
@@ -327,7 +359,7 @@ void stack_pool_destroy(struct stack_pool *pool) {
             stack_free_batches(pool, size_class,
                                stack_cut_batch(size_class, size_class->warm_count));
         size_class->idle_count = 0;
-        has_stacks |= size_class->slots != 0;
+        has_stacks |= load_relaxed(&size_class->slots) != 0;
     }
     /* A stack that is still taken may yet be given back. */
     pool->has_lock = has_stacks;

@@ -42,10 +42,11 @@ struct stack_class {
     struct stack_header *warm; /* given back with their pages in place, newest first */
     unsigned warm_count, warm_limit;
 
+    atomic_u64 slots; /* in all of its mappings */
+
     /* Under the pool's lock. */
     struct stack_header *idle[TRIM_GENERATIONS]; /* stacks of batches, youngest first */
     struct stack_chunk *open;                    /* the mappings that have a vacant slot */
-    size_t slots;                                /* in all of its mappings */
     size_t idle_count;                           /* meaningful only in a pool that has no trimmer */
 };
 
@@ -60,18 +61,31 @@ struct stack_pool {
 
 INTERNAL const char *stack_take_cold(struct stack_pool *pool, unsigned class_index,
                                      struct stack *stack);
+/* As stack_take, with a mapping of its own. It needs no lock, and any thread may call it. */
+INTERNAL const char *stack_take_alone(struct stack_pool *pool, size_t size, struct stack *stack);
 INTERNAL void stack_spill(struct stack_pool *pool, struct stack_class *size_class);
 INTERNAL void stack_forget_contents(struct stack stack);
+
+static inline bool stack_size_is_allowed(size_t size) {
+    return size <= (size_t)1 << STACK_LARGEST_LOG2;
+}
+
+#define STACK_TOO_LARGE                                                                            \
+    (sizeof(size_t) > 4 ? "a stack cannot be larger than 4 GiB"                                    \
+                        : "a stack cannot be larger than 1 GiB")
+
+static inline unsigned stack_class_index(size_t size) {
+    return size <= (size_t)1 << STACK_SMALLEST_LOG2
+               ? 0
+               : 64 - count_leading_zeros(size - 1) - STACK_SMALLEST_LOG2;
+}
 
 /* A stack with at least `size` bytes. NULL on success; else a constant string that names the cause.
  * Leaves errno alone. */
 static inline const char *stack_take(struct stack_pool *pool, size_t size, struct stack *stack) {
-    if (UNLIKELY(size > (size_t)1 << STACK_LARGEST_LOG2))
-        return sizeof(size_t) > 4 ? "a stack cannot be larger than 4 GiB"
-                                  : "a stack cannot be larger than 1 GiB";
-    const unsigned index = size <= (size_t)1 << STACK_SMALLEST_LOG2
-                               ? 0
-                               : 64 - count_leading_zeros(size - 1) - STACK_SMALLEST_LOG2;
+    if (UNLIKELY(!stack_size_is_allowed(size)))
+        return STACK_TOO_LARGE;
+    const unsigned index = stack_class_index(size);
     struct stack_class *size_class = &pool->classes[index];
     struct stack_header *header = size_class->warm;
     if (UNLIKELY(!header))

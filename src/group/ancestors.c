@@ -7,17 +7,44 @@ static bool group_is_hidden(const struct task *group) {
     return group && (group->traits & TRAIT_HIDDEN);
 }
 
+/* Steps 1 to 3. `tagged` is the group's `parent`. */
+static bool group_try_pinning_parent(const struct task *group, const void *tagged,
+                                     struct task *parent) {
+    uint64_t state = load_acquire(&parent->state);
+    if (state_phase(state) == PHASE_DONE || load_relaxed(&group->parent) != tagged ||
+        !compare_swap(&parent->state, &state, state + STATE_REFERENCE))
+        return false;
+    const bool is_pinned = group_pin(parent, 0);
+    handle_release((bobbin_task){parent, state_generation(state)});
+    return is_pinned;
+}
+
+static struct ancestor_iterator group_parent_under_lock(struct task *group) {
+    const uint64_t locked = task_lock_pinned(group);
+    const struct ancestor_iterator above = {task_parent(group),
+                                            group_is_hidden(task_parent(group))};
+    if (above.is_pinned)
+        group_enter(NULL, above.at);
+    task_unlock_pinned(group, locked);
+    return above;
+}
+
+static struct ancestor_iterator group_parent(struct task *group) {
+    for (;;) {
+        const void *tagged = load_relaxed(&group->parent);
+        struct task *parent = (struct task *)((uintptr_t)tagged & ~(uintptr_t)PARENT_TAGS);
+        if (!((uintptr_t)tagged & PARENT_MAY_CHANGE))
+            return (struct ancestor_iterator){parent, false};
+        if ((uintptr_t)tagged & PARENT_IS_FOREIGN)
+            return group_parent_under_lock(group);
+        if (group_try_pinning_parent(group, tagged, parent))
+            return (struct ancestor_iterator){parent, true};
+    }
+}
+
 void ancestors_step(struct ancestor_iterator *ancestors) {
     const struct ancestor_iterator from = *ancestors;
-    const bool may_change = (uintptr_t)load_relaxed(&from.at->parent) & PARENT_MAY_CHANGE;
-    const uint64_t locked = may_change ? task_lock_pinned(from.at) : 0;
-    ancestors->at = task_parent(from.at);
-    /* Only a hidden parent can be skipped by a move, but one move can skip several in a row. */
-    ancestors->is_pinned = (may_change || from.is_pinned) && group_is_hidden(ancestors->at);
-    if (ancestors->is_pinned)
-        group_enter(NULL, ancestors->at);
-    if (locked)
-        task_unlock_pinned(from.at, locked);
+    *ancestors = group_parent(from.at);
     ancestors_end(&from);
 }
 

@@ -14,26 +14,29 @@
  *      in `children` one at a time and goes to step 1 for each. It unpins the group when the list
  *      is empty.
  * A plain job is in no `children` list: it reads its parent's flag instead. A task that is linked
- * after step 1 finds the parent's flag under the parent's lock, and cancels itself. */
+ * after step 1 finds the parent's flag under the parent's lock, and cancels itself.
+ *
+ * In a tick, a withdrawal in step 2 that gives up on a lock is left to the step thread. Until then
+ * the task may get its turn, and is skipped because of its flag. */
 #ifndef BOBBIN_GROUP_CANCEL_H
 #define BOBBIN_GROUP_CANCEL_H
 
 #include "task/host.h"
 #include "task/links.h"
+#include "task/step.h"
 #include "task/subscribe.h"
 
-/* A cancel in progress. One that gives up on a lock, or runs out of time, can go on later on the
- * same thread. */
+/* A cancel in progress. One that gives up on a lock, or runs out of time, can go on later. */
 struct cancel_walk {
-    struct task_visit next; /* step 1 comes next, unless this is a handle of none */
-    uint64_t flags;         /* for `next` */
-    struct task *group;     /* in step 5: the innermost pinned group; else NULL */
-    enum lock_patience patience;
+    struct task_visit next;      /* step 1 comes next, unless this is a handle of none */
+    uint64_t flags;              /* for `next` */
+    struct task *group;          /* in step 5: the innermost pinned group; else NULL */
+    enum lock_patience patience; /* with LOCK_OR_WAIT, the budget does not divide it either */
 };
 
-/* False if it must be called again, because it has given up on a lock or clock_now() has reached
- * the deadline. That may be NEVER. It takes some steps even if the deadline has passed. */
-INTERNAL bool cancel_walk_advance(struct cancel_walk *walk, double deadline);
+/* False if it must be called again, because it has given up on a lock or the slice is over. With
+ * LOCK_OR_WAIT, `slice` is not used. */
+INTERNAL bool cancel_walk_advance(struct cancel_walk *walk, struct slice *slice);
 
 static inline bool cancel_walk_is_over(const struct cancel_walk *walk) {
     return !walk->next.handle.record && !walk->group;
@@ -42,6 +45,14 @@ static inline bool cancel_walk_is_over(const struct cancel_walk *walk) {
 /* Does nothing if the task has ended, so the caller needs no reference. `flags` is 0 or
  * STATE_TIMED_OUT. True if this call was the one that cancelled it. */
 INTERNAL bool task_cancel(bobbin_task handle, uint64_t flags);
+
+/* These three are for a cancel that nobody relies on being complete when the call returns. A tick
+ * may leave a part of it to the step thread. */
+INTERNAL void task_cancel_soon(bobbin_task handle, uint64_t flags);
+/* For a task that the caller has locked. It does step 1 at once, and unlocks the task. */
+INTERNAL void task_cancel_and_unlock(bobbin_task handle, uint64_t locked, uint64_t flags);
+/* For a hidden group that cannot end meanwhile. Its flag is set when this returns. */
+INTERNAL void hidden_group_cancel(struct task *group);
 
 /* What a pool's destroy does to a task. True if the task had not ended. With `forcibly`, it also
  * closes a group. */

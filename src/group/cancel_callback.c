@@ -7,7 +7,7 @@
  * its parent, so that the parent's canceller visits it. */
 static void hook_arm_and_unlock(bobbin_task handle, uint64_t locked, struct hook *hook) {
     struct task *task = task_of(handle);
-    hook->called_by = NULL;
+    store_relaxed(&hook->called_by, NULL);
     hlist_push(&task->armed_hooks, &hook->link);
     bool parent_cancelled = false;
     if (state_phase(locked) != PHASE_DONE && !(locked & STATE_LINKED) && task_parent(task)) {
@@ -20,8 +20,7 @@ static void hook_arm_and_unlock(bobbin_task handle, uint64_t locked, struct hook
     }
     fetch_add(&task->state, STATE_REFERENCE);
     if (locked & STATE_CANCELLED) { /* it stays locked, so that no canceller is left calling it */
-        task_unlock(task, hook_call(task, locked, hook));
-        long_waits_recheck(&pool_of(task)->scheduler.long_waits);
+        hook_unlock_and_call(task, locked, hook);
     } else {
         task_unlock(task, locked);
         task_cancel(handle, 0);
@@ -35,7 +34,7 @@ static void hook_arm_and_unlock(bobbin_task handle, uint64_t locked, struct hook
 static bool hook_disarm(struct hook *hook) {
     if (hook->link.from)
         hlist_remove(&hook->link);
-    return !hook->called_by;
+    return !load_acquire(&hook->called_by);
 }
 
 bool hook_attach(bobbin_task handle, struct hook *hook, enum lock_terms terms) {
@@ -74,6 +73,7 @@ int bobbin_on_cancel(bobbin_task task, bobbin_callback fn, void *arg) {
     }
     hook->fn = fn;
     hook->arg = arg;
+    store_relaxed(&extras->has_hooks, 1);
     hook_index_add(&extras->hooks, hook);
     hook_arm_and_unlock(task, locked, hook);
     return BOBBIN_OK;
@@ -90,7 +90,7 @@ static int hook_remove(const struct task *task, bobbin_callback fn, const void *
     /* A callback that removes itself must not wait for its own return. It is freed with the task.
      */
     if (!hook_disarm(hook))
-        return hook->called_by == &current_context ? BOBBIN_OK : BOBBIN_PENDING;
+        return load_relaxed(&hook->called_by) == &current_context ? BOBBIN_OK : BOBBIN_PENDING;
     hook_index_remove(place);
     store_give(hook, STORE_CELL);
     return BOBBIN_OK;
@@ -111,6 +111,7 @@ int bobbin_off_cancel(bobbin_task task, bobbin_callback fn, void *arg) {
             long_waits_recheck(&pool_of(task.record)->scheduler.long_waits);
             break;
         }
+        step_thread_before_wait();
     }
     return BOBBIN_OK;
 }

@@ -14,7 +14,7 @@ static void children_link(struct task *group) {
     if (!(load_relaxed(&group->state) & STATE_LINKED))
         fetch_add(&group->state, STATE_LINKED);
     if (!group_link(group))
-        task_cancel(handle_of(group), 0);
+        hidden_group_cancel(group);
 }
 
 /* Stores `group` in the coroutine's record, where a thread that cancels the coroutine finds it.
@@ -65,7 +65,7 @@ struct task *children_group(void) {
     if (!shielded) {
         children_link(group);
         if (children_publish(owner, group))
-            task_cancel(*handle, 0);
+            hidden_group_cancel(group);
     }
     return group;
 }
@@ -108,7 +108,7 @@ void children_hand_over(struct parent_context *owner) {
         /* The thread that cancelled the coroutine may not have reached the group yet. Cancel the
          * group now, so that the groups below it cannot move out of that thread's reach. */
         if (which == CHILDREN_UNSHIELDED && children_publish(owner, NULL))
-            task_cancel(handle, 0);
+            hidden_group_cancel(group);
         if ((load_relaxed(&group->group.members) & MEMBERS_COUNT) > 1) {
             if (which == CHILDREN_SHIELDED)
                 children_link(group);
@@ -121,7 +121,7 @@ void children_hand_over(struct parent_context *owner) {
     }
 }
 
-bool children_cancel(struct parent_context *owner, struct children_stop *stop, double deadline) {
+bool children_cancel(struct parent_context *owner, struct children_stop *stop) {
     for (; stop->which < CHILD_GROUPS; stop->which++) {
         const bobbin_task handle = owner->children[stop->which];
         if (!handle.record)
@@ -131,7 +131,7 @@ bool children_cancel(struct parent_context *owner, struct children_stop *stop, d
                 children_publish(owner, NULL);
             stop->walk = (struct cancel_walk){.next.handle = handle, .patience = LOCK_OR_GIVE_UP};
         }
-        if (!cancel_walk_advance(&stop->walk, deadline))
+        if (!cancel_walk_advance(&stop->walk, &(struct slice){0}))
             return false;
         group_leave(task_of(handle), 1);
     }
@@ -145,7 +145,8 @@ enum subscription children_subscribe(struct parent_context *owner, struct waiter
         bobbin_task *handle = &owner->children[which];
         if (!handle->record)
             continue;
-        const enum subscription outcome = task_add_waiter(*handle, waiter, 0, LOCK_OR_GIVE_UP);
+        const enum subscription outcome =
+            task_add_waiter(*handle, waiter, false, 0, LOCK_OR_GIVE_UP);
         if (outcome == SUBSCRIPTION_CHANGED) {
             coroutine_note_wait(task, handle->record, WAIT_NOTE_ENDLESS | WAIT_NOTE_STOPPING);
             long_waits_recheck(&pool_of(task)->scheduler.long_waits);

@@ -31,10 +31,9 @@ struct children_stop {
     struct cancel_walk walk;
 };
 
-/* For a coroutine that is stopping. False if it must be called again, as for cancel_walk_advance.
- * Afterwards, call children_subscribe until it returns SUBSCRIPTION_TOO_LATE. */
-INTERNAL bool children_cancel(struct parent_context *owner, struct children_stop *stop,
-                              double deadline);
+/* For a coroutine that is stopping. False if it must be called again, after a busy lock or a spent
+ * budget. Afterwards, call children_subscribe until it returns SUBSCRIPTION_TOO_LATE. */
+INTERNAL bool children_cancel(struct parent_context *owner, struct children_stop *stop);
 /* If some children have not ended, the waiter is woken when their group ends. */
 INTERNAL enum subscription children_subscribe(struct parent_context *owner, struct waiter *waiter);
 

@@ -9,6 +9,7 @@
 #include "sched/idle.h"
 #include "sync/wait_target.h"
 #include "task/permit.h"
+#include "task/timers.h"
 
 #include <bobbin/inspect.h>
 #include <errno.h>
@@ -140,9 +141,10 @@ static void dump_group(FILE *out, const struct snapshot_entry *group) {
 }
 
 static bool dump_is_delayed(const struct task *job) {
-    struct task_timers timers;
-    return job->timers && peek_bytes(&timers, job->timers, sizeof timers) &&
-           timers.delay.node.place;
+    struct task_extras extras;
+    struct timer delay;
+    return (job->traits & TRAIT_DELAYED) && peek_bytes(&extras, task_extras(job), sizeof extras) &&
+           peek_bytes(&delay, extras.delay, sizeof delay) && timer_is_running(&delay);
 }
 
 /* For a task that waits for no other, and has no more to tell than its phase. */

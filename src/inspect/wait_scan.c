@@ -4,6 +4,7 @@
 #include "parallel/origin.h"
 #include "sync/wait_target.h"
 #include "task/edge.h"
+#include "task/handle.h"
 #include "task/hook.h"
 #include "task/members.h"
 #include "task/permit.h"
@@ -196,6 +197,11 @@ static void scan_threads(struct wait_scan *scan) {
 
 /* ---- Tasks, each under its lock ---- */
 
+/* A tick may have postponed the wake of an edge whose input has ended. */
+static bool edge_has_live_input(const struct edge *edge) {
+    return edge_status(edge) == BOBBIN_PENDING && handle_is_live(edge->input);
+}
+
 static void scan_let_cancel_end(struct wait_scan *scan, const struct task *task) {
     scan_depend(scan, end_of(task), REASON_CANCEL_ENDS_IT, cancel_of(task));
 }
@@ -216,14 +222,14 @@ static void scan_inherited_cancel(struct wait_scan *scan, const struct task *tas
 }
 
 static void scan_causes_of_cancel(struct wait_scan *scan, const struct task *task) {
-    const bool has_timeout = task->timers && task->timers->timeout.fire;
+    const bool has_timeout = task->timeout != NULL;
     if (task_has_cancel_flag(task) || (has_timeout && !scan->ignores_timeouts))
         scan_set_happens(scan, cancel_of(task));
     /* Game time stands still while the loop's thread is blocked. */
     if ((task->traits & TRAIT_GAME_TIMEOUT) && task->coroutine.host && !scan->ignores_timeouts)
         scan_depend(scan, cancel_of(task), REASON_SAME, thread_of(task->coroutine.host));
     scan_inherited_cancel(scan, task);
-    if ((task->traits & TRAIT_CANCEL_PREVIOUS) && edge_status(task->edges) == BOBBIN_PENDING)
+    if ((task->traits & TRAIT_CANCEL_PREVIOUS) && edge_has_live_input(task->edges))
         scan_depend(scan, cancel_of(task->edges->input.record), REASON_SAME, cancel_of(task));
 }
 
@@ -232,7 +238,7 @@ static size_t scan_inputs(struct wait_scan *scan, const struct task *task,
                           struct wait_subject subject, enum wait_reason reason) {
     size_t count = 0;
     for (const struct edge *edge = task->edges; edge; edge = edge->next) {
-        if (edge->input.record && edge_status(edge) == BOBBIN_PENDING) {
+        if (edge_has_live_input(edge)) {
             scan_depend(scan, subject, reason, end_of(edge->input.record));
             count++;
         }
@@ -246,7 +252,7 @@ static struct wait_subject scan_decision(struct wait_scan *scan, const struct ta
     scan_inputs(scan, task, decision, REASON_WAITS_FOR);
     scan_depend(scan, decision, REASON_CANCEL_ENDS_IT, cancel_of(task));
     for (const struct edge *edge = task->edges; edge; edge = edge->next) {
-        if (!edge->input.record || edge_status(edge) != BOBBIN_PENDING)
+        if (!edge_has_live_input(edge))
             scan_set_happens(scan, decision);
         else if (task->kind == KIND_RACE)
             scan_depend(scan, cancel_of(edge->input.record), REASON_SAME, decision);
@@ -266,6 +272,15 @@ static void scan_combination(struct wait_scan *scan, const struct task *task) {
         scan_let_cancel_end(scan, task);
 }
 
+/* The step thread may have yet to pass on the permit of a task that has ended. */
+static void scan_holder(struct wait_scan *scan, struct wait_subject release,
+                        const struct permit *held) {
+    if (handle_is_live((bobbin_task){held->task, held->generation}))
+        scan_depend(scan, release, REASON_IS_HELD_BY, end_of(held->task));
+    else
+        scan_set_happens(scan, release);
+}
+
 static void scan_permit(struct wait_scan *scan, const struct task *task, struct permit *permit) {
     bobbin_limit *limit = permit->limit;
     const struct wait_subject release = {limit, EVENT_PERMIT_IS_FREE};
@@ -275,8 +290,7 @@ static void scan_permit(struct wait_scan *scan, const struct task *task, struct 
         scan_let_cancel_end(scan, task);
         if (scan_describe(scan, release, "a permit", NULL))
             for (const struct list *at = limit->held.next; at != &limit->held; at = at->next)
-                scan_depend(scan, release, REASON_IS_HELD_BY,
-                            end_of(CONTAINER_OF(at, const struct permit, link)->task));
+                scan_holder(scan, release, CONTAINER_OF(at, const struct permit, link));
     }
     os_mutex_unlock(&limit->lock);
 }

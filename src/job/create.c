@@ -8,6 +8,7 @@
 #include "group/group.h"
 #include "task/handle.h"
 #include "task/permit.h"
+#include "task/timers.h"
 
 #include <string.h>
 
@@ -114,7 +115,15 @@ static bool task_add_permit(struct task_thread *thread, struct task *task, bobbi
     if (!extras || !(extras->permit = store_take(thread, STORE_CELL)))
         return false;
     extras->permit->limit = limit;
-    task->traits |= TRAIT_LIMITED;
+    task->traits |= TRAIT_LIMITED | TRAIT_ATTACHMENTS;
+    return true;
+}
+
+static bool job_add_delay(struct task_thread *thread, struct task *job, double seconds) {
+    struct task_extras *extras = record_need_extras(thread, job);
+    if (!extras || !(extras->delay = timer_new(thread, job, seconds)))
+        return false;
+    job->traits |= TRAIT_DELAYED;
     return true;
 }
 
@@ -131,21 +140,16 @@ static OUT_OF_LINE bool task_add_options(struct task_thread *thread, struct task
     task->priority = priority_of(options->priority) & 3U;
     if (options->limit && !task_add_permit(thread, task, options->limit))
         return false;
-    const bool has_timer = options->timeout > 0 || (options->delay > 0 && task->kind == KIND_JOB);
-    if (!has_timer && !options->drop_arg && !options->drop_result && !options->copy)
+    if (options->delay > 0 && task->kind == KIND_JOB &&
+        !job_add_delay(thread, task, options->delay))
+        return false;
+    if (options->timeout <= 0 && !options->drop_arg && !options->drop_result && !options->copy)
         return true;
     task->traits |= TRAIT_ATTACHMENTS;
     task->drop_arg = options->drop_arg;
     task->drop_result = options->drop_result;
-    if (has_timer) {
-        if (!timers_reserve(&pool_of(task)->timers))
-            return false;
-        if (!(task->timers = store_take(thread, STORE_CELL))) {
-            timers_unreserve(&pool_of(task)->timers);
-            return false;
-        }
-        *task->timers = (struct task_timers){.delay_seconds = options->delay};
-    }
+    if (options->timeout > 0 && !(task->timeout = timer_new(thread, task, options->timeout)))
+        return false;
     return !options->copy || record_copy_arg(thread, task, options->copy);
 }
 
@@ -193,7 +197,8 @@ static int request_check_inputs(const struct task_request *request, const bobbin
 
 static RARE void task_unmake(struct task *task) {
     edges_free(task->edges);
-    record_free_timers(task);
+    timer_release(task->timeout);
+    timer_release(task_delay(task));
     struct task_extras *extras = task_extras(task);
     if (extras && extras->permit)
         store_give(extras->permit, STORE_CELL);

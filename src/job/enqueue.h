@@ -12,8 +12,13 @@
  * function, and `owner` is then its group. */
 enum { WORK_PART, WORK_HANDLE };
 
-/* Queues a WAITING job. False if it has been cancelled, and is to be skipped. */
-INTERNAL bool job_enqueue(struct task *task);
+enum enqueue_outcome {
+    JOB_IS_QUEUED,
+    JOB_IS_SKIPPED, /* it has been cancelled */
+    JOB_IS_LOCKED,  /* the call gave up on its lock */
+};
+/* Queues a WAITING job. */
+INTERNAL enum enqueue_outcome job_enqueue(struct task *task, enum lock_patience patience);
 /* For a QUEUED job that found no room in a queue. */
 INTERNAL RARE void job_submit_intrusive(bobbin_task handle);
 

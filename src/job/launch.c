@@ -6,92 +6,146 @@
 #include "group/group.h"
 #include "job/enqueue.h"
 #include "task/permit.h"
+#include "task/step.h"
+#include "task/timers.h"
 
 static void timeout_fires(bobbin_task handle) {
     task_cancel(handle, STATE_TIMED_OUT);
 }
 
-/* Hands the job to the timers or the blocking pool, under its lock, so that a cancel either comes
- * first or finds it there. Returns the status that it must end with instead, if any. */
-static int job_hand_over(struct task *task, void (*after_delay)(bobbin_task task)) {
-    bobbin_pool *pool = pool_of(task);
-    const uint64_t locked = task_lock_pinned(task);
-    bool handed_over = true;
-    if (locked & STATE_CANCELLED) {
-        task_unlock(task, locked);
-        return BOBBIN_CANCELLED;
-    }
-    if (after_delay) {
-        task->timers->delay = (struct timer){.fire = after_delay, .task = task};
-        timers_start(&pool->timers, &task->timers->delay, task->timers->delay_seconds);
-    } else {
-        handed_over = blocking_submit(&pool->blocking, &task->job.intrusive_job) == 0;
-    }
-    task_unlock(task, locked);
-    return handed_over ? BOBBIN_OK : BOBBIN_NO_MEMORY;
+/* Moves on a task that cannot end meanwhile. */
+struct start_step {
+    struct step step;
+    struct task *task;
+};
+
+/* Once the task has been passed on, it may end, and its pool be destroyed. `handed_over` is as for
+ * step_run_in_order, or NULL if the order does not matter. */
+static OUT_OF_LINE void start_step_run(struct task *task, step_function *advance,
+                                       atomic_u32 *handed_over,
+                                       struct completion_list *completions) {
+    const struct call_in_flight call = call_begin(&pool_of(task)->scheduler);
+    struct start_step start = {STEP(advance, start, pool_of(task)), task};
+    if (handed_over)
+        step_run_in_order(&start.step, handed_over, completions);
+    else
+        step_run(&start.step, completions);
+    call_end(call);
+}
+
+static bool job_start_on_worker(struct step *step, enum lock_patience patience,
+                                struct completion_list *completions) {
+    struct task *job = ((struct start_step *)step)->task;
+    const enum enqueue_outcome outcome = job_enqueue(job, patience);
+    if (outcome == JOB_IS_SKIPPED)
+        completions_add(completions, job, bobbin_fail(BOBBIN_CANCELLED));
+    return outcome != JOB_IS_LOCKED;
+}
+
+/* This and the two steps below pass the task on under its lock, so that a cancel either comes first
+ * or finds it in its new place. */
+static bool job_start_blocking(struct step *step, enum lock_patience patience,
+                               struct completion_list *completions) {
+    struct task *job = ((struct start_step *)step)->task;
+    const uint64_t locked = task_lock_live(handle_of(job), 0, patience);
+    if (locked == LOCK_IS_BUSY)
+        return false;
+    const bool is_cancelled = locked & STATE_CANCELLED;
+    const enum blocking_outcome outcome =
+        is_cancelled ? BLOCKING_FAILED
+                     : blocking_submit(&step->pool->blocking, &job->job.intrusive_job, patience);
+    task_unlock(job, locked);
+    if (outcome == BLOCKING_FAILED)
+        completions_add(completions, job,
+                        bobbin_fail(is_cancelled ? BOBBIN_CANCELLED : BOBBIN_NO_MEMORY));
+    return outcome != BLOCKING_GAVE_UP;
 }
 
 /* Nothing holds the task back any more. With a `status` other than success it ends instead. */
 static void task_start(struct task *task, int status, struct completion_list *completions) {
+    bobbin_pool *pool = pool_of(task);
     if (task->kind == KIND_COROUTINE) {
-        long_waits_recheck(&pool_of(task)->scheduler.long_waits);
+        long_waits_recheck(&pool->scheduler.long_waits);
         task->coroutine.host->start(task, status, completions);
-        return;
-    }
-    if (!status) {
-        const struct call_in_flight call = call_begin(&pool_of(task)->scheduler);
-        if (task->traits & TRAIT_BLOCKING)
-            status = job_hand_over(task, NULL);
-        else if (!job_enqueue(task))
-            status = BOBBIN_CANCELLED;
+    } else if (status) {
+        completions_add(completions, task, bobbin_fail(status));
+    } else if (task->traits & TRAIT_BLOCKING) {
+        start_step_run(task, job_start_blocking, &pool->blocking_steps, completions);
+    } else {
+        const struct call_in_flight call = call_begin(&pool->scheduler);
+        if (UNLIKELY(job_enqueue(task, LOCK_OR_GIVE_UP) != JOB_IS_QUEUED))
+            start_step_run(task, job_start_on_worker, NULL, completions);
         call_end(call);
     }
-    if (status)
-        completions_add(completions, task, bobbin_fail(status));
+}
+
+struct permit_step {
+    struct step step;
+    struct permit *permit;
+};
+
+static bool permit_step_advance(struct step *step, enum lock_patience patience,
+                                struct completion_list *completions) {
+    struct task *next;
+    if (!permit_end(((struct permit_step *)step)->permit, patience, &next))
+        return false;
+    if (next)
+        task_start(next, BOBBIN_OK, completions);
+    return true;
 }
 
 static void permit_task_ends(struct waiter *waiter, bobbin_result result,
                              struct completion_list *completions) {
     (void)result;
-    struct task *next = permit_end(CONTAINER_OF(waiter, struct permit, waiter));
-    if (next)
-        task_start(next, BOBBIN_OK, completions);
+    struct permit *permit = CONTAINER_OF(waiter, struct permit, waiter);
+    struct permit_step end = {STEP(permit_step_advance, end, pool_of(permit)), permit};
+    step_run(&end.step, completions);
 }
 
-/* Asks under the task's lock, so that a cancel either comes first or finds the permit queued. */
-static OUT_OF_LINE void task_start_with_permit(struct task *task,
-                                               struct completion_list *completions) {
-    const struct call_in_flight call = call_begin(&pool_of(task)->scheduler);
-    const uint64_t locked = task_lock_pinned(task);
+static bool task_ask_for_permit(struct step *step, enum lock_patience patience,
+                                struct completion_list *completions) {
+    struct task *task = ((struct start_step *)step)->task;
+    const uint64_t locked = task_lock_live(handle_of(task), 0, patience);
+    if (locked == LOCK_IS_BUSY)
+        return false;
     const int status = locked & STATE_CANCELLED ? BOBBIN_CANCELLED : BOBBIN_OK;
-    const bool is_queued = !status && !permit_ask(task_permit(task));
+    const enum permit_answer answer = status ? PERMIT_YES : permit_ask(task_permit(task), patience);
+    if (answer != PERMIT_GAVE_UP)
+        step_leave_order(step); /* the task keeps the limit until it is unlocked */
     task_unlock(task, locked);
-    if (is_queued)
-        long_waits_recheck(&call.scheduler->long_waits);
-    call_end(call);
-    if (!is_queued)
+    if (answer == PERMIT_YES)
         task_start(task, status, completions);
+    else if (answer == PERMIT_NO)
+        long_waits_recheck(&step->pool->scheduler.long_waits);
+    return answer != PERMIT_GAVE_UP;
 }
 
 static void task_start_within_limit(struct task *task, struct completion_list *completions) {
     if (UNLIKELY(task->traits & TRAIT_LIMITED))
-        task_start_with_permit(task, completions);
+        start_step_run(task, task_ask_for_permit, &task_permit(task)->limit->asking_steps,
+                       completions);
     else
         task_start(task, BOBBIN_OK, completions);
 }
 
 static void delay_fires(bobbin_task handle) {
-    struct completion_list completions = {NULL, NULL};
+    struct completion_list completions = {0};
     task_start_within_limit(task_of(handle), &completions);
     completions_run(&completions);
 }
 
-static void job_start_delay(struct task *task, struct completion_list *completions) {
-    const struct call_in_flight call = call_begin(&pool_of(task)->scheduler);
-    const int status = job_hand_over(task, delay_fires);
-    call_end(call);
-    if (status)
-        task_start(task, status, completions);
+static bool job_start_delay(struct step *step, enum lock_patience patience,
+                            struct completion_list *completions) {
+    struct task *job = ((struct start_step *)step)->task;
+    const uint64_t locked = task_lock_live(handle_of(job), 0, patience);
+    if (locked == LOCK_IS_BUSY)
+        return false;
+    if (locked & STATE_CANCELLED)
+        completions_add(completions, job, bobbin_fail(BOBBIN_CANCELLED));
+    else
+        timer_start(task_delay(job), delay_fires);
+    task_unlock(job, locked);
+    return true;
 }
 
 /* The task's inputs have ended. */
@@ -107,10 +161,15 @@ static void task_ready(struct task *task, struct completion_list *completions) {
         input_status = BOBBIN_CANCELLED;
     if (input_status)
         task_start(task, input_status, completions);
-    else if (task->kind == KIND_JOB && task->timers && task->timers->delay_seconds > 0)
-        job_start_delay(task, completions);
+    else if (task->traits & TRAIT_DELAYED)
+        start_step_run(task, job_start_delay, NULL, completions);
     else
         task_start_within_limit(task, completions);
+}
+
+static void task_count_down(struct task *task, struct completion_list *completions) {
+    if (fetch_sub(&task->unmet, 1U) == 1)
+        task_ready(task, completions);
 }
 
 static void input_ends(struct waiter *waiter, bobbin_result result,
@@ -122,8 +181,7 @@ static void input_ends(struct waiter *waiter, bobbin_result result,
     prefetch_to_write(&task->waiters);
     prefetch_to_write((const char *)task + 2 * (size_t)CACHE_LINE);
     prefetch_to_write(edge->next);
-    if (fetch_sub(&task->unmet, 1U) == 1)
-        task_ready(task, completions);
+    task_count_down(task, completions);
 }
 
 /* Subscribes to the inputs. True if all of them have ended. */
@@ -136,7 +194,7 @@ static bool task_follow_inputs(struct task *task) {
         if (edge->owns_input && edge->input.record && task_of(edge->input)->kind == KIND_GROUP)
             group_close(edge->input);
         edge->waiter.wake = input_ends;
-        met += !edge_subscribe(edge, is_previous ? 0 : STATE_FAILURE_SEEN);
+        met += !edge_subscribe(edge, is_previous ? 0 : STATE_FAILURE_SEEN, task_count_down);
     }
     return fetch_sub(&task->unmet, met) == met;
 }
@@ -155,21 +213,21 @@ void task_skip_despite_input(bobbin_task handle, const void *input) {
     uint32_t met = 1;
     for (struct edge *edge = task->edges; edge; edge = edge->next) {
         if (edge->input.record == input && edge_status(edge) == BOBBIN_PENDING &&
-            task_unsubscribe(edge->input, &edge->waiter)) {
+            task_remove_waiter(edge->input, &edge->waiter, LOCK_OR_WAIT) == SUBSCRIPTION_CHANGED) {
             store_relaxed(&edge->status, (uint32_t)BOBBIN_CANCELLED);
             met++;
         }
     }
-    struct completion_list completions = {NULL, NULL};
+    struct completion_list completions = {0};
     if (fetch_sub(&task->unmet, met) == met)
         task_ready(task, &completions);
     completions_run(&completions);
 }
 
 static bool task_needs_link(const struct task *task) {
-    return task_parent(task) &&
-           (task->kind != KIND_JOB || task->timers ||
-            (task->traits & (TRAIT_BLOCKING | TRAIT_LIMITED | TRAIT_CANCEL_PREVIOUS)));
+    return task_parent(task) && (task->kind != KIND_JOB || task->timeout ||
+                                 (task->traits & (TRAIT_DELAYED | TRAIT_BLOCKING | TRAIT_LIMITED |
+                                                  TRAIT_CANCEL_PREVIOUS)));
 }
 
 /* Publishes the task, links it into its parent and starts its timeout. It is published locked, so
@@ -181,13 +239,13 @@ static bobbin_task task_publish_linked(struct task *task, bool links, double tim
     const bobbin_task handle = record_publish(task, state);
     if (links && !group_link(task))
         cancelled = true;
-    if (timeout > 0) {
-        task->timers->timeout = (struct timer){.fire = timeout_fires, .task = task};
-        timers_start(&pool_of(task)->timers, &task->timers->timeout, timeout);
-    }
-    task_unlock(task, handle.generation * STATE_GENERATION | state);
+    if (task->timeout)
+        timer_start(task->timeout, timeout_fires);
+    const uint64_t locked = handle.generation * STATE_GENERATION | state;
     if (cancelled || timeout < 0)
-        task_cancel(handle, cancelled ? 0 : STATE_TIMED_OUT);
+        task_cancel_and_unlock(handle, locked, cancelled ? 0 : STATE_TIMED_OUT);
+    else
+        task_unlock(task, locked);
     return handle;
 }
 
@@ -207,10 +265,12 @@ bobbin_task task_launch(struct task *task, const bobbin_options *options) {
     const bobbin_task handle =
         links || cancelled || timeout != 0
             ? task_publish_linked(task, links, timeout, cancelled)
-            : record_publish(task, PHASE_WAITING | STATE_REFERENCE |
-                                       (task->edges || permit || !has_body ? STATE_WAS_LOCKED : 0));
+            : record_publish(
+                  task,
+                  PHASE_WAITING | STATE_REFERENCE |
+                      (task->edges || task->waiters || permit || !has_body ? STATE_WAS_LOCKED : 0));
     if (has_body && (!task->edges || task_follow_inputs(task))) {
-        struct completion_list completions = {NULL, NULL};
+        struct completion_list completions = {0};
         task_ready(task, &completions);
         completions_run(&completions);
     }

@@ -8,7 +8,7 @@ bobbin_task bobbin_group(bobbin_pool *pool, const bobbin_options *options) {
 }
 
 static void promise_cancel(bobbin_task promise) {
-    task_cancel(promise, 0);
+    task_cancel_soon(promise, 0);
 }
 
 bobbin_task bobbin_promise(bobbin_pool *pool, const bobbin_options *options) {

@@ -8,8 +8,18 @@
 /* A tiny fixed step or a huge delta would otherwise make a tick endless. */
 enum { MOST_FIXED_STEPS = 1000000 };
 
+HOT_INLINE void tick_enter(bobbin_loop *loop) {
+    loop->status.outer_tick = current_tick;
+    current_tick = &loop->tick;
+}
+
+HOT_INLINE void tick_leave(const bobbin_loop *loop) {
+    current_tick = loop->status.outer_tick;
+}
+
 HOT_INLINE void drive_begin(bobbin_loop *loop) {
     turn_point(TURN_CHECK);
+    tick_enter(loop);
     loop->status.is_driven = true;
     suspensions_age(&loop->suspensions, &loop->pool->scheduler.long_waits);
 }
@@ -24,6 +34,7 @@ HOT_INLINE void frame_close_phase(bobbin_loop *loop) {
 }
 
 HOT_INLINE void drive_end(bobbin_loop *loop) {
+    tick_leave(loop);
     loop->status.is_driven = false;
     frame_close_phase(loop);
     delivery_signal_if_work(loop);
@@ -190,11 +201,14 @@ int bobbin_loop_tick(bobbin_loop *loop, double delta) {
 
 int bobbin_loop_begin_frame(bobbin_loop *loop, double delta) {
     const int status = frame_check(loop, delta, "bobbin_loop_begin_frame");
-    if (!status && turns_are_on())
+    if (status)
+        return status;
+    if (turns_are_on())
         turns_begin_frame(delta);
-    if (!status)
-        frame_begin(loop, delta);
-    return status;
+    tick_enter(loop);
+    frame_begin(loop, delta);
+    tick_leave(loop);
+    return BOBBIN_OK;
 }
 
 bool bobbin_loop_fixed_step(bobbin_loop *loop, bobbin_callback step, void *arg) {

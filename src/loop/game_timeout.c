@@ -38,7 +38,7 @@ static void game_timeout_arrives(struct loop_message *message) {
             return;
         fail_call(loop->pool, BOBBIN_NO_MEMORY, "a coroutine's game_timeout",
                   "out of memory, so the coroutine is cancelled now");
-        task_cancel(timeout->task, 0);
+        task_cancel_soon(timeout->task, 0);
     }
     game_timeout_release(timeout, 1);
 }
@@ -60,10 +60,14 @@ struct game_timeout *game_timeout_create(bobbin_loop *loop, double seconds) {
     return timeout;
 }
 
+void game_timeout_attach(struct game_timeout *timeout, struct task *task) {
+    hlist_push(&task->waiters, &timeout->waiter.link);
+}
+
 void game_timeout_start(struct game_timeout *timeout, bobbin_task task) {
     bobbin_loop *loop = timeout->loop;
     timeout->task = task;
-    if (!task.record || !task_subscribe(task, &timeout->waiter, 0))
+    if (!task.record)
         game_timeout_release(timeout, 2);
     else if (loop_is_mine(loop))
         game_timeout_arrives(&timeout->message);
@@ -73,12 +77,11 @@ void game_timeout_start(struct game_timeout *timeout, bobbin_task task) {
         loop_release(loop);
 }
 
-/* If a lock is busy or the budget is spent, the message brings the loop back here. A closed loop
- * has no frame to keep. */
+/* If a lock is busy or the budget is spent, the message brings the loop back here, so that cancel
+ * callbacks run on its thread. A closed loop has no frame to keep. */
 static void game_timeout_cancels(struct loop_message *message) {
     struct game_timeout *timeout = CONTAINER_OF(message, struct game_timeout, message);
-    const double deadline = budget_deadline(&timeout->loop->budget, BUDGET_HALF);
-    while (!cancel_walk_advance(&timeout->cancel, deadline)) {
+    while (!cancel_walk_advance(&timeout->cancel, &(struct slice){0})) {
         if (loop_send_message(timeout->loop, message))
             return;
         timeout->cancel.patience = LOCK_OR_WAIT;
@@ -88,7 +91,7 @@ static void game_timeout_cancels(struct loop_message *message) {
 
 bool game_timeouts_expire(bobbin_loop *loop) {
     const double reached = clocks_reached(&loop->clocks, LOOP_CLOCK_GAME);
-    for (size_t count = 1;; count++) {
+    for (struct slice slice = {0}; !slice_is_over(&slice);) {
         struct heap_node *node = heap_take_due(&loop->game_timeouts, reached);
         if (!node)
             return true;
@@ -97,9 +100,8 @@ bool game_timeouts_expire(bobbin_loop *loop) {
             .next.handle = timeout->task, .flags = STATE_TIMED_OUT, .patience = LOCK_OR_GIVE_UP};
         timeout->message.receive = game_timeout_cancels;
         game_timeout_cancels(&timeout->message);
-        if (budget_ends_intake(&loop->budget, count))
-            return false;
     }
+    return false;
 }
 
 void game_timeouts_destroy(bobbin_loop *loop) {

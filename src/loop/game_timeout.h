@@ -11,9 +11,11 @@
 
 struct game_timeout;
 
-/* Any thread calls these two. Returns NULL if there is no memory. */
+/* Any thread calls these three, in this order. Returns NULL if there is no memory. */
 INTERNAL struct game_timeout *game_timeout_create(bobbin_loop *loop, double seconds);
-/* The caller has a reference to the task. Frees the timeout if the task has ended. */
+/* For a task that has been made, and not yet published. */
+INTERNAL void game_timeout_attach(struct game_timeout *timeout, struct task *task);
+/* The caller has a reference to the task. Frees the timeout if no task could be made. */
 INTERNAL void game_timeout_start(struct game_timeout *timeout, bobbin_task task);
 
 /* Cancels the tasks whose time is up. Returns false if the budget has postponed some. */

@@ -30,6 +30,11 @@ static void loop_set_options(bobbin_loop *loop, const bobbin_loop_options *optio
         loop->options.stack_size = STACK_DEFAULT_SIZE;
 }
 
+static bool loop_is_over_budget(const struct tick *tick) {
+    const struct budget *budget = &CONTAINER_OF(tick, const bobbin_loop, tick)->budget;
+    return budget->depth && budget_share_is_spent(budget, BUDGET_HALF);
+}
+
 /* The loop's memory is all zero, except for its pool and its options. */
 static void loop_init(bobbin_loop *loop) {
     list_init(&loop->switcher.no_successors);
@@ -42,6 +47,7 @@ static void loop_init(bobbin_loop *loop) {
     list_init(&loop->stops.unstarted);
     list_init(&loop->stops.postponed);
     list_init(&loop->stops.stalled);
+    loop->tick = (struct tick){.pool = loop->pool, .is_over_budget = loop_is_over_budget};
     loop->queue_count = loop->options.frame_budget > 0 ? PRIORITIES : 1;
     for (size_t index = 0; index < PRIORITIES; index++)
         run_queue_init(&loop->queues[index], loop->allocator);
@@ -51,7 +57,9 @@ static void loop_init(bobbin_loop *loop) {
     loop->budget.limit = loop->options.frame_budget;
     budget_renew(&loop->budget);
     list_init(&loop->live);
-    loop->host = (struct task_host){.start = deliver_start, .notify = deliver_notice};
+    loop->host = (struct task_host){.start = deliver_start,
+                                    .notify = deliver_notice,
+                                    .has_budget = budget_is_set(&loop->budget)};
     loop->made_in = context_unshielded(current_context);
     clocks_init(&loop->clocks, &loop->options);
     store_relaxed(&loop->references, 1);
@@ -77,6 +85,10 @@ bobbin_loop *bobbin_loop_create(bobbin_pool *pool, const bobbin_loop_options *op
     fetch_add(&pool->loops, 1);
     own_loops_add(loop);
     delivery_arm(loop);
+    /* A tick must not have to wait for these. If one fails, its first use tries again. */
+    (void)task_thread_in(pool);
+    if (step_thread_accepts_calls(&pool->scheduler.step_thread))
+        (void)service_thread_start(&pool->timers.thread);
     return loop;
 }
 

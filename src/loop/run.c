@@ -110,7 +110,8 @@ bobbin_result bobbin_loop_run(bobbin_loop *loop, bobbin_task task) {
         group_close(task);
     struct wait_state wait;
     wait_begin(&wait, NULL, NULL);
-    if (task.record && task_subscribe(task, &wait.waiter, 0)) {
+    if (task.record &&
+        task_add_waiter(task, &wait.waiter, false, 0, LOCK_OR_WAIT) == SUBSCRIPTION_CHANGED) {
         loop->clocks.is_paced = true;
         run_until_signalled(loop, &wait.sleeper, task_of(task));
         loop->clocks.is_paced = false;

@@ -43,7 +43,9 @@ static bobbin_task coroutine_launch_at_once(bobbin_loop *loop, struct task *task
     return handle;
 }
 
-static bobbin_task coroutine_launch(bobbin_loop *loop, struct task_request *request, bool at_once) {
+/* `timeout` may be NULL. */
+static bobbin_task coroutine_launch(bobbin_loop *loop, struct task_request *request,
+                                    struct game_timeout *timeout, bool at_once) {
     request->kind = KIND_COROUTINE;
     request->pool = loop ? loop->pool : NULL;
     request->error = loop ? NULL : "the loop is NULL";
@@ -55,6 +57,8 @@ static bobbin_task coroutine_launch(bobbin_loop *loop, struct task_request *requ
     task->coroutine.host = &loop->host;
     task->coroutine.delay = options ? options->delay : 0;
     task->stack_log2 = stack_log2_for(options ? options->stack_size : 0) & 63U;
+    if (timeout)
+        game_timeout_attach(timeout, task);
     /* The walk ends at a hidden group. The groups above it were marked when its coroutine was made,
      * and its parent may be changing. */
     for (struct task *group = task_parent(task);
@@ -76,7 +80,7 @@ static RARE bobbin_task coroutine_launch_with_game_timeout(bobbin_loop *loop,
     request.options = &options;
     request.lacks_memory = !timeout;
     request.traits |= TRAIT_GAME_TIMEOUT;
-    const bobbin_task task = coroutine_launch(loop, &request, at_once);
+    const bobbin_task task = coroutine_launch(loop, &request, timeout, at_once);
     if (timeout)
         game_timeout_start(timeout, task);
     return task;
@@ -87,7 +91,7 @@ static OUT_OF_LINE bobbin_task coroutine_make(bobbin_loop *loop, struct task_req
     const bobbin_options *options = request->options;
     if (UNLIKELY(options && options->game_timeout) && options->timeout > 0 && loop)
         return coroutine_launch_with_game_timeout(loop, *request, *options, at_once);
-    return coroutine_launch(loop, request, at_once);
+    return coroutine_launch(loop, request, NULL, at_once);
 }
 
 static OUT_OF_LINE bobbin_task start_in_full(bobbin_loop *loop, bobbin_fn fn, void *arg,

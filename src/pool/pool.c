@@ -10,6 +10,7 @@
 #include "sched/registry.h"
 #include "sched/trim.h"
 #include "task/complete.h"
+#include "task/timers.h"
 #include "watch/watcher.h"
 
 #include <bobbin/version.h>
@@ -46,7 +47,7 @@ static void pool_dispose(bobbin_pool *pool) {
     tracing_dispose(pool);
     deadlock_checks_dispose(pool);
     watcher_dispose(pool);
-    timers_dispose(&pool->timers);
+    timers_dispose(pool);
     blocking_dispose(&pool->blocking);
     scheduler_dispose(&pool->scheduler);
     trimmer_destroy(&pool->trimmer);
@@ -61,7 +62,7 @@ static void pool_dispose_with_records(bobbin_pool *pool) {
 static void pool_shut_down(bobbin_pool *pool) {
     replay_stop_reports(pool);
     watcher_shut_down(pool);
-    timers_shut_down(&pool->timers);
+    service_thread_stop(&pool->timers.thread);
     blocking_stop(&pool->blocking);
     trimmer_stop_scheduling(&pool->trimmer);
     scheduler_stop(&pool->scheduler);
@@ -107,10 +108,11 @@ static void pool_configure(bobbin_pool *pool, const bobbin_pool_options *options
         .user = options->user};
     store_relaxed(&pool->references, 1);
     pool->dispose = pool_dispose;
+    pool->run_completions = completions_run;
     deadlock_checks_init(pool);
     trimmer_init(&pool->trimmer, &scheduler->threads, pool_schedule_trim, scheduler);
     allocator_set_trimmer(scheduler->allocator, &pool->trimmer);
-    timers_init(&pool->timers, &scheduler->threads);
+    timers_init(pool);
     blocking_init(&pool->blocking, scheduler,
                   options->blocking_threads ? options->blocking_threads : DEFAULT_BLOCKING_THREADS);
 }
@@ -197,8 +199,9 @@ static void pool_drain(bobbin_pool *pool) {
     scheduler_drain(scheduler);
     for (unsigned rounds = 0;; rounds++) {
         const uint32_t quiescence = scheduler_quiescence(scheduler);
+        const bool has_steps = !step_thread_is_idle(&scheduler->step_thread);
         const uint64_t jobs_run = pool_jobs_run(pool);
-        const bool is_blocking = !blocking_is_quiet(&pool->blocking);
+        const bool is_blocking = has_steps || !blocking_is_quiet(&pool->blocking);
         const enum pool_state pool_state = scheduler_state(scheduler);
         struct drain_scan scan = {.forcibly = pool_state != POOL_RUNNING &&
                                               (!is_blocking || rounds > ROUNDS_BEFORE_FORCING)};

@@ -82,16 +82,22 @@ static int blocking_provide_thread(struct blocking_pool *pool, size_t queued) {
     return 0;
 }
 
-int blocking_submit(struct blocking_pool *pool, struct intrusive_job *job) {
-    os_mutex_lock(&pool->lock);
-    const int error = blocking_provide_thread(pool, pool->queued + 1);
-    if (!error) {
+enum blocking_outcome blocking_submit(struct blocking_pool *pool, struct intrusive_job *job,
+                                      enum lock_patience patience) {
+    if (!mutex_acquire(&pool->lock, patience))
+        return BLOCKING_GAVE_UP;
+    enum blocking_outcome outcome = BLOCKING_DONE;
+    if (patience == LOCK_OR_GIVE_UP && blocking_startable(pool, pool->queued + 1) > pool->idle) {
+        outcome = BLOCKING_GAVE_UP;
+    } else if (blocking_provide_thread(pool, pool->queued + 1)) {
+        outcome = BLOCKING_FAILED;
+    } else {
         turns_count_outside_work(1);
         list_append(&pool->queue, &job->list);
         pool->queued++;
     }
     os_mutex_unlock(&pool->lock);
-    return error;
+    return outcome;
 }
 
 bool blocking_begin_wait(struct blocking_pool *pool) {
@@ -116,8 +122,10 @@ void blocking_end_wait(struct blocking_pool *pool) {
     os_mutex_unlock(&pool->lock);
 }
 
-bool blocking_withdraw(struct blocking_pool *pool, struct intrusive_job *job) {
-    os_mutex_lock(&pool->lock);
+enum blocking_outcome blocking_withdraw(struct blocking_pool *pool, struct intrusive_job *job,
+                                        enum lock_patience patience) {
+    if (!mutex_acquire(&pool->lock, patience))
+        return BLOCKING_GAVE_UP;
     const bool queued = job->list.next != NULL;
     if (queued) {
         turns_count_outside_work(-1);
@@ -125,7 +133,7 @@ bool blocking_withdraw(struct blocking_pool *pool, struct intrusive_job *job) {
         pool->queued--;
     }
     os_mutex_unlock(&pool->lock);
-    return queued;
+    return queued ? BLOCKING_DONE : BLOCKING_FAILED;
 }
 
 bool blocking_is_quiet(struct blocking_pool *pool) {

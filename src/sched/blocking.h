@@ -8,6 +8,7 @@
 #ifndef BOBBIN_SCHED_BLOCKING_H
 #define BOBBIN_SCHED_BLOCKING_H
 
+#include "base/spin.h"
 #include "sched/state.h"
 
 struct blocking_pool {
@@ -23,11 +24,16 @@ struct blocking_pool {
 };
 
 INTERNAL void blocking_init(struct blocking_pool *pool, struct scheduler *scheduler, unsigned cap);
-/* Has a thread call the client's run_intrusive_job. Returns 0, or the errno value with which
- * starting a thread failed. */
-INTERNAL int blocking_submit(struct blocking_pool *pool, struct intrusive_job *job);
-/* True if the job was still queued. */
-INTERNAL bool blocking_withdraw(struct blocking_pool *pool, struct intrusive_job *job);
+/* These two do nothing if they give up: on the lock, or because a thread would have to be started.
+ */
+enum blocking_outcome { BLOCKING_DONE, BLOCKING_FAILED, BLOCKING_GAVE_UP };
+/* Has a thread call the client's run_intrusive_job. It fails if no thread can be started. */
+INTERNAL enum blocking_outcome
+blocking_submit(struct blocking_pool *pool, struct intrusive_job *job, enum lock_patience patience);
+/* It fails if the job is not queued. */
+INTERNAL enum blocking_outcome blocking_withdraw(struct blocking_pool *pool,
+                                                 struct intrusive_job *job,
+                                                 enum lock_patience patience);
 /* A blocking thread calls these around each sleep in a wait. The first returns false if a queued
  * job needs a thread that could not be started. The caller must then skip the second, and try again
  * soon. */

@@ -2,6 +2,7 @@
 
 #include "base/barrier.h"
 #include "base/clock.h"
+#include "base/tick.h"
 #include "sched/registry.h"
 #include "sched/standby.h"
 
@@ -107,6 +108,25 @@ static bool idle_start_spare(struct scheduler *scheduler, uint64_t counts) {
     return false;
 }
 
+static void idle_wake_for_tick(struct step_call *call) {
+    struct scheduler *scheduler = CONTAINER_OF(call, struct scheduler, spare_call);
+    exchange(&scheduler->spare_call_is_posted, 0);
+    if (registry_has_work(scheduler))
+        idle_wake(scheduler, NULL);
+}
+
+/* Starting a thread waits for others, so a tick has the step thread do steps 3 and 4. False if the
+ * caller must do them itself. */
+static RARE bool idle_leave_to_step_thread(struct scheduler *scheduler) {
+    if (own_states.pool_thread || !step_thread_accepts_calls(&scheduler->step_thread))
+        return false;
+    if (!exchange(&scheduler->spare_call_is_posted, 1)) {
+        scheduler->spare_call.run = idle_wake_for_tick;
+        step_thread_post(&scheduler->step_thread, &scheduler->spare_call);
+    }
+    return true;
+}
+
 static OUT_OF_LINE bool idle_provide_searcher(struct scheduler *scheduler,
                                               struct thread_state *waker, uint64_t counts) {
     for (bool may_start = true; counts_need_searcher(scheduler, counts);) {
@@ -119,6 +139,8 @@ static OUT_OF_LINE bool idle_provide_searcher(struct scheduler *scheduler,
         /* Going past the cap is reported, so the work must not have been taken meanwhile. */
         if (counts_threads(counts) >= scheduler->thread_cap &&
             (counts_active(counts) || !registry_has_work(scheduler)))
+            break;
+        if (current_tick && idle_leave_to_step_thread(scheduler))
             break;
         if (!may_start || counts_threads(counts) >= MOST_THREADS) {
             standby_alert(scheduler);

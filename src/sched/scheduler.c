@@ -22,6 +22,7 @@ int scheduler_start(struct scheduler *scheduler) {
     os_mutex_init(&scheduler->trim_lock);
     thread_set_init(&scheduler->threads);
     long_waits_init(&scheduler->long_waits, &scheduler->threads);
+    step_thread_init(&scheduler->step_thread, &scheduler->threads, &scheduler->reporter);
     int error = external_add_scheduler(scheduler);
     for (uint32_t started = 0; !error && started < scheduler->workers; started++) {
         fetch_add(&scheduler->worker_counts, COUNTS_NEW_THREAD);
@@ -62,6 +63,7 @@ uint32_t scheduler_quiescence(const struct scheduler *scheduler) {
 }
 
 void scheduler_await_quiescence(struct scheduler *scheduler, uint32_t last) {
+    step_thread_before_wait();
     futex_wait(&scheduler->quiescence, last, 1e-3);
 }
 
@@ -76,6 +78,7 @@ void scheduler_stop(struct scheduler *scheduler) {
         wait_for_calls(&registry_at(scheduler, index)->calls_in_flight);
     wait_for_calls(&scheduler->calls_in_flight);
     long_waits_stop(&scheduler->long_waits);
+    service_thread_stop(&scheduler->step_thread.service);
     idle_stop_all(scheduler);
     thread_set_join_all(&scheduler->threads);
     external_remove_scheduler(scheduler);
@@ -84,6 +87,7 @@ void scheduler_stop(struct scheduler *scheduler) {
 void scheduler_dispose(struct scheduler *scheduler) {
     registry_destroy(scheduler);
     long_waits_dispose(&scheduler->long_waits);
+    service_thread_dispose(&scheduler->step_thread.service);
     os_mutex_destroy(&scheduler->lists_lock);
     os_mutex_destroy(&scheduler->trim_lock);
     os_mutex_destroy(&scheduler->registry_lock);

@@ -7,7 +7,7 @@
  *   standby, idle, backoff               parking and waking; how long to spin
  *   trim, submit, preempt                giving memory back; pushing work; giving way to it
  *   search                               finding work
- *   long_waits                           the threads that have waited long
+ *   long_waits, step_thread              the threads that have waited long; calls that ticks post
  *   worker, blocking, thread_wait        a pool thread, a blocking thread, a waiting thread
  *   scheduler                            starting and stopping */
 #ifndef BOBBIN_SCHED_STATE_H
@@ -23,6 +23,7 @@
 #include "sched/forks.h"
 #include "sched/inbox.h"
 #include "sched/long_waits.h"
+#include "sched/step_thread.h"
 
 enum { MOST_WORKERS = 4095, MOST_THREADS = 60000, CACHED_STATES = 4, EXTERNAL_BUCKETS = 64 };
 
@@ -181,6 +182,10 @@ struct scheduler {
     struct hlist_node *external_threads[EXTERNAL_BUCKETS];
     struct thread_set threads;
     struct long_waits long_waits;
+    struct step_thread step_thread;
+    /* Has the step thread start a spare thread for a tick. */
+    struct step_call spare_call;
+    atomic_u32 spare_call_is_posted;
 };
 
 enum scheduler_report {

@@ -31,6 +31,7 @@ struct intrusive_job *intrusive_job_take(struct scheduler *scheduler) {
     os_mutex_lock(&scheduler->lists_lock);
     if (!list_is_empty(&scheduler->intrusive_jobs)) {
         job = CONTAINER_OF(list_pop_front(&scheduler->intrusive_jobs), struct intrusive_job, list);
+        job->list.previous = NULL; /* its owner may rely on finding it zeroed again */
         fetch_sub(&scheduler->intrusive_count, 1U);
     }
     os_mutex_unlock(&scheduler->lists_lock);

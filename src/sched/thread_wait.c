@@ -26,9 +26,9 @@ static void thread_wait_spin(struct thread_wait *waiting) {
 
 static void thread_wait_sleep_counted(struct sleeper *sleeper, double seconds) {
     struct blocking_pool *blocking = own_states.blocking_pool;
-    if (!blocking) {
+    if (!blocking && step_thread_before_wait()) {
         sleeper_sleep(sleeper, seconds);
-    } else if (blocking_begin_wait(blocking)) {
+    } else if (blocking && blocking_begin_wait(blocking)) {
         sleeper_sleep(sleeper, seconds);
         blocking_end_wait(blocking);
     } else {

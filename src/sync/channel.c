@@ -81,8 +81,6 @@ void bobbin_channel_close(bobbin_channel *channel) {
     wait_queue_begin_call(&queues[END_SEND]);
     wait_queue_begin_call(&queues[END_RECEIVE]);
     end_change_flags(&channel->ring, END_SEND, END_CLOSED, 0);
-    for (size_t end = END_SEND; end <= END_RECEIVE; end++) {
-        queue_wake(&queues[end], NOTIFY_ALL);
-        wait_queue_end_call(&queues[end]);
-    }
+    queue_wake_all(&queues[END_SEND]);
+    queue_wake_all(&queues[END_RECEIVE]);
 }

@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "base/testing.h"
 #include "sync/channel.h"
-#include "sync/wait_target.h"
+#include "sync/destroy.h"
 
 static void ring_init(struct ring *ring, unsigned char *cells, size_t item_size, size_t cell_size,
                       size_t capacity) {
@@ -45,16 +45,17 @@ void bobbin_channel_set_name(bobbin_channel *channel, const char *name) {
         store_release(&channel->name, (void *)name);
 }
 
+static void channel_report_in_use(const void *block) {
+    const bobbin_channel *channel = block;
+    fail_named(channel->pool, BOBBIN_INVALID, "bobbin_channel_destroy",
+               "somebody waits on the channel, so it is left as it is", &channel->name);
+}
+
 void bobbin_channel_destroy(bobbin_channel *channel) {
     if (!channel)
         return;
-    if (!wait_queue_is_unused(&channel->queues[END_SEND]) ||
-        !wait_queue_is_unused(&channel->queues[END_RECEIVE])) {
-        fail_named(channel->pool, BOBBIN_INVALID, "bobbin_channel_destroy",
-                   "somebody waits on the channel, so it is left as it is", &channel->name);
-        return;
-    }
-    wait_target_await_readers();
-    memory_free_lines(channel->allocator, channel,
-                      sizeof *channel + channel->ring.capacity * channel->ring.cell_size);
+    const size_t size = sizeof *channel + channel->ring.capacity * channel->ring.cell_size;
+    sync_object_destroy((struct sync_object){channel, size, channel->allocator, channel->queues,
+                                             sizeof channel->queues / sizeof *channel->queues,
+                                             channel_report_in_use});
 }

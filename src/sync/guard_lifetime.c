@@ -1,7 +1,7 @@
 /* Creates, names and destroys a guard. */
 #include "base/memory.h"
+#include "sync/destroy.h"
 #include "sync/guard.h"
-#include "sync/wait_target.h"
 #include "task/error.h"
 
 #include <string.h>
@@ -31,14 +31,17 @@ void bobbin_guard_set_name(bobbin_guard *guard, const char *name) {
         fail_call(NULL, BOBBIN_INVALID, "bobbin_guard_set_name", "the guard is NULL");
 }
 
+static void guard_report_in_use(const void *block) {
+    const bobbin_guard *guard = block;
+    fail_named(guard->pool, BOBBIN_INVALID, "bobbin_guard_destroy",
+               "the guard is held or waited for, so it is left as it is", &guard->name);
+}
+
 void bobbin_guard_destroy(bobbin_guard *guard) {
-    if (!guard)
-        return;
-    if (guard_owner(load_acquire(&guard->word)) || !wait_queue_is_unused(&guard->queue)) {
-        fail_named(guard->pool, BOBBIN_INVALID, "bobbin_guard_destroy",
-                   "the guard is held or waited for, so it is left as it is", &guard->name);
-        return;
-    }
-    wait_target_await_readers();
-    memory_free_lines(guard->allocator, guard, sizeof *guard + guard->size);
+    if (guard && guard_owner(load_acquire(&guard->word)))
+        guard_report_in_use(guard);
+    else if (guard)
+        sync_object_destroy((struct sync_object){guard, sizeof *guard + guard->size,
+                                                 guard->allocator, &guard->queue, 1,
+                                                 guard_report_in_use});
 }

@@ -1,5 +1,7 @@
 #include "sync/queue_wait.h"
 
+#include "task/step.h"
+
 #include "coroutine/state.h"
 #include "task/subscribe.h"
 
@@ -10,19 +12,39 @@ enum {
     WAIT_REFERENCE = 8,
 };
 
-static void entry_retry_arrives(struct loop_message *message);
+/* A number of notifications that empties any queue. */
+#define NOTIFY_ALL (UINT64_C(1) << 40)
 
-static void entry_leave_task(struct queue_entry *entry, struct queue_request **finished) {
+static void entry_retry_arrives(struct loop_message *message);
+static step_function entry_retry_advance;
+
+struct retry_step {
+    struct step step;
+    struct queue_entry *entry;
+};
+
+/* The caller has a reference. A coroutine's loop tries again itself. The wait of a thread must not
+ * depend on the loop whose tick happened to end it. */
+static RARE void entry_leave_task_later(struct queue_entry *entry) {
     const struct wait_state *wait = &entry->wait->wait;
-    const enum subscription outcome =
-        task_remove_waiter(entry->task, &entry->task_waiter, wait_patience(wait));
-    if (outcome == SUBSCRIPTION_CHANGED) {
-        request_push(finished, &entry->add);
-    } else if (outcome == SUBSCRIPTION_BUSY) {
-        fetch_add(&entry->wait->state, WAIT_REFERENCE);
+    fetch_add(&entry->wait->state, WAIT_REFERENCE);
+    if (wait->context->kind == CONTEXT_COROUTINE) {
         entry->retry.receive = entry_retry_arrives;
         loop_send_message(coroutine_of(wait->context)->loop, &entry->retry);
+    } else {
+        struct retry_step retry = {STEP(entry_retry_advance, retry, tick_pool()), entry};
+        step_hand_over(&retry.step, &(struct completion_list){0});
     }
+}
+
+static void entry_leave_task(struct queue_entry *entry, enum lock_patience patience,
+                             struct queue_request **finished) {
+    const enum subscription outcome =
+        task_remove_waiter(entry->task, &entry->task_waiter, patience);
+    if (outcome == SUBSCRIPTION_CHANGED)
+        request_push(finished, &entry->add);
+    else if (outcome == SUBSCRIPTION_BUSY)
+        entry_leave_task_later(entry);
 }
 
 /* Step 3. `except` has already left its queue, or is NULL. The caller has a reference. */
@@ -36,7 +58,8 @@ static void entries_withdraw(struct queue_wait *waiting, const struct queue_entr
             fetch_add(&waiting->state, WAIT_REFERENCE);
             wait_queue_submit(entry->queue, &entry->withdraw, finished);
         } else {
-            entry_leave_task(entry, finished);
+            entry_leave_task(entry, current_tick ? LOCK_OR_GIVE_UP : wait_patience(&waiting->wait),
+                             finished);
         }
     }
 }
@@ -83,6 +106,31 @@ void queue_wake(struct wait_queue *queue, uint64_t count) {
     requests_finish(finished);
 }
 
+struct wake_all_step {
+    struct step step;
+    struct wait_queue *queue;
+};
+
+static bool wake_all_step_advance(struct step *step, enum lock_patience patience,
+                                  struct completion_list *completions) {
+    (void)completions;
+    struct wait_queue *queue = ((struct wake_all_step *)step)->queue;
+    for (uint64_t left = load_relaxed(&queue->users) / QUEUE_WAITER; left > SLICE_ITEMS;
+         left -= SLICE_ITEMS) {
+        queue_wake(queue, SLICE_ITEMS);
+        if (patience == LOCK_OR_GIVE_UP && current_tick->is_over_budget(current_tick))
+            return false;
+    }
+    queue_wake(queue, NOTIFY_ALL);
+    wait_queue_end_call(queue);
+    return true;
+}
+
+void queue_wake_all(struct wait_queue *queue) {
+    struct wake_all_step wake_all = {STEP(wake_all_step_advance, wake_all, tick_pool()), queue};
+    step_run(&wake_all.step, &(struct completion_list){0});
+}
+
 static void entry_task_ended(struct waiter *waiter, bobbin_result result,
                              struct completion_list *completions) {
     (void)result;
@@ -92,12 +140,22 @@ static void entry_task_ended(struct waiter *waiter, bobbin_result result,
     requests_finish(add);
 }
 
-static void entry_retry_arrives(struct loop_message *message) {
-    struct queue_entry *entry = CONTAINER_OF(message, struct queue_entry, retry);
+static void entry_retry(struct queue_entry *entry, enum lock_patience patience) {
     struct queue_request *finished = NULL;
-    entry_leave_task(entry, &finished);
+    entry_leave_task(entry, patience, &finished);
     requests_finish(finished);
     queue_wait_release_and_wake(entry->wait, 1);
+}
+
+static void entry_retry_arrives(struct loop_message *message) {
+    entry_retry(CONTAINER_OF(message, struct queue_entry, retry), LOCK_OR_GIVE_UP);
+}
+
+static bool entry_retry_advance(struct step *step, enum lock_patience patience,
+                                struct completion_list *completions) {
+    (void)completions;
+    entry_retry(((struct retry_step *)step)->entry, patience);
+    return true;
 }
 
 /* Ends the wait from outside its queues. It is too late unless the caller gave back the last
@@ -130,8 +188,8 @@ static bool entries_add(struct queue_wait *waiting) {
         entry->was_notified = false;
         if (entry->queue)
             wait_queue_submit(entry->queue, &entry->add, &finished);
-        else if (task_add_waiter(entry->task, &entry->task_waiter, 0,
-                                 wait_patience(&waiting->wait)) != SUBSCRIPTION_CHANGED)
+        else if (task_add_waiter(entry->task, &entry->task_waiter, wait_is_urgent(&waiting->wait),
+                                 0, wait_patience(&waiting->wait)) != SUBSCRIPTION_CHANGED)
             request_push(&finished, &entry->add);
     }
     if (fetch_add(&waiting->state, WAIT_REFERENCE - WAIT_ADDING) & WAIT_ENDING)

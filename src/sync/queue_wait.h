@@ -14,9 +14,9 @@
  *   4. Each finished request gives back its reference. The thread that gives back the last one
  *      wakes the waiter.
  *
- * No thread waits for a task's lock on a coroutine's behalf. If the lock is busy in step 1, the
- * entry's `add` is finished at once. If it is busy in step 3, the entry's `retry` goes to the
- * coroutine's loop, with a reference, and the loop thread tries again. */
+ * Neither a coroutine nor a tick waits for a task's lock. If the lock is busy in step 1, the
+ * entry's `add` is finished at once. If it is busy in step 3, a reference is taken, and the
+ * coroutine's loop tries again, or for a thread's wait the step thread does. */
 #ifndef BOBBIN_SYNC_QUEUE_WAIT_H
 #define BOBBIN_SYNC_QUEUE_WAIT_H
 
@@ -60,5 +60,8 @@ INTERNAL void queue_wait_end(struct queue_wait *waiting);
 
 /* Notifies the queue `count` times, and wakes the waiters. The caller has begun a call on it. */
 INTERNAL void queue_wake(struct wait_queue *queue, uint64_t count);
+/* The same for every waiter of a queue that none can join any more, and it ends the caller's call.
+ * A tick may leave a part of that to the step thread. */
+INTERNAL void queue_wake_all(struct wait_queue *queue);
 
 #endif

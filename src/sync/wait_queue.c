@@ -1,12 +1,11 @@
 #include "sync/wait_queue.h"
 
-#include "base/spin.h"
-
 void wait_queue_init(struct wait_queue *queue, const struct wait_queue_type *type,
                      bobbin_pool *pool) {
     store_relaxed(&queue->requests, NULL);
     store_relaxed(&queue->notifications, 0);
     store_relaxed(&queue->users, 0);
+
     queue->notify.entry = NULL;
     list_init(&queue->firsts);
     queue->type = type;
@@ -143,12 +142,4 @@ void wait_queue_submit_notify(struct wait_queue *queue, uint64_t count,
                               struct queue_request **finished) {
     if (!fetch_add(&queue->notifications, count))
         wait_queue_submit(queue, &queue->notify, finished);
-}
-
-bool wait_queue_is_unused(const struct wait_queue *queue) {
-    for (unsigned turns = 0;; spin_wait(&turns)) {
-        const uint64_t users = load_acquire(&queue->users);
-        if (users == 0 || users >= QUEUE_WAITER)
-            return users == 0;
-    }
 }

@@ -76,8 +76,6 @@ struct wait_queue {
 /* A call is running code that will soon stop using the queue. A waiter may use it for ever. */
 #define QUEUE_CALL UINT64_C(1)
 #define QUEUE_WAITER (UINT64_C(1) << 32)
-/* A number of notifications that empties any queue. */
-#define NOTIFY_ALL (UINT64_C(1) << 40)
 
 INTERNAL void wait_queue_init(struct wait_queue *queue, const struct wait_queue_type *type,
                               bobbin_pool *pool);
@@ -87,9 +85,6 @@ INTERNAL void wait_queue_submit(struct wait_queue *queue, struct queue_request *
                                 struct queue_request **finished);
 INTERNAL void wait_queue_submit_notify(struct wait_queue *queue, uint64_t count,
                                        struct queue_request **finished);
-
-/* Waits until no call is using the queue, so that it can be freed. False if it has a waiter. */
-INTERNAL bool wait_queue_is_unused(const struct wait_queue *queue);
 
 static inline void request_push(struct queue_request **stack, struct queue_request *request) {
     request->next = *stack;

@@ -1,6 +1,5 @@
 #include "sync/wait_target.h"
 
-#include "base/spin.h"
 #include "sync/channel.h"
 #include "sync/guard.h"
 
@@ -31,7 +30,6 @@ bool wait_target_read(const atomic_ptr *waits_for, struct wait_target *target) {
     return (word & WAIT_KIND_MASK) != 0;
 }
 
-void wait_target_await_readers(void) {
-    for (unsigned turns = 0; fetch_add(&wait_target_readers, 0);)
-        spin_wait(&turns);
+bool wait_target_has_readers(void) {
+    return fetch_add(&wait_target_readers, 0) != 0;
 }

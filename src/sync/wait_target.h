@@ -26,6 +26,6 @@ struct wait_target {
 /* False if *waits_for is NULL or a task. It takes no lock. */
 INTERNAL bool wait_target_read(const atomic_ptr *waits_for, struct wait_target *target);
 /* Step 3. */
-INTERNAL void wait_target_await_readers(void);
+INTERNAL bool wait_target_has_readers(void);
 
 #endif

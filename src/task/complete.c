@@ -1,11 +1,16 @@
 #include "task/complete.h"
 
 #include "os/fork.h"
+#include "task/completions.h"
 #include "task/edge.h"
 #include "task/exception.h"
 #include "task/host.h"
 #include "task/links.h"
 #include "task/members.h"
+#include "task/permit.h"
+#include "task/step.h"
+#include "task/timers.h"
+#include "task/wakes.h"
 
 DEFINE_SHARED THREAD_LOCAL unsigned cancels_under_way;
 RESET_IN_FORKED_CHILD(cancels_under_way, 0);
@@ -43,21 +48,27 @@ static RARE void task_vacate_while_linked(struct task *task, uint64_t state) {
     }
 }
 
+HOT_INLINE void task_drop_result(const struct task *task, uint64_t state) {
+    const bobbin_result result = task_result(task);
+    if (task->drop_result && result.status == BOBBIN_OK && result.value.ptr &&
+        !(state & STATE_TAKEN))
+        callback_run(task->drop_result, result.value.ptr);
+}
+
 void task_dispose(struct task *task, uint64_t state) {
     ASSERT(state_phase(state) == PHASE_DONE);
     const bobbin_result result = task_result(task);
     if (status_is_failure(result.status))
         task_dispose_failure(task, state);
     if (task->traits || task->kind != KIND_JOB || (state & STATE_WAS_LOCKED)) {
-        if (task->drop_result && result.status == BOBBIN_OK && result.value.ptr &&
-            !(state & STATE_TAKEN))
-            callback_run(task->drop_result, result.value.ptr);
+        task_drop_result(task, state);
         struct task_extras *extras = task_extras(task);
         if (extras) {
             hook_index_free(extras->hooks);
+            timer_release(extras->delay);
             store_give(extras, STORE_CELL);
         }
-        record_free_timers(task);
+        timer_release(task->timeout);
         if (task->kind == KIND_GROUP && task->group.first_failed)
             store_give(task->group.first_failed, STORE_CELL);
         if (UNLIKELY((state & STATE_LINKED) && link_may_remain(task))) {
@@ -108,27 +119,31 @@ static void task_before_last_release(bobbin_task handle) {
         group_close(handle);
 }
 
-/* A caller who has seen the task end expects drop_result, or the report, to have run when the
- * release returns. So that release waits for the lock, rather than leave them to its holder. */
-static bool release_must_dispose(const struct task *task, uint64_t state) {
-    return (state & (STATE_PHASE | STATE_LOCKED)) == STATE_LOCKED &&
-           (task->drop_result || status_is_failure(task_result(task).status));
+/* A caller who has seen the task end expects drop_result, or the report, to have run when the last
+ * release returns. If the task is locked, its holder will free it. So the caller does those two
+ * first. `state` is as it was before the caller marked them as done. */
+static RARE void task_settle_while_locked(const struct task *task, uint64_t state) {
+    if (status_is_failure(task_result(task).status) && !(state & STATE_FAILURE_SEEN))
+        task_report_failure(task, task_result(task));
+    task_drop_result(task, state);
 }
 
-HOT_INLINE bool reference_release(bobbin_task handle, enum lock_patience patience) {
+OUT_OF_LINE bool handle_release(bobbin_task handle) {
+    const uint64_t settled = STATE_TAKEN | STATE_FAILURE_SEEN;
     struct task *task = task_of(handle);
     if (!task)
         return true;
     bool was_told = false;
-    unsigned turns = 0;
     for (uint64_t state = load_acquire(&task->state); state_is_owned(state, handle.generation);) {
         const bool is_last = (state & STATE_REFERENCES) == STATE_REFERENCE;
         if (is_last && !was_told && state_phase(state) == PHASE_WAITING) {
             task_before_last_release(handle);
             was_told = true;
             state = load_acquire(&task->state);
-        } else if (is_last && patience == LOCK_OR_WAIT && release_must_dispose(task, state)) {
-            spin_wait(&turns);
+        } else if (is_last && (state & (STATE_PHASE | STATE_LOCKED)) == STATE_LOCKED &&
+                   (state & settled) != settled) {
+            if (compare_swap(&task->state, &state, state | settled))
+                task_settle_while_locked(task, state);
             state = load_acquire(&task->state);
         } else if (compare_swap(&task->state, &state, state - STATE_REFERENCE)) {
             task_dispose_if_unused(task, state - STATE_REFERENCE);
@@ -136,14 +151,6 @@ HOT_INLINE bool reference_release(bobbin_task handle, enum lock_patience patienc
         }
     }
     return false;
-}
-
-OUT_OF_LINE bool handle_release(bobbin_task handle) {
-    return reference_release(handle, LOCK_OR_WAIT);
-}
-
-void handle_release_at_once(bobbin_task handle) {
-    (void)reference_release(handle, LOCK_OR_GIVE_UP);
 }
 
 /* The short path is for a task that has other references, or has a body and has not ended. */
@@ -166,21 +173,29 @@ uint64_t hooks_lock(struct task *task) {
     return locked ? locked : task_lock(handle_of(task), IF_HELD, 0);
 }
 
-uint64_t hook_call(struct task *task, uint64_t locked, struct hook *hook) {
+void hook_unlock_and_call(struct task *task, uint64_t locked, struct hook *hook) {
     hlist_remove(&hook->link);
-    hook->called_by = &current_context;
+    store_relaxed(&hook->called_by, (void *)&current_context);
     task_unlock(task, locked);
     callback_run(hook->fn, hook->arg);
-    locked = hooks_lock(task);
-    hook->called_by = NULL;
-    return locked;
+    /* Pairs with the acquire in hook_disarm, whose caller may free the hook and its argument. */
+    store_release(&hook->called_by, NULL);
+}
+
+/* A task with one callback is not locked again, so a tick that cancels it waits for nobody. */
+void hooks_unlock_and_run(struct task *task, uint64_t locked) {
+    while (task->armed_hooks && task->armed_hooks->next) {
+        hook_unlock_and_call(task, locked, CONTAINER_OF(task->armed_hooks, struct hook, link));
+        locked = hooks_lock(task);
+    }
+    if (task->armed_hooks)
+        hook_unlock_and_call(task, locked, CONTAINER_OF(task->armed_hooks, struct hook, link));
+    else
+        task_unlock(task, locked);
 }
 
 void hooks_run(struct task *task) {
-    uint64_t locked = hooks_lock(task);
-    while (task->armed_hooks)
-        locked = hook_call(task, locked, CONTAINER_OF(task->armed_hooks, struct hook, link));
-    task_unlock(task, locked);
+    hooks_unlock_and_run(task, hooks_lock(task));
 }
 
 /* Waits a little for the canceller of the task's parent to set STATE_CANCELLED. It may be blocked
@@ -189,7 +204,7 @@ static void task_await_canceller(const struct task *task) {
     enum { MOST_TURNS = 5000 };
     uint64_t began = 0;
     for (unsigned turns = 0, left = MOST_TURNS; left && !task_has_cancel_flag(task); left--) {
-        if (task->kind != KIND_COROUTINE)
+        if (task->kind != KIND_COROUTINE && !current_tick)
             spin_wait(&turns);
         else if (!spin_briefly(&began))
             return;
@@ -198,9 +213,10 @@ static void task_await_canceller(const struct task *task) {
 
 /* For a task that is ending below a cancelled group, or in a pool that is being destroyed, before
  * the canceller has reached it. Cancel callbacks should run on the canceller's thread, and run here
- * only if that does not come. Only a task with extras can have any that are left. */
+ * only if that does not come.  */
 static RARE void hooks_run_unless_canceller_comes(struct task *task) {
-    if (!task_extras(task))
+    const struct task_extras *extras = task_extras(task);
+    if (!extras || !load_relaxed(&extras->has_hooks))
         return;
     const uint64_t locked = task_lock_pinned(task);
     const bool has_hooks = task->armed_hooks != NULL;
@@ -215,15 +231,14 @@ static RARE void hooks_run_unless_canceller_comes(struct task *task) {
 
 /* ---- Sharing an exception ---- */
 
-/* The lock keeps the record, and so its exception, even if the handle is only borrowed. */
+/* The reference keeps the record, and so its exception, even if the handle is only borrowed. */
 bobbin_exception *bobbin_exception_of(bobbin_task task) {
-    const uint64_t locked = task.record ? task_lock(task, IF_HELD, 0) : 0;
-    if (!locked)
+    bool stale;
+    if (!task.record || handle_peek(task, 0, &stale).status != BOBBIN_EXCEPTION ||
+        !handle_retain(task))
         return NULL;
-    bobbin_exception *exception = state_phase(locked) == PHASE_DONE
-                                      ? result_exception(result_shared(task_result(task_of(task))))
-                                      : NULL;
-    task_unlock(task_of(task), locked);
+    bobbin_exception *exception = result_exception(result_shared(task_result(task_of(task))));
+    handle_release(task);
     return exception;
 }
 
@@ -250,30 +265,37 @@ static void edges_release_inputs(struct edge *edge) {
 }
 
 static void task_drop_attachments(struct task *task) {
-    if (task->timers)
-        timers_stop(&pool_of(task)->timers, &task->timers->timeout);
+    if (task->timeout)
+        timer_stop(task->timeout);
     if (task->drop_arg)
         callback_run(task->drop_arg, task->arg);
     record_free_copy(task);
     edges_release_inputs(task->edges);
+    if (task->traits & TRAIT_LIMITED)
+        permit_note_task_ends(task_permit(task));
 }
 
-/* Wakes in the order of subscription. A waiter may be freed as soon as it is woken. */
-static void waiters_wake(struct hlist_node *newest, bobbin_result result,
-                         struct completion_list *completions) {
-    struct hlist_node *oldest = NULL;
+struct unlink_step {
+    struct step step;
+    struct task *parent;
+};
 
-    while (newest) {
-        struct hlist_node *older = newest->next;
-        newest->next = oldest;
-        oldest = newest;
-        newest = older;
-    }
-    while (oldest) {
-        struct waiter *waiter = CONTAINER_OF(oldest, struct waiter, link);
-        oldest = oldest->next;
-        waiter->wake(waiter, result, completions);
-    }
+/* Step 2 of task/links.h, and then step 6. */
+static bool unlink_step_advance(struct step *step, enum lock_patience patience,
+                                struct completion_list *completions) {
+    struct task *parent = ((struct unlink_step *)step)->parent;
+    const uint64_t locked = group_lock_children(parent, patience);
+    if (locked == LOCK_IS_BUSY)
+        return false;
+    task_unlock_pinned(parent, locked);
+    group_leave_into(parent, 1, completions);
+    return true;
+}
+
+static RARE void group_leave_once_unlinked(struct task *parent, bobbin_pool *members_pool,
+                                           struct completion_list *completions) {
+    struct unlink_step unlink = {STEP(unlink_step_advance, unlink, members_pool), parent};
+    step_run(&unlink.step, completions);
 }
 
 /* Steps 4 to 6. */
@@ -282,20 +304,26 @@ HOT_INLINE void task_notify(struct task *task, uint64_t state,
     ASSERT(task_phase(task) == PHASE_DONE && task_is_locked(task));
     const bobbin_result result = result_for_c(task_result(task));
     struct task *parent = task_parent(task);
-    struct hlist_node *waiters = task->waiters;
+    bobbin_pool *pool = pool_of(task);
+    const struct task_extras *extras = task_extras(task);
+    struct wakes urgent = {extras ? extras->urgent_waiters : NULL, NULL, result};
+    struct wakes others = {task->waiters, NULL, result};
     struct edge *edges = task->edges;
     task->waiters = NULL;
     task->edges = NULL;
-    if (state & STATE_LINKED)
-        group_unlink_ended(task);
+    const bool stays_linked = (state & STATE_LINKED) && !group_unlink_ended(task);
     /* No other thread can reach a task that has ended and has no references. */
     if (state & STATE_REFERENCES)
         task_unlock(task, state);
     else
         task_dispose(task, state);
     edges_free(edges);
-    waiters_wake(waiters, result, completions);
-    if (parent)
+    wakes_advance(&urgent, false, completions);
+    if (!wakes_advance(&others, true, completions))
+        wakes_hand_over(others, completions);
+    if (UNLIKELY(stays_linked) && pool_of(parent) != pool)
+        group_leave_once_unlinked(parent, pool, completions);
+    else if (parent)
         group_leave_into(parent, 1, completions);
 }
 
@@ -355,11 +383,23 @@ static void task_finish(struct task *task, bobbin_result result,
     call_end(call);
 }
 
-void completions_run(struct completion_list *completions) {
+static void completions_run_all(struct completion_list *completions) {
+    const struct running_completions running = {completions, running_completions};
+    running_completions = &running;
     for (struct task *task; (task = completions->first);) {
+        if (slice_is_over(&completions->slice)) {
+            completions_hand_over(completions);
+            continue;
+        }
         completions->first = task->next_to_end;
         task_finish(task, task_result(task), completions);
     }
+    running_completions = running.outer;
+}
+
+void completions_run(struct completion_list *completions) {
+    if (completions->first)
+        completions_run_all(completions);
 }
 
 void task_end(struct task *task, bobbin_result result) {
@@ -372,14 +412,14 @@ void task_end(struct task *task, bobbin_result result) {
         if (compare_swap(&task->state, &state, state_in_phase(state, PHASE_DONE)))
             return;
     }
-    struct completion_list completions = {NULL, NULL};
+    struct completion_list completions = {0};
     task_finish(task, result, &completions);
     completions_run(&completions);
 }
 
 static OUT_OF_LINE void task_notify_for_ender(struct task *task) {
     const struct call_in_flight call = call_begin(&pool_of(task)->scheduler);
-    struct completion_list completions = {NULL, NULL};
+    struct completion_list completions = {0};
     struct task_host *host = task_host(task);
     task_notify(task, load_acquire(&task->state), &completions);
     call_end(call);
@@ -396,13 +436,13 @@ void task_unlock(struct task *task, uint64_t locked_state) {
 }
 
 void group_leave(struct task *group, uint64_t count) {
-    struct completion_list completions = {NULL, NULL};
+    struct completion_list completions = {0};
     group_leave_into(group, count, &completions);
     completions_run(&completions);
 }
 
 void group_close(bobbin_task group) {
-    struct completion_list completions = {NULL, NULL};
+    struct completion_list completions = {0};
     group_close_into(group, &completions);
     completions_run(&completions);
 }

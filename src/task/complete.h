@@ -11,7 +11,8 @@
  *   4. It takes `waiters` and `edges` from the record, unlinks it from its parent, and unlocks.
  *   5. It wakes the waiters.
  *   6. It subtracts one from the parent's `members`.
- * Steps 5 and 6 add the tasks that they end to a completion list, which is run afterwards.
+ * Steps 5 and 6 add the tasks that they end to a completion list, which is run afterwards. The
+ * step thread may take over step 5 or that list; see task/wakes.h and task/completions.h.
  * The thread that leaves `state` DONE, unlocked and without references frees the record. */
 #ifndef BOBBIN_TASK_COMPLETE_H
 #define BOBBIN_TASK_COMPLETE_H
@@ -37,9 +38,6 @@ INTERNAL void task_unlock(struct task *task, uint64_t locked_state);
 
 /* Gives back a reference. False if the handle is stale. */
 INTERNAL bool handle_release(bobbin_task handle);
-/* The same for a reference of the library's own. If it is the last, and another thread holds the
- * task's lock, that thread drops the result or reports the failure. */
-INTERNAL void handle_release_at_once(bobbin_task handle);
 /* Gives back a reference to an ended task, and takes its result. False if the handle is stale. */
 INTERNAL bool handle_take(bobbin_task handle, bobbin_result *result);
 
@@ -50,10 +48,10 @@ INTERNAL void group_close(bobbin_task group);
 /* Calls each cancel callback that has not been called. The caller has a reference to the task, or
  * keeps it from ending. */
 INTERNAL void hooks_run(struct task *task);
-/* Locks such a task, whether or not it has ended. */
+/* The same in two halves. The first locks the task, whether or not it has ended. */
 INTERNAL uint64_t hooks_lock(struct task *task);
-/* Calls one armed callback of such a task, which is locked. It is unlocked during the call. Returns
- * the new locked state. */
-INTERNAL uint64_t hook_call(struct task *task, uint64_t locked, struct hook *hook);
+INTERNAL void hooks_unlock_and_run(struct task *task, uint64_t locked);
+/* Unlocks such a task, and calls one of its armed callbacks. */
+INTERNAL void hook_unlock_and_call(struct task *task, uint64_t locked, struct hook *hook);
 
 #endif

@@ -27,6 +27,14 @@ bobbin_result handle_peek(bobbin_task handle, uint64_t flags, bool *stale) {
     return bobbin_fail(BOBBIN_STALE);
 }
 
+bool handle_retain(bobbin_task handle) {
+    atomic_u64 *word = &task_of(handle)->state;
+    for (uint64_t state = load_relaxed(word); state_is_held(state, handle.generation);)
+        if (compare_swap(word, &state, state + STATE_REFERENCE))
+            return true;
+    return false;
+}
+
 bobbin_task bobbin_retain(bobbin_task task) {
     if (!task.record)
         return task;

@@ -9,6 +9,9 @@
  */
 INTERNAL bobbin_result handle_peek(bobbin_task handle, uint64_t flags, bool *stale);
 
+/* Adds a brief reference of the library's own. False if the handle is stale. */
+INTERNAL bool handle_retain(bobbin_task handle);
+
 HOT_INLINE bool handle_is_stale(bobbin_task handle) {
     return handle.record &&
            !state_is_held(load_acquire(&task_of(handle)->state), handle.generation);

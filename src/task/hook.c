@@ -46,7 +46,7 @@ void hook_index_free(struct hook *root) {
 
 bool hook_index_has_call(const struct hook *root) {
     for (const struct hook *twin = root; twin; twin = twin->older_twin)
-        if (twin->called_by)
+        if (load_relaxed(&twin->called_by))
             return true;
     return root &&
            (hook_index_has_call(root->children[0]) || hook_index_has_call(root->children[1]));

@@ -10,7 +10,8 @@ struct hook {
     struct hlist_node link; /* in the task's `armed_hooks`, until it is called */
     bobbin_callback fn;
     void *arg;
-    const void *called_by; /* identifies the thread that is in `fn`, or is NULL */
+    /* Identifies the thread that is in `fn`, or is NULL. That thread clears it without the lock. */
+    atomic_ptr called_by;
     struct hook *children[2];
     /* Has the same `fn` and `arg`, and takes this one's place in the tree when it is removed. */
     struct hook *older_twin;

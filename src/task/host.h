@@ -14,11 +14,18 @@ struct task_host {
      * yet to finish ending them. It may be using the loop, so the loop's destroy waits for zero.
      * The loop thread adds after it has ended the task, so the holder may subtract first. */
     atomic_u32 ended_while_locked;
+    bool has_budget;
 };
 
 /* NULL unless the task is a coroutine that has a loop. */
 HOT_INLINE struct task_host *task_host(const struct task *task) {
     return task->kind == KIND_COROUTINE ? task->coroutine.host : NULL;
+}
+
+/* Whether the task is a coroutine that the budget must never postpone. */
+HOT_INLINE bool task_is_urgent(const struct task *task) {
+    const struct task_host *host = task_host(task);
+    return host && UNLIKELY(host->has_budget) && task_priority(task) == PRIORITY_HIGH;
 }
 
 /* For a coroutine that was live when it was locked. */

@@ -93,11 +93,11 @@ bool group_link(struct task *task) {
     return !(locked & STATE_CANCELLED);
 }
 
-static bool group_unlink(struct task *task, enum lock_patience patience) {
+bool group_try_unlink(struct task *task) {
     struct task *parent = task_parent(task);
     if (!parent)
         return true;
-    const uint64_t locked = group_lock_children(parent, patience);
+    const uint64_t locked = group_lock_children(parent, LOCK_OR_GIVE_UP);
     if (UNLIKELY(locked == LOCK_IS_BUSY))
         return false;
     member_unlink(task);
@@ -105,17 +105,13 @@ static bool group_unlink(struct task *task, enum lock_patience patience) {
     return true;
 }
 
-bool group_try_unlink(struct task *task) {
-    return group_unlink(task, LOCK_OR_GIVE_UP);
-}
-
-/* A record must not stay in a list of another pool, since its own may be destroyed first. */
-void group_unlink_ended(struct task *task) {
-    const uintptr_t tagged = (uintptr_t)load_relaxed(&task->parent);
-    if (LIKELY(group_unlink(task, tagged & PARENT_IS_FOREIGN ? LOCK_OR_WAIT : LOCK_OR_GIVE_UP)))
-        return;
-    store_relaxed(&task->parent, (void *)(tagged | PARENT_STILL_LINKS));
+bool group_unlink_ended(struct task *task) {
+    if (LIKELY(group_try_unlink(task)))
+        return true;
+    store_relaxed(&task->parent,
+                  (void *)((uintptr_t)load_relaxed(&task->parent) | PARENT_STILL_LINKS));
     group_push_request(task_parent(task), (void *)((uintptr_t)task | REQUEST_UNLINKS));
+    return false;
 }
 
 bool group_take_child(struct task *group, struct hlist_node *const *list,

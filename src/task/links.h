@@ -5,7 +5,8 @@
  *   1. It pushes the member on the group's `link_requests`. To unlink, it first tags the member's
  *      `parent` with PARENT_STILL_LINKS.
  *   2. Whoever next uses the list carries out the requests, oldest first. At the latest that is the
- *      thread that ends the group.
+ *      thread that ends the group. A member in another pool cannot wait for that, since its pool
+ *      may be destroyed first. So it has its pool's step thread lock the group.
  *   3. A thread that asks to link reads the group's cancel flag after its push. A canceller takes
  *      the requests, by an exchange, before it accepts that the list is empty. So one of the two
  *      cancels the member.
@@ -26,8 +27,8 @@ INTERNAL void group_serve_requests(struct task *group);
 /* Adds a task that cannot end meanwhile to its parent's `children`. False if the parent is
  * cancelled: the caller must then cancel the task. */
 INTERNAL bool group_link(struct task *task);
-/* For a locked task that has ended. */
-INTERNAL void group_unlink_ended(struct task *task);
+/* For a locked task that has ended. False if it has left a request. */
+INTERNAL bool group_unlink_ended(struct task *task);
 /* For a task that goes on. False if the parent's lock is busy, and the task is still linked. */
 INTERNAL bool group_try_unlink(struct task *task);
 

@@ -1,11 +1,10 @@
 #include "task/lock.h"
 
-HOT_INLINE uint64_t lock_acquire(bobbin_task handle, enum lock_terms terms, uint64_t flags,
-                                 enum lock_patience patience) {
+uint64_t task_acquire(bobbin_task handle, enum lock_terms terms, uint64_t flags,
+                      enum lock_patience patience) {
     struct task *task = task_of(handle);
     uint64_t state = load_acquire(&task->state);
-    uint64_t began = 0;
-    for (unsigned turns = 0;;) {
+    for (struct spin spin = {0};;) {
         if (!(terms == IF_LIVE ? state_is_live(state, handle.generation)
                                : state_is_held(state, handle.generation)))
             return 0;
@@ -15,18 +14,12 @@ HOT_INLINE uint64_t lock_acquire(bobbin_task handle, enum lock_terms terms, uint
                 return locked;
             continue;
         }
-        if (patience == LOCK_OR_WAIT)
-            spin_wait(&turns);
-        else if (!spin_briefly(&began))
+        if (!spin_again(&spin, patience))
             return LOCK_IS_BUSY;
         state = load_acquire(&task->state);
     }
 }
 
 uint64_t task_lock(bobbin_task handle, enum lock_terms terms, uint64_t flags) {
-    return lock_acquire(handle, terms, flags, LOCK_OR_WAIT);
-}
-
-uint64_t task_lock_live(bobbin_task handle, uint64_t flags, enum lock_patience patience) {
-    return lock_acquire(handle, IF_LIVE, flags, patience);
+    return task_acquire(handle, terms, flags, LOCK_OR_WAIT);
 }

@@ -5,8 +5,8 @@
  * does so. A task that is pinned, meaning that it cannot end meanwhile, needs none of that.
  *
  * The holder may be preempted, so a loop thread gives up after some microseconds wherever it has
- * another way on. It leaves the work to the holder (task/complete.h, task/links.h), or tries
- * again in its next update or poll (coroutine/stopping.h).
+ * another way on. It leaves the work to the holder (task/complete.h, task/links.h), or to the
+ * step thread (task/step.h), or finishes it later (coroutine/stopping.h).
  *
  * Lock order: a task's lock may be held while taking its parent's, a limit's, the timers' or the
  * blocking pool's. No other two are held together. */
@@ -23,12 +23,17 @@ enum lock_terms { IF_LIVE, IF_HELD };
  * fails the test. */
 INTERNAL uint64_t task_lock(bobbin_task handle, enum lock_terms terms, uint64_t flags);
 
-enum lock_patience { LOCK_OR_WAIT, LOCK_OR_GIVE_UP };
 /* No locked task has this state, since it lacks STATE_WAS_LOCKED. */
 #define LOCK_IS_BUSY ((uint64_t)STATE_LOCKED)
 
-/* As task_lock with IF_LIVE. It returns LOCK_IS_BUSY if it gives up. */
-INTERNAL uint64_t task_lock_live(bobbin_task handle, uint64_t flags, enum lock_patience patience);
+/* As task_lock. It returns LOCK_IS_BUSY if it gives up. */
+INTERNAL uint64_t task_acquire(bobbin_task handle, enum lock_terms terms, uint64_t flags,
+                               enum lock_patience patience);
+
+static inline uint64_t task_lock_live(bobbin_task handle, uint64_t flags,
+                                      enum lock_patience patience) {
+    return task_acquire(handle, IF_LIVE, flags, patience);
+}
 
 /* Clears the lock bit and returns true, unless the task has ended since it was locked. *state goes
  * in as task_lock returned it, and comes out as this call found it. */

@@ -1,6 +1,6 @@
 #include "task/permit.h"
 
-#include "task/handle.h"
+#include "task/error.h"
 
 bobbin_limit *bobbin_limit_create(bobbin_pool *pool, unsigned permits) {
     static const char caller[] = "bobbin_limit_create";
@@ -14,99 +14,82 @@ bobbin_limit *bobbin_limit_create(bobbin_pool *pool, unsigned permits) {
     limit->pool = pool;
     limit->allocator = allocator;
     limit->capacity = limit->available = permits;
+    store_relaxed(&limit->references, 1);
     os_mutex_init(&limit->lock);
-    list_init(&limit->expected);
     list_init(&limit->held);
     for (size_t priority = 0; priority < PRIORITIES; priority++)
         list_init(&limit->queued[priority]);
     return limit;
 }
 
-/* The permits of tasks that have just ended can outlast bobbin_limit_destroy. */
-static void limit_unlock_and_free_if_unused(bobbin_limit *limit) {
-    const bool is_unused = limit->is_destroyed && !limit->permits;
-    os_mutex_unlock(&limit->lock);
-    if (is_unused) {
+static void limit_release(bobbin_limit *limit) {
+    if (fetch_sub(&limit->references, UINT64_C(1)) == 1) {
         os_mutex_destroy(&limit->lock);
         memory_free_lines(limit->allocator, limit, sizeof *limit);
     }
 }
 
-static bool permits_have_live_task(const struct list *permits) {
-    for (const struct list *at = permits->next; at != permits; at = at->next) {
-        const struct permit *permit = CONTAINER_OF(at, const struct permit, link);
-        if (handle_is_live((bobbin_task){permit->task, permit->generation}))
-            return true;
-    }
-    return false;
-}
-
 void bobbin_limit_destroy(bobbin_limit *limit) {
-    if (!limit)
-        return;
-    os_mutex_lock(&limit->lock);
-    bool is_in_use =
-        permits_have_live_task(&limit->expected) || permits_have_live_task(&limit->held);
-    for (size_t priority = 0; priority < PRIORITIES; priority++)
-        is_in_use |= !list_is_empty(&limit->queued[priority]);
-    limit->is_destroyed = !is_in_use;
-    limit_unlock_and_free_if_unused(limit);
-    if (is_in_use)
+    if (limit && load_relaxed(&limit->live_tasks))
         fail_call(limit->pool, BOBBIN_INVALID, "bobbin_limit_destroy",
                   "a task that uses the limit has not ended, so it is left as it is");
+    else if (limit)
+        limit_release(limit);
 }
 
-static void permit_move(struct permit *permit, enum permit_stage stage) {
+/* `priority` matters only for PERMIT_QUEUED. */
+static void permit_move(struct permit *permit, enum permit_stage stage, enum priority priority) {
     bobbin_limit *limit = permit->limit;
     ASSERT(os_mutex_is_held(&limit->lock));
-    list_remove(&permit->link);
-    permit->stage = (uint8_t)stage;
-    list_append(stage == PERMIT_QUEUED ? &limit->queued[task_priority(permit->task)]
-                : stage == PERMIT_HELD ? &limit->held
-                                       : &limit->expected,
-                &permit->link);
+    if (permit->stage != PERMIT_UNLISTED)
+        list_remove(&permit->link);
+    permit->stage = stage;
+    if (stage != PERMIT_UNLISTED)
+        list_append(stage == PERMIT_HELD ? &limit->held : &limit->queued[priority], &permit->link);
 }
 
 void permit_register(struct permit *permit, struct task *task) {
-    bobbin_limit *limit = permit->limit;
     permit->task = task;
     permit->generation = (uint32_t)handle_of(task).generation;
-    permit->stage = PERMIT_EXPECTED;
-    hlist_push(&task->waiters, &permit->waiter.link);
-    os_mutex_lock(&limit->lock);
-    limit->permits++;
-    list_append(&limit->expected, &permit->link);
-    os_mutex_unlock(&limit->lock);
+    permit->stage = PERMIT_UNLISTED;
+    hlist_push(&task_extras(task)->urgent_waiters, &permit->waiter.link);
+    fetch_add(&permit->limit->live_tasks, 1);
+    fetch_add(&permit->limit->references, 1);
 }
 
-bool permit_ask(struct permit *permit) {
+enum permit_answer permit_ask(struct permit *permit, enum lock_patience patience) {
     ASSERT(task_is_locked(permit->task));
     bobbin_limit *limit = permit->limit;
-    os_mutex_lock(&limit->lock);
-    ASSERT(permit->stage == PERMIT_EXPECTED);
+    if (!mutex_acquire(&limit->lock, patience))
+        return PERMIT_GAVE_UP;
+    ASSERT(permit->stage == PERMIT_UNLISTED);
     const bool is_granted = limit->available > 0;
     limit->available -= is_granted;
-    permit_move(permit, is_granted ? PERMIT_HELD : PERMIT_QUEUED);
+    permit_move(permit, is_granted ? PERMIT_HELD : PERMIT_QUEUED, task_priority(permit->task));
     os_mutex_unlock(&limit->lock);
-    return is_granted;
+    return is_granted ? PERMIT_YES : PERMIT_NO;
 }
 
-static bool permit_move_if_queued(struct permit *permit, enum permit_stage stage) {
+static enum permit_answer permit_move_if_queued(struct permit *permit, enum permit_stage stage,
+                                                enum priority priority,
+                                                enum lock_patience patience) {
     ASSERT(task_is_locked(permit->task));
-    os_mutex_lock(&permit->limit->lock);
+    if (!mutex_acquire(&permit->limit->lock, patience))
+        return PERMIT_GAVE_UP;
     const bool is_queued = permit->stage == PERMIT_QUEUED;
     if (is_queued)
-        permit_move(permit, stage);
+        permit_move(permit, stage, priority);
     os_mutex_unlock(&permit->limit->lock);
-    return is_queued;
+    return is_queued ? PERMIT_YES : PERMIT_NO;
 }
 
-bool permit_withdraw(struct permit *permit) {
-    return permit_move_if_queued(permit, PERMIT_EXPECTED);
+enum permit_answer permit_withdraw(struct permit *permit, enum lock_patience patience) {
+    return permit_move_if_queued(permit, PERMIT_UNLISTED, PRIORITY_NORMAL, patience);
 }
 
-void permit_requeue(struct permit *permit) {
-    permit_move_if_queued(permit, PERMIT_QUEUED);
+enum permit_answer permit_requeue(struct permit *permit, enum priority priority,
+                                  enum lock_patience patience) {
+    return permit_move_if_queued(permit, PERMIT_QUEUED, priority, patience);
 }
 
 static struct task *limit_pass_on_permit(bobbin_limit *limit) {
@@ -115,7 +98,7 @@ static struct task *limit_pass_on_permit(bobbin_limit *limit) {
         const struct list *queued = &limit->queued[order[index]];
         if (!list_is_empty(queued)) {
             struct permit *next = CONTAINER_OF(queued->next, struct permit, link);
-            permit_move(next, PERMIT_HELD);
+            permit_move(next, PERMIT_HELD, order[index]);
             return next->task;
         }
     }
@@ -124,14 +107,19 @@ static struct task *limit_pass_on_permit(bobbin_limit *limit) {
     return NULL;
 }
 
-struct task *permit_end(struct permit *permit) {
+/* No other thread changes the stage of a permit that is not queued. */
+bool permit_end(struct permit *permit, enum lock_patience patience, struct task **next) {
     bobbin_limit *limit = permit->limit;
-    os_mutex_lock(&limit->lock);
     ASSERT(permit->stage != PERMIT_QUEUED);
-    list_remove(&permit->link);
-    limit->permits--;
-    struct task *next = permit->stage == PERMIT_HELD ? limit_pass_on_permit(limit) : NULL;
-    limit_unlock_and_free_if_unused(limit);
+    *next = NULL;
+    if (permit->stage == PERMIT_HELD) {
+        if (!mutex_acquire(&limit->lock, patience))
+            return false;
+        list_remove(&permit->link);
+        *next = limit_pass_on_permit(limit);
+        os_mutex_unlock(&limit->lock);
+    }
     store_give(permit, STORE_CELL);
-    return next;
+    limit_release(limit);
+    return true;
 }

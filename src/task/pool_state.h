@@ -3,13 +3,26 @@
 #define BOBBIN_TASK_POOL_STATE_H
 
 #include "base/hash_set.h"
+#include "base/heap.h"
 #include "sched/blocking.h"
 #include "task/record.h"
-#include "task/timers.h"
+#include "task/waiter.h"
+
+/* The timers that are running; see task/timers.h. */
+struct timers {
+    struct service_thread thread;
+    struct os_mutex lock; /* protects the fields below */
+    struct heap heap;
+    struct list overflow; /* those for which the heap had no memory, in no order */
+    double sleeps_until;  /* the timer thread looks at them again by this time */
+};
 
 struct bobbin_pool {
     struct scheduler scheduler;
     OWN_CACHE_LINE atomic_u32 closing; /* its destroy has begun: every task reads as cancelled */
+    atomic_u32 blocking_steps, priority_steps; /* for step_run_in_order; see task/step.h */
+    /* completions_run, for the modules below task/complete.c. */
+    void (*run_completions)(struct completion_list *completions);
     OWN_CACHE_LINE atomic_u32 loops;
     /* The pool's memory outlives bobbin_pool_destroy while other pools' tasks point into it. */
     atomic_u64 references;

@@ -5,6 +5,7 @@
 #include "base/assert.h"
 #include "base/list.h"
 #include "base/slab.h"
+#include "base/spin.h"
 #include "sched/scheduler.h"
 
 #include <bobbin/parallel.h>
@@ -65,6 +66,7 @@ enum trait {
     TRAIT_LIMITED = 1 << 11,       /* its extras have a permit */
     TRAIT_HAS_PARTS = 1 << 12,     /* see job/parts.h */
     TRAIT_FOLLOWS_GROUP = 1 << 13, /* see depend/cycles.h */
+    TRAIT_DELAYED = 1 << 14,       /* its extras have a delay */
 };
 
 /* What a task can wait for, besides another task. */
@@ -89,7 +91,10 @@ enum wait_note {
 struct task_extras {
     atomic_u32 priority;   /* enum priority */
     struct permit *permit; /* freed when the task has ended; see task/permit.h */
+    atomic_u32 has_hooks;  /* whether `hooks` has ever had one */
     struct hook *hooks;    /* the index of the user's cancel callbacks; see task/hook.h */
+    struct timer *delay;   /* a job's */
+    struct hlist_node *urgent_waiters; /* woken before `waiters`; see task/subscribe.h */
 };
 
 struct task {
@@ -125,7 +130,7 @@ struct task {
     struct hlist_node in_parent;    /* under the parent's lock */
     struct hlist_node *armed_hooks; /* under the lock: not yet called, newest first */
     atomic_ptr extras;              /* struct task_extras, or NULL */
-    struct task_timers *timers;
+    struct timer *timeout;
     atomic_ptr waits_for; /* NULL, the task that its body awaits, or see sync/wait_target.h */
     union {
         struct {
@@ -145,13 +150,14 @@ struct task {
         struct {
             atomic_ptr decider; /* the edge that fired first, or the task itself if cancelled */
             atomic_u32 is_wound_down; /* of a race: all of its losers have been cancelled */
-            void (*on_cancel)(struct task *task); /* called by the canceller, which has pinned it */
+            /* Called by the canceller, which has pinned it. */
+            void (*on_cancel)(struct task *task, enum lock_patience patience);
         } combination;
         struct {
             void (*on_last_release)(bobbin_task promise); /* called if it is still unresolved */
-            /* The rest are a watch's, and zero in any other promise. See watch/watcher.h. */
-            void (*on_cancel)(
-                struct task *task); /* called by the canceller, before the task ends */
+            /* The rest are a watch's, and zero in any other promise. See watch/watcher.h.
+             * The canceller calls `on_cancel` before the task ends. False if it gave up. */
+            bool (*on_cancel)(struct task *task, enum lock_patience patience);
             intptr_t descriptor;
             struct list in_descriptor;
             uint64_t first_round;
@@ -302,6 +308,11 @@ HOT_INLINE struct task_extras *task_extras(const struct task *task) {
 /* NULL if the task has no limit. For a task that has not ended. */
 HOT_INLINE struct permit *task_permit(const struct task *task) {
     return task->traits & TRAIT_LIMITED ? task_extras(task)->permit : NULL;
+}
+
+/* NULL unless the task is a job with a delay. */
+HOT_INLINE struct timer *task_delay(const struct task *task) {
+    return task->traits & TRAIT_DELAYED ? task_extras(task)->delay : NULL;
 }
 
 /* The priority of a job or a coroutine that has not ended. */

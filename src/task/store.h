@@ -7,8 +7,8 @@
 
 #include <string.h>
 
-/* A cell is an edge, a cancel callback, a task's timers or a small copy of an argument. A block is
- * a larger copy. */
+/* A cell is an edge, a cancel callback, a timer or a small copy of an argument. A block is
+ * a larger copy, or a step that the step thread finishes. */
 enum store_class { STORE_RECORD, STORE_CELL, STORE_BLOCK, STORE_CLASSES };
 enum { CELL_SIZE = CACHE_LINE, BLOCK_SIZE_IN_SLAB = 4 * CACHE_LINE };
 
@@ -71,13 +71,6 @@ HOT_INLINE void record_fill(struct task *task, enum task_kind kind, bobbin_fn fn
     task->traits = 0;
     task->name = NULL;
     task->created_ms = 0;
-}
-
-static inline void record_free_timers(const struct task *task) {
-    if (!task->timers)
-        return;
-    timers_unreserve(&pool_of(task)->timers);
-    store_give(task->timers, STORE_CELL);
 }
 
 /* Zeroes the other two cache lines. The compiler makes a few stores of each, but would make a slow

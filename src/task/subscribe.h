@@ -3,6 +3,7 @@
 #define BOBBIN_TASK_SUBSCRIBE_H
 
 #include "task/complete.h"
+#include "task/host.h"
 
 enum subscription {
     SUBSCRIPTION_CHANGED,
@@ -10,13 +11,21 @@ enum subscription {
     SUBSCRIPTION_BUSY,     /* the call gave up on the task's lock, and has changed nothing */
 };
 
+/* A tick may leave a long list to the step thread, so urgent waiters have their own. */
+static inline struct hlist_node **task_waiters_for(struct task *task, bool is_urgent) {
+    struct task_extras *extras =
+        is_urgent ? record_need_extras(task_thread_in(pool_of(task)), task) : NULL;
+    return extras ? &extras->urgent_waiters : &task->waiters;
+}
+
 /* Also sets `flags` in the task's state. The waiter can be woken before this returns. */
 static inline enum subscription task_add_waiter(bobbin_task handle, struct waiter *waiter,
-                                                uint64_t flags, enum lock_patience patience) {
+                                                bool is_urgent, uint64_t flags,
+                                                enum lock_patience patience) {
     const uint64_t locked = task_lock_live(handle, flags, patience);
     if (!locked || locked == LOCK_IS_BUSY)
         return locked ? SUBSCRIPTION_BUSY : SUBSCRIPTION_TOO_LATE;
-    hlist_push(&task_of(handle)->waiters, &waiter->link);
+    hlist_push(task_waiters_for(task_of(handle), is_urgent), &waiter->link);
     task_unlock(task_of(handle), locked);
     return SUBSCRIPTION_CHANGED;
 }
@@ -32,15 +41,6 @@ static inline enum subscription task_remove_waiter(bobbin_task handle, struct wa
         hlist_remove(&waiter->link);
     task_unlock(task_of(handle), locked);
     return was_on ? SUBSCRIPTION_CHANGED : SUBSCRIPTION_TOO_LATE;
-}
-
-/* These two wait for the lock, and return true for SUBSCRIPTION_CHANGED. */
-static inline bool task_subscribe(bobbin_task handle, struct waiter *waiter, uint64_t flags) {
-    return task_add_waiter(handle, waiter, flags, LOCK_OR_WAIT) == SUBSCRIPTION_CHANGED;
-}
-
-static inline bool task_unsubscribe(bobbin_task handle, struct waiter *waiter) {
-    return task_remove_waiter(handle, waiter, LOCK_OR_WAIT) == SUBSCRIPTION_CHANGED;
 }
 
 #endif

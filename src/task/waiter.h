@@ -2,12 +2,14 @@
 #ifndef BOBBIN_TASK_WAITER_H
 #define BOBBIN_TASK_WAITER_H
 
+#include "base/tick.h"
 #include "task/record.h"
 
 /* One task's end can end others, to any depth. They are added to this list instead of being ended
- * by a recursive call, and task/complete.c runs the list. It starts as {NULL, NULL}. */
+ * by a recursive call, and task/complete.c runs the list. It starts as all zero. */
 struct completion_list {
     struct task *first, *last;
+    struct slice slice; /* for the tasks in the list, and for the waiters that their ends wake */
 };
 
 /* A sleeping thread, a suspended coroutine or an edge to another task. It is woken once, and is

@@ -36,7 +36,7 @@ static enum subscription task_wait_withdraws(struct wait_state *wait) {
 static void task_wait_releases(struct wait_state *wait, bool was_woken) {
     (void)was_woken;
     if (!((struct task_wait *)wait)->is_checked || !coroutine_of(wait->context)->stop_returns)
-        handle_release_at_once(wait_target(wait));
+        handle_release(wait_target(wait));
 }
 
 /* Whether the task cannot end before `context` has. */

@@ -7,7 +7,8 @@
 static const char cancel_and_wait_name[] = "bobbin_cancel_and_wait";
 
 static int cancel_and_wait_in_coroutine(bobbin_task task) {
-    if (uninterruptible_would_deadlock(task))
+    /* It must not suspend before the cancel, or the task could run on while its owner is freed. */
+    if (uninterruptible_would_deadlock(task, LOCK_OR_WAIT))
         return fail_call(NULL, BOBBIN_DEADLOCK, cancel_and_wait_name,
                          "once it is cancelled, the task cannot end before the caller has");
     task_cancel(task, 0);

@@ -146,7 +146,7 @@ static bool task_needs_thread(bobbin_task handle, struct search *search) {
         group_leave(task, 1);
     } else if (stopped) {
         needs = children_need_thread(search, stopped) ||
-                (stopped->wait_is_uninterruptible &&
+                (stopped->wait_is_uninterruptible && load_relaxed(&task->waits_for) &&
                  next_needs_thread(handle_of(load_relaxed(&task->waits_for)), NULL, search));
     }
     if (needs || needed == NEEDS_NONE)
@@ -165,7 +165,8 @@ static bool task_needs_thread(bobbin_task handle, struct search *search) {
 bool deadlock_needs_own_coroutine(bobbin_task task, double waited) {
     const double steps = lesser_of(waited / WAIT_FOR_EACH_WALK_STEP, UINT32_MAX / 2);
     struct search search = {MOST_VISITS, FREE_WALK_STEPS + (size_t)steps};
-    return task_needs_thread(task, &search);
+    /* A step may be about to cancel or skip the coroutine that is needed. */
+    return step_threads_are_idle() && task_needs_thread(task, &search);
 }
 
 bool deadlock_is_own_coroutine(bobbin_task handle) {

@@ -19,7 +19,8 @@
 
 /* Whether the task cannot end unless a coroutine of this thread is resumed. It may miss a very
  * indirect dependency, but it never reports one that is not there. It returns false for a race
- * whose losers another thread is still cancelling, so the caller must ask again later.
+ * whose losers another thread is still cancelling, and while a step is unfinished, so the caller
+ * must ask again later.
  *
  * A group does not list all of its members, so the search goes through the thread's coroutines. To
  * keep a short wait cheap, it looks at few of them, and at more in proportion to `waited`, which is

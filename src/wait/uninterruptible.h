@@ -8,8 +8,9 @@
 #include "task/record.h"
 
 /* Whether the task cannot end before the running coroutine has, because the coroutine descends from
- * it, or through such waits. Not even the loop's destroy could end that cycle. */
-INTERNAL bool uninterruptible_would_deadlock(bobbin_task handle);
+ * it, or through such waits. Not even the loop's destroy could end that cycle. With
+ * LOCK_OR_GIVE_UP, the coroutine suspends while a lock is busy. */
+INTERNAL bool uninterruptible_would_deadlock(bobbin_task handle, enum lock_patience patience);
 /* Returns once the task has ended. The caller has a reference to it. */
 INTERNAL void uninterruptible_wait(bobbin_task handle);
 /* For an await after a stop has returned. If the task has ended or is cancelled, waits for it and

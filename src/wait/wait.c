@@ -1,6 +1,7 @@
 #include "wait/wait.h"
 
 #include "base/clock.h"
+#include "task/completions.h"
 
 struct helping_wait {
     struct thread_wait thread_wait;
@@ -20,7 +21,8 @@ void wait_wakes_thread(struct waiter *waiter, bobbin_result result,
 }
 
 bool wait_subscribe(struct wait_state *wait, bobbin_task task) {
-    const enum subscription outcome = task_add_waiter(task, &wait->waiter, 0, wait_patience(wait));
+    const enum subscription outcome =
+        task_add_waiter(task, &wait->waiter, wait_is_urgent(wait), 0, wait_patience(wait));
     if (UNLIKELY(outcome == SUBSCRIPTION_BUSY)) {
         wait->waiter.link.from = NULL;
         delivery_stall(coroutine_of(wait->context));
@@ -98,8 +100,18 @@ void wait_for_mail(const bobbin_loop *loop, struct sleeper *sleeper, double dead
     long_wait_end(&loop->pool->scheduler.long_waits, &long_wait);
 }
 
+/* For a callback of a task in a completion list. It returns early if the wait has an event. */
+static RARE void wait_then_hand_over_completions(struct thread_wait *waiting) {
+    const double deadline = waiting->deadline;
+    waiting->deadline = lesser_of(deadline, clock_now() + COMPLETIONS_HELD_SECONDS);
+    if (!thread_wait_run(waiting))
+        completions_hand_over_running();
+    waiting->deadline = deadline;
+}
+
 static int wait_as_thread(struct wait_state *wait, const struct wait_terms *terms) {
     const bool has_loops = wait_services_loops(wait->context);
+
     struct helping_wait waiting = {
         .thread_wait = {.scheduler = (struct scheduler *)&terms->pool->scheduler,
                         .sleeper = &wait->sleeper,
@@ -111,6 +123,8 @@ static int wait_as_thread(struct wait_state *wait, const struct wait_terms *term
                         .long_wait = terms->long_wait,
                         .shown_target = context_task(wait->context) ? NULL : terms->waits_for},
         .help = terms->help};
+    if (UNLIKELY(running_completions))
+        wait_then_hand_over_completions(&waiting.thread_wait);
     const uint32_t events = thread_wait_run(&waiting.thread_wait);
     int status = BOBBIN_OK;
     if (!(events & SLEEPER_DONE) && wait->withdraw(wait) == SUBSCRIPTION_CHANGED) {
@@ -162,8 +176,7 @@ int wait_block(struct wait_state *wait, const struct wait_terms *terms) {
 
 int wait_check_allowed(const bobbin_pool *pool, const char *caller) {
     const enum context_kind kind = current_context->kind;
-    if (kind == CONTEXT_CLEANUP || (kind == CONTEXT_COROUTINE && running_generator &&
-                                    coroutine_is_ending_generator(coroutine_of(current_context))))
+    if (kind == CONTEXT_CLEANUP || (kind == CONTEXT_COROUTINE && !coroutine_may_suspend()))
         return fail_call(pool, BOBBIN_WRONG_THREAD, caller,
                          "a clean-up or a predicate cannot wait");
     return BOBBIN_OK;

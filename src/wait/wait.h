@@ -65,6 +65,10 @@ HOT_INLINE void wait_begin(struct wait_state *wait,
     store_relaxed(&wait->sleeper.word, 0);
 }
 
+HOT_INLINE bool wait_is_urgent(const struct wait_state *wait) {
+    return wait->context->kind == CONTEXT_COROUTINE && task_is_urgent(context_task(wait->context));
+}
+
 HOT_INLINE enum lock_patience wait_patience(const struct wait_state *wait) {
     return wait->context->kind == CONTEXT_COROUTINE ? LOCK_OR_GIVE_UP : LOCK_OR_WAIT;
 }

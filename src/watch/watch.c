@@ -1,6 +1,7 @@
 /* bobbin_watch: checks its arguments, and makes the task. */
 #include "job/launch.h"
 #include "task/error.h"
+#include "task/step.h"
 #include "watch/descriptors.h"
 #include "watch/watcher.h"
 
@@ -16,24 +17,57 @@ static void watch_outlives_references(bobbin_task watch) {
     (void)watch;
 }
 
-/* Returns BOBBIN_PENDING once the watcher has the watch, and otherwise its result. */
-static bobbin_result watch_begin(struct task *task, int events, int start_error,
-                                 const char *caller) {
-    const int error = start_error ? start_error : watcher_add(task, events);
-    if (!error)
-        return bobbin_fail(BOBBIN_PENDING);
-    if (!start_error && error == EPERM)
-        return bobbin_ok_int(events);
-    if (!start_error && error == EBADF)
-        return bobbin_fail(fail_call(pool_of(task), BOBBIN_INVALID, caller,
+static const char watch_name[] = "bobbin_watch";
+
+/* It has a reference to the watch, which a cancel may end meanwhile. */
+struct watch_step {
+    struct step step;
+    bobbin_task watch;
+    int events;
+    int start_error; /* from watcher_prepare or watcher_start */
+};
+
+/* The result of a watch that the watcher could not take. */
+static bobbin_result watch_refusal(const struct watch_step *begin, int error) {
+    const bobbin_pool *pool = begin->step.pool;
+    if (!begin->start_error && error == EPERM)
+        return bobbin_ok_int(begin->events);
+    if (!begin->start_error && error == EBADF)
+        return bobbin_fail(fail_call(pool, BOBBIN_INVALID, watch_name,
                                      "the descriptor is not open, or cannot be watched"));
-    return bobbin_fail(fail_call(pool_of(task), BOBBIN_NO_MEMORY, caller, strerror(error)));
+    return bobbin_fail(fail_call(pool, BOBBIN_NO_MEMORY, watch_name, strerror(error)));
+}
+
+/* For a watch that the caller has claimed, and whose failure has been reported already. */
+static void watch_mark_reported(struct task *watch) {
+    uint64_t state = load_relaxed(&watch->state);
+    while (!compare_swap(&watch->state, &state, state | STATE_FAILURE_SEEN)) {
+    }
+}
+
+static bool watch_step_advance(struct step *step, enum lock_patience patience,
+                               struct completion_list *completions) {
+    struct watch_step *begin = (struct watch_step *)step;
+    struct task *watch = task_of(begin->watch);
+    int error = begin->start_error ? begin->start_error : watcher_start(step->pool, patience);
+    if (!error)
+        error = watcher_add(watch, begin->events, patience);
+    else if (error != WATCHER_GAVE_UP)
+        begin->start_error = error;
+    if (error == WATCHER_GAVE_UP)
+        return false;
+    if (error && task_advance(begin->watch, PHASE_WAITING, PHASE_RUNNING, 0)) {
+        watch_mark_reported(watch);
+        completions_add(completions, watch, watch_refusal(begin, error));
+    }
+    handle_release(begin->watch);
+    return true;
 }
 
 bobbin_task bobbin_watch(bobbin_pool *pool, intptr_t descriptor, int events,
                          const bobbin_options *options) {
     const struct task_request request = {
-        .caller = "bobbin_watch",
+        .caller = watch_name,
         .pool = pool,
         .kind = KIND_PROMISE,
         .options = options,
@@ -50,13 +84,12 @@ bobbin_task bobbin_watch(bobbin_pool *pool, intptr_t descriptor, int events,
     task->promise.on_cancel = watcher_remove;
     task->promise.descriptor = descriptor;
     /* The watcher comes first, so that whoever cancels the task finds it and takes its lock. */
-    const int start_error = watcher_start(pool);
+    const int start_error = watcher_prepare(pool);
     const bobbin_task watch = task_launch(task, options);
-    const bobbin_result result = watch_begin(task, events, start_error, request.caller);
-    if (result.status != BOBBIN_PENDING && task_advance(watch, PHASE_WAITING, PHASE_RUNNING, 0)) {
-        /* A failure has been reported already. */
-        task_unlock(task, task_lock(watch, IF_LIVE, STATE_FAILURE_SEEN));
-        task_end(task, result);
-    }
+    struct watch_step begin = {STEP(watch_step_advance, begin, pool), bobbin_retain(watch), events,
+                               start_error};
+    struct completion_list completions = {0};
+    step_run(&begin.step, &completions);
+    completions_run(&completions);
     return watch;
 }

@@ -113,7 +113,7 @@ static size_t watcher_list_items(struct watcher *watcher, struct completion_list
 static void watcher_main(void *subject) {
     struct watcher *watcher = subject;
     for (size_t ready = 0;;) {
-        struct completion_list completions = {NULL, NULL};
+        struct completion_list completions = {0};
         /* A replay's clock must not jump between a descriptor's removal and its watches' ends. */
         turns_count_outside_work(ready != 0);
         os_mutex_lock(&watcher->lock);
@@ -134,10 +134,11 @@ static void watcher_main(void *subject) {
     }
 }
 
-int watcher_add(struct task *task, int events) {
+int watcher_add(struct task *task, int events, enum lock_patience patience) {
     struct watcher *watcher = watcher_of(pool_of(task));
     int error = 0;
-    os_mutex_lock(&watcher->lock);
+    if (!mutex_acquire(&watcher->lock, patience))
+        return WATCHER_GAVE_UP;
     if (task_phase(task) == PHASE_WAITING) {
         struct watched_descriptor *watched =
             descriptors_find_or_add(&watcher->descriptors, task->promise.descriptor);
@@ -156,17 +157,19 @@ int watcher_add(struct task *task, int events) {
     return error;
 }
 
-void watcher_remove(struct task *task) {
+bool watcher_remove(struct task *task, enum lock_patience patience) {
     struct watcher *watcher = watcher_of(pool_of(task));
     if (!watcher)
-        return;
-    os_mutex_lock(&watcher->lock);
+        return true;
+    if (!mutex_acquire(&watcher->lock, patience))
+        return false;
     if (task->promise.in_descriptor.next) {
         list_remove(&task->promise.in_descriptor);
         watcher->round_has_cancel = true;
         watcher_update(watcher, descriptors_find(&watcher->descriptors, task->promise.descriptor));
     }
     os_mutex_unlock(&watcher->lock);
+    return true;
 }
 
 /* ---- Starting and stopping ---- */
@@ -185,7 +188,9 @@ static void watcher_close(struct watcher *watcher) {
 }
 
 /* If several threads create one at once, the first to publish it wins. */
-static int watcher_create(bobbin_pool *pool) {
+int watcher_prepare(bobbin_pool *pool) {
+    if (watcher_of(pool))
+        return 0;
     struct watcher *watcher = memory_alloc_lines(pool->scheduler.allocator, sizeof *watcher);
     if (!watcher)
         return ENOMEM;
@@ -201,15 +206,16 @@ static int watcher_create(bobbin_pool *pool) {
     return error;
 }
 
-int watcher_start(bobbin_pool *pool) {
-    int error = watcher_of(pool) ? 0 : watcher_create(pool);
-    if (error)
-        return error;
+int watcher_start(bobbin_pool *pool, enum lock_patience patience) {
     struct watcher *watcher = watcher_of(pool);
-    os_mutex_lock(&watcher->lock);
+    if (!mutex_acquire(&watcher->lock, patience))
+        return WATCHER_GAVE_UP;
+    int error = 0;
     if (!watcher->has_thread)
-        error =
-            thread_set_start_outside(&pool->scheduler.threads, "watch", 0, watcher_main, watcher);
+        error = patience == LOCK_OR_GIVE_UP
+                    ? WATCHER_GAVE_UP
+                    : thread_set_start_outside(&pool->scheduler.threads, "watch", 0, watcher_main,
+                                               watcher);
     watcher->has_thread = !error;
     os_mutex_unlock(&watcher->lock);
     return error;

@@ -14,13 +14,19 @@
 
 #include "task/pool_state.h"
 
-/* Creates the pool's watcher and starts its thread, if need be. Returns 0 or an errno value. */
-INTERNAL int watcher_start(bobbin_pool *pool);
+/* What a call returns in place of an errno value if it gives up: on the lock, or because the thread
+ * would have to be started. */
+enum { WATCHER_GAVE_UP = -1 };
+
+/* Creates the pool's watcher, if need be. Returns 0 or an errno value. */
+INTERNAL int watcher_prepare(bobbin_pool *pool);
+/* Starts its thread, if need be. Returns 0 or an errno value. */
+INTERNAL int watcher_start(bobbin_pool *pool, enum lock_patience patience);
 /* Step 1, for a task whose `promise.descriptor` is set. Returns 0, or an errno value as from
  * os_poller_change. */
-INTERNAL int watcher_add(struct task *task, int events);
-/* Step 3, for a canceller. */
-INTERNAL void watcher_remove(struct task *task);
+INTERNAL int watcher_add(struct task *task, int events, enum lock_patience patience);
+/* Step 3, for a canceller. False if it gave up. */
+INTERNAL bool watcher_remove(struct task *task, enum lock_patience patience);
 
 /* Tells the thread to exit, once no watch is left. */
 INTERNAL void watcher_shut_down(bobbin_pool *pool);

@@ -2,6 +2,8 @@
  * pool. */
 #include "inspect/cycles.h"
 #include "inspect/wait_scan.h"
+#include "support/held_lock.h"
+#include "task/permit.h"
 
 static struct latch holders;
 
@@ -333,4 +335,33 @@ TEST(a_search_that_runs_out_of_memory_concludes_nothing) {
     assert_true(nth > 10);
     assert_int_equal(stuck, 2 * COUNT_OF(pairs));
     destroy_loop();
+}
+
+static bobbin_result release_task(void *task) {
+    bobbin_release(*(const bobbin_task *)task);
+    return bobbin_ok();
+}
+
+/* The permit still points at the first task's record, which the second task reuses. */
+TEST(a_permit_that_the_step_thread_has_yet_to_pass_on_is_in_no_cycle) {
+    search_after(SOON);
+    bobbin_pool *second_pool = make_pool((bobbin_pool_options){.workers = 1});
+    bobbin_task locked = bobbin_promise(second_pool, NULL);
+    hold_lock(locked);
+    assert_ok(finish(bobbin_post(world.loop, release_task, &locked, NULL)).status);
+
+    bobbin_limit *limit = bobbin_limit_create(world.pool, 1);
+    const bobbin_task first =
+        bobbin_start(world.loop, wait_frames, number(1), WITH(.limit = limit));
+    os_mutex_lock(&limit->lock);
+    assert_ok(finish(first).status);
+    os_mutex_unlock(&limit->lock);
+    const bobbin_task next =
+        bobbin_submit(world.pool, return_number, number(2), WITH(.limit = limit));
+    assert_ptr_equal(next.record, first.record);
+    assert_search_finds_nothing();
+    release_lock();
+    assert_gives(next, 2);
+    bobbin_limit_destroy(limit);
+    bobbin_pool_destroy(second_pool);
 }

@@ -1,22 +1,8 @@
 /* A loop goes on ticking while a task's lock is held, as it is by a thread that has been preempted.
  * The test's own thread holds it, so if the loop waited for the lock, these would time out. */
 #include "coroutine/state.h"
+#include "support/held_lock.h"
 #include "support/test.h"
-
-static struct {
-    struct task *task;
-    uint64_t state;
-} held;
-
-static void hold_lock(bobbin_task task) {
-    held.task = task_of(task);
-    held.state = task_lock(task, IF_LIVE, 0);
-    assert_true(held.state);
-}
-
-static void release_lock(void) {
-    task_unlock(held.task, held.state);
-}
 
 static bobbin_task hidden_group_of(bobbin_task coroutine) {
     return task_of(coroutine)->coroutine.running->context.children[CHILDREN_UNSHIELDED];

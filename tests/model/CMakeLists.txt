@@ -21,7 +21,7 @@ add_library(model_instrumented INTERFACE)
 target_link_libraries(model_instrumented INTERFACE model_settings)
 target_compile_definitions(model_instrumented INTERFACE
     DEQUE_FIRST_SIZE=2 INBOX_SEGMENT=2 FENCES_PER_BARRIER=2
-    FORK_SLOTS=4
+    FORK_SLOTS=4 SLICE_ITEMS=2
     SLAB_SIZE=2048UL SLAB_SEGMENT=512UL SLAB_PAGE=512UL SLAB_BATCH=64 SLAB_SPILL=2)
 # Relacy's threads have stacks of 64 KiB.
 target_compile_definitions(model_instrumented INTERFACE ALTERNATE_STACK_BYTES=16)

@@ -1,6 +1,6 @@
 add_library(test_support STATIC
-    bodies.c counting_allocator.c latch.c random.c reports.c runner.c scale.c scenes.c story.c
-    watchdog.c world.c system.c)
+    bodies.c counting_allocator.c held_lock.c latch.c random.c reports.c runner.c scale.c scenes.c
+    story.c watchdog.c world.c system.c)
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(test_support PUBLIC bobbin_testing PkgConfig::CMOCKA m)
 if(WIN32)

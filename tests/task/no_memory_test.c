@@ -148,6 +148,33 @@ TEST(a_waiter_with_no_memory_to_dig_for_a_member_leaves_it_to_the_workers) {
     assert_int_equal(runs, STRANGERS + 1);
 }
 
+/* The queue's link lies in a part of the record that a plain job's end does not clear. */
+TEST(a_job_that_found_no_room_in_a_queue_leaves_a_clean_record_for_the_next_task) {
+    enum { JOBS = 2000 }; /* more than a new queue holds */
+    static bobbin_task tasks[JOBS];
+    for (size_t index = 0; index < JOBS; index++)
+        tasks[index] = promise();
+    for (size_t index = 0; index < JOBS; index++)
+        end_promise(tasks[index], BOBBIN_OK);
+    hold_workers();
+    testing_fail(FAULT_ALLOCATION, 1, true);
+    for (size_t index = 0; index < JOBS; index++)
+        tasks[index] = submit(return_number, NULL);
+    assert_true(testing_failures(FAULT_ALLOCATION) > 0);
+    testing_fail(FAULT_ALLOCATION, 0, false);
+    release_workers();
+    for (size_t index = 0; index < JOBS; index++) {
+        WAIT_UNTIL(bobbin_done(tasks[index]));
+        assert_ends(tasks[index], BOBBIN_OK);
+    }
+    for (size_t index = 0; index < JOBS; index++)
+        tasks[index] = promise();
+    for (size_t index = 0; index < JOBS; index++) {
+        bobbin_cancel(tasks[index]);
+        assert_ends(tasks[index], BOBBIN_CANCELLED);
+    }
+}
+
 TEST(a_permit_a_priority_or_a_callback_that_gets_no_memory_changes_nothing) {
     bobbin_limit *limit = bobbin_limit_create(world.pool, 1);
     bobbin_task input = promise(), follower = then(bobbin_retain(input), then_tell, "ran");

@@ -10,7 +10,7 @@
 extern "C" {
 #endif
 
-enum { ENGINE_THREADS = 6 };
+enum { ENGINE_THREADS = 8 };
 
 enum step_kind {
     STEP_LOAD,
