@@ -174,9 +174,10 @@ void bobbin_release(bobbin_task task);
 
 /* Changes the priority of a job that has not started, or of a coroutine. For a task that waits for
  * a limit, that also moves it to the end of the queue of its new priority. It does nothing, and
- * succeeds, if the job has started or the task has ended. In a tick, the change may take effect a
- * moment after the call returns. Fails with BOBBIN_STALE or BOBBIN_NO_MEMORY, and with
- * BOBBIN_INVALID for any other kind of task. */
+ * succeeds, if the job has started or the task has ended. If a tick has had to leave a change of
+ * priority to the step thread, that change and those behind it take effect a moment after their
+ * calls return. Fails with BOBBIN_STALE or BOBBIN_NO_MEMORY, and with BOBBIN_INVALID for any other
+ * kind of task. */
 int bobbin_set_priority(bobbin_task task, bobbin_priority priority);
 
 /* ---- Limits ---- */

@@ -6,6 +6,7 @@
 #include "group/cancel.h"
 #include "os/fork.h"
 #include "task/complete.h"
+#include "task/completions.h"
 #include "task/context.h"
 #include "task/handle.h"
 
@@ -182,8 +183,12 @@ static void combination_edge_fires(struct waiter *waiter, bobbin_result result,
     struct task *task = edge->task;
     store_relaxed(&edge->status, (uint32_t)result.status);
     if (task->kind != KIND_ALL &&
-        combination_decide(task, step_threads_are_idle() ? edge : combination_first_ended(edge)))
+        combination_decide(task, step_threads_are_idle() ? edge : combination_first_ended(edge))) {
+        struct running_completions running; /* a loser's callback may wait for a task in the list */
+        running_completions_push(&running, completions);
         combination_drop_inputs(task, tick_patience());
+        running_completions_pop(&running);
+    }
     combination_count_down(task, 1, completions);
 }
 

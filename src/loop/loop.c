@@ -87,7 +87,7 @@ bobbin_loop *bobbin_loop_create(bobbin_pool *pool, const bobbin_loop_options *op
     delivery_arm(loop);
     /* A tick must not have to wait for these. If one fails, its first use tries again. */
     (void)task_thread_in(pool);
-    if (step_thread_accepts_calls(&pool->scheduler.step_thread))
+    if (step_thread_serves_ticks(&pool->scheduler.step_thread))
         (void)service_thread_start(&pool->timers.thread);
     return loop;
 }

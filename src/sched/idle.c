@@ -118,7 +118,7 @@ static void idle_wake_for_tick(struct step_call *call) {
 /* Starting a thread waits for others, so a tick has the step thread do steps 3 and 4. False if the
  * caller must do them itself. */
 static RARE bool idle_leave_to_step_thread(struct scheduler *scheduler) {
-    if (own_states.pool_thread || !step_thread_accepts_calls(&scheduler->step_thread))
+    if (own_states.pool_thread || !step_thread_serves_ticks(&scheduler->step_thread))
         return false;
     if (!exchange(&scheduler->spare_call_is_posted, 1)) {
         scheduler->spare_call.run = idle_wake_for_tick;

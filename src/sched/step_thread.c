@@ -71,7 +71,7 @@ void step_thread_init(struct step_thread *thread, struct thread_set *threads,
     service_thread_init(&thread->service, threads, "step", step_thread_make_calls);
 }
 
-bool step_thread_accepts_calls(struct step_thread *thread) {
+bool step_thread_serves_ticks(struct step_thread *thread) {
     return !thread->service.threads->takes_turns && service_thread_start(&thread->service);
 }
 

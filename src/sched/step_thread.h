@@ -33,8 +33,8 @@ INTERNAL void step_thread_init(struct step_thread *thread, struct thread_set *th
                                const struct reporter *reporter);
 /* Starts it, if need be. Always false under replay, where no thread is ever preempted and a tick
  * does all of its work itself. */
-INTERNAL bool step_thread_accepts_calls(struct step_thread *thread);
-/* For a thread that accepts calls. The caller keeps the pool from being destroyed. */
+INTERNAL bool step_thread_serves_ticks(struct step_thread *thread);
+/* For a thread that has been started. The caller keeps the pool from being destroyed. */
 INTERNAL void step_thread_post(struct step_thread *thread, struct step_call *call);
 
 /* For any thread that is about to wait for as long as other tasks take. False if it is a step

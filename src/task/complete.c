@@ -384,8 +384,8 @@ static void task_finish(struct task *task, bobbin_result result,
 }
 
 static void completions_run_all(struct completion_list *completions) {
-    const struct running_completions running = {completions, running_completions};
-    running_completions = &running;
+    struct running_completions running;
+    running_completions_push(&running, completions);
     for (struct task *task; (task = completions->first);) {
         if (slice_is_over(&completions->slice)) {
             completions_hand_over(completions);
@@ -394,7 +394,7 @@ static void completions_run_all(struct completion_list *completions) {
         completions->first = task->next_to_end;
         task_finish(task, task_result(task), completions);
     }
-    running_completions = running.outer;
+    running_completions_pop(&running);
 }
 
 void completions_run(struct completion_list *completions) {

@@ -21,20 +21,24 @@ static bool completions_step_advance(struct step *step, enum lock_patience patie
     return true;
 }
 
-/* A task that has not ended keeps its pool from being destroyed. */
 void completions_hand_over(struct completion_list *completions) {
-    bobbin_pool *pool = current_tick ? tick_pool() : pool_of(completions->first);
-    struct completions_step rest = {STEP(completions_step_advance, rest, pool), completions->first,
-                                    completions->last};
+    struct completions_step rest = {STEP(completions_step_advance, rest, tick_pool()),
+                                    completions->first, completions->last};
     *completions = (struct completion_list){0};
     step_hand_over(&rest.step, completions);
 }
 
-void completions_hand_over_running(void) {
+/* A task that has not ended keeps its pool from being destroyed. */
+bool completions_hand_over_running(void) {
     for (const struct running_completions *run = running_completions; run; run = run->outer) {
-        if (run->list->first)
-            completions_hand_over(run->list);
-        if (run->list->first)
-            pool_of(run->list->first)->run_completions(run->list);
+        struct completion_list *list = run->list;
+        if (!list->first)
+            continue;
+        const struct completions_step rest = {
+            STEP(completions_step_advance, rest, pool_of(list->first)), list->first, list->last};
+        if (!step_try_handing_over(&rest.step))
+            return false;
+        list->first = NULL;
     }
+    return true;
 }

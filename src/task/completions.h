@@ -5,7 +5,7 @@
 
 #include "task/waiter.h"
 
-/* A list that completions_run is in the middle of. */
+/* A list that its thread will go on with once the code that runs now has returned. */
 struct running_completions {
     struct completion_list *list;
     const struct running_completions *outer;
@@ -14,14 +14,26 @@ struct running_completions {
 /* The calling thread's innermost one, or NULL. */
 DECLARE_SHARED THREAD_LOCAL const struct running_completions *running_completions;
 
-/* For a list that is not empty. It empties the list, or else begins a new slice. */
+static inline void running_completions_push(struct running_completions *running,
+                                            struct completion_list *list) {
+    *running = (struct running_completions){list, running_completions};
+    running_completions = running;
+}
+
+static inline void running_completions_pop(const struct running_completions *running) {
+    ASSERT(running_completions == running);
+    running_completions = running->outer;
+}
+
+/* For a tick, and a list that is not empty. It empties the list, or else begins a new slice. */
 INTERNAL RARE void completions_hand_over(struct completion_list *completions);
 
 /* How long a callback waits before it calls the function below. Most waits are for something else,
  * and end sooner. */
 #define COMPLETIONS_HELD_SECONDS 0.01
 
-/* Hands over all of the calling thread's lists. If it cannot, it runs them itself. */
-INTERNAL RARE void completions_hand_over_running(void);
+/* Hands over all of the calling thread's lists. False if there is no memory or no thread. The
+ * caller must not run them itself: their callbacks may need its own to return. */
+INTERNAL RARE bool completions_hand_over_running(void);
 
 #endif

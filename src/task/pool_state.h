@@ -21,7 +21,7 @@ struct bobbin_pool {
     struct scheduler scheduler;
     OWN_CACHE_LINE atomic_u32 closing; /* its destroy has begun: every task reads as cancelled */
     atomic_u32 blocking_steps, priority_steps; /* for step_run_in_order; see task/step.h */
-    /* completions_run, for the modules below task/complete.c. */
+    /* completions_run, for the step thread. */
     void (*run_completions)(struct completion_list *completions);
     OWN_CACHE_LINE atomic_u32 loops;
     /* The pool's memory outlives bobbin_pool_destroy while other pools' tasks point into it. */

@@ -28,7 +28,7 @@ static void step_run_on_step_thread(struct step_call *call) {
 static bool step_post(const struct step *step, atomic_u32 *handed_over) {
     ASSERT(step->size >= sizeof *step && step->size <= BLOCK_SIZE_IN_SLAB);
     struct scheduler *scheduler = &step->pool->scheduler;
-    struct step *copy = step_thread_accepts_calls(&scheduler->step_thread)
+    struct step *copy = service_thread_start(&scheduler->step_thread.service)
                             ? store_take(task_thread_in(step->pool), STORE_BLOCK)
                             : NULL;
     if (!copy)
@@ -44,8 +44,17 @@ static bool step_post(const struct step *step, atomic_u32 *handed_over) {
     return true;
 }
 
+static bool step_post_for_tick(const struct step *step, atomic_u32 *handed_over) {
+    return step_thread_serves_ticks(&step->pool->scheduler.step_thread) &&
+           step_post(step, handed_over);
+}
+
+bool step_try_handing_over(const struct step *step) {
+    return step_post(step, NULL);
+}
+
 void step_hand_over(struct step *step, struct completion_list *completions) {
-    if (!step_post(step, NULL))
+    if (!step_post_for_tick(step, NULL))
         step_finish(step, completions);
 }
 
@@ -56,7 +65,7 @@ static bool step_would_overtake(const atomic_u32 *handed_over) {
 void step_run_in_order(struct step *step, atomic_u32 *handed_over,
                        struct completion_list *completions) {
     if ((!step_would_overtake(handed_over) && step->advance(step, tick_patience(), completions)) ||
-        step_post(step, handed_over))
+        step_post_for_tick(step, handed_over))
         return;
     /* There is no memory. The step thread cannot wait for itself, so it gives up the order. */
     for (unsigned turns = 0; !step_thread_has_caller() && step_would_overtake(handed_over);)

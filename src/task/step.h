@@ -38,6 +38,10 @@ struct step {
 /* Step 3. */
 INTERNAL RARE void step_hand_over(struct step *step, struct completion_list *completions);
 
+/* Step 3 for a step that the caller must not finish itself, even under replay. False if there is no
+ * memory or no thread. */
+INTERNAL RARE bool step_try_handing_over(const struct step *step);
+
 /* Steps 2 and 3. */
 static inline void step_run(struct step *step, struct completion_list *completions) {
     if (UNLIKELY(!step->advance(step, tick_patience(), completions)))

@@ -103,9 +103,10 @@ void wait_for_mail(const bobbin_loop *loop, struct sleeper *sleeper, double dead
 /* For a callback of a task in a completion list. It returns early if the wait has an event. */
 static RARE void wait_then_hand_over_completions(struct thread_wait *waiting) {
     const double deadline = waiting->deadline;
-    waiting->deadline = lesser_of(deadline, clock_now() + COMPLETIONS_HELD_SECONDS);
-    if (!thread_wait_run(waiting))
-        completions_hand_over_running();
+    do
+        waiting->deadline = lesser_of(deadline, clock_now() + COMPLETIONS_HELD_SECONDS);
+    while (!thread_wait_run(waiting) && !completions_hand_over_running() &&
+           waiting->deadline < deadline);
     waiting->deadline = deadline;
 }
 
