@@ -1,7 +1,8 @@
-/* What a tick leaves to the step thread when a lock is busy. The test's own
- * thread holds the lock, so if the tick waited for it, these would time out. */
+/* What a tick leaves to the step thread when a lock is busy. The test's own thread holds the lock,
+ * so if the tick waited for it, these would time out. */
 #include "coroutine/state.h"
 #include "fiber/shared_stacks.h"
+#include "sched/idle.h"
 #include "support/held_lock.h"
 #include "support/test.h"
 #include "sync/channel.h"
@@ -496,6 +497,36 @@ TEST(a_callback_that_holds_up_the_timers_does_not_hold_up_what_a_tick_has_left) 
     assert_value(await_unaided(subject), 6);
     latch_raise(&gate.opened);
     assert_ends(other, BOBBIN_TIMED_OUT);
+}
+
+static bobbin_result await_input(void *began) {
+    latch_raise(began);
+    return bobbin_await(bobbin_retain(input));
+}
+
+static void submit_a_plain_job(void) {
+    subject = submit(return_number, number(6));
+}
+
+TEST(a_tick_does_not_wait_for_the_start_of_a_spare_thread) {
+    use_workers(2);
+    use_acting_loop();
+    struct gate gate = {0};
+    struct latch began = {0};
+    input = promise();
+    const bobbin_task running = submit(pass_gate, &gate);
+    latch_wait(&gate.entered, 1);
+    const bobbin_task waiting = submit(await_input, &began);
+    latch_wait(&began, 1);
+    WAIT_UNTIL(counts_active(load_relaxed(&world.pool->scheduler.worker_counts)) == 1);
+    os_mutex_lock(&world.pool->scheduler.threads.lock);
+    in_a_tick(submit_a_plain_job);
+    os_mutex_unlock(&world.pool->scheduler.threads.lock);
+    assert_value(await_unaided(subject), 6);
+    latch_raise(&gate.opened);
+    end_promise(input, BOBBIN_OK);
+    assert_ends(running, BOBBIN_OK);
+    assert_ends(waiting, BOBBIN_OK);
 }
 
 static void end_the_other(void *unused) {
