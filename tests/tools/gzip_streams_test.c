@@ -88,8 +88,9 @@ static void a_single_member_that_is_cut_at_a_splice_is_noticed(void **state) {
 
 static void a_named_pipe_whose_writer_has_finished_is_read_to_its_end(void **state) {
     (void)state;
+    /* With the last reader still open, the writer could come and go before the next one. */
     assert_shell("mkfifo pipe; ln -s /dev/stdin link;"
-                 "fill() { printf \"$1\" > pipe & exec 7< pipe; wait $!; };"
+                 "fill() { exec 7<&-; printf \"$1\" > pipe & exec 7< pipe; wait $!; };"
                  "for name in /dev/stdin /dev/fd/0 link; do"
                  "  fill 'one\\n'; timeout 20 bobbin gzip -c $name <&7 | gzip -d;"
                  "done;"
