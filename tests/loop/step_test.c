@@ -400,6 +400,7 @@ TEST(a_tick_starts_and_stops_timers_while_their_mutex_is_busy) {
     os_mutex_unlock(&world.pool->timers.lock);
     assert_status(await_unaided(made[0]).status, BOBBIN_TIMED_OUT);
     assert_value(await_unaided(made[1]), 4);
+    WAIT_UNTIL(step_thread_is_idle(&world.pool->scheduler.step_thread));
     os_mutex_lock(&world.pool->timers.lock);
     const size_t left = world.pool->timers.heap.count;
     os_mutex_unlock(&world.pool->timers.lock);
