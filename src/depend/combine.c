@@ -165,14 +165,15 @@ static bool combination_decide(struct task *task, void *decider) {
     return compare_swap(&task->combination.decider, &nobody, decider);
 }
 
-/* An input may have ended before the one that fires `edge`, and the step thread have yet to wake
- * its edge. Then that input is the first. */
+/* An input may have ended before the one that fires `edge`, and the step thread have yet to decide
+ * for it. Then that input is the first. */
 static RARE struct edge *combination_first_ended(struct edge *edge) {
     struct task *task = edge->task;
     if (step_thread_has_caller() || load_relaxed(&task->combination.decider))
         return edge;
     for (struct edge *other = task->edges; other; other = other->next)
-        if (edge_status(other) == BOBBIN_PENDING && !handle_is_live(other->input))
+        if (other != edge &&
+            (edge_status(other) != BOBBIN_PENDING || !handle_is_live(other->input)))
             return other;
     return edge;
 }

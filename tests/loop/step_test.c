@@ -125,7 +125,7 @@ TEST(a_race_cancels_a_locked_loser_later_and_an_await_of_it_is_not_refused_meanw
 static void race_and_resolve_both(void) {
     subject = bobbin_race((bobbin_task[]){other, input}, 2);
     resolve_input();
-    assert_ok(bobbin_resolve(other, bobbin_ok()));
+    bobbin_resolve(other, bobbin_ok()); /* the step thread may have cancelled it already */
 }
 
 TEST(a_race_is_won_by_the_input_that_ended_first_though_that_was_locked) {

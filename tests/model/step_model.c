@@ -2,6 +2,7 @@
  * the same tasks, or destroys what the steps use. */
 #include "fiber/shared_stacks.h"
 #include "model/stage.h"
+#include "task/complete.h"
 #include "task/permit.h"
 
 enum { INPUTS = 2, FOLLOWERS = 4 };
@@ -355,4 +356,24 @@ MODEL(a_step_thread_whose_callback_waits_is_replaced_and_no_step_is_lost, 2000) 
     require(scene.runs == 1 && scene.drops == 1);
     scene_end(&scene);
     bobbin_limit_destroy(scene.limit);
+}
+
+static bobbin_result combine_and_resolve_in_order(void *argument) {
+    struct scene *scene = argument;
+    const bobbin_task inputs[] = {scene->inputs[1], scene->inputs[0]};
+    const uint64_t locked = task_lock(scene->inputs[0], IF_LIVE, 0);
+    scene->followers[0] = one_in(2) ? bobbin_race(inputs, 2) : bobbin_any(inputs, 2);
+    bobbin_resolve(scene->inputs[0], bobbin_ok());
+    dawdle();
+    bobbin_resolve(scene->inputs[1], bobbin_ok());
+    task_unlock(task_of(scene->inputs[0]), locked);
+    return bobbin_ok();
+}
+
+MODEL(the_input_that_ends_first_wins_though_the_step_thread_follows_it, 2000) {
+    struct scene scene;
+    scene_begin(&scene);
+    scene_run_in_a_tick(&scene, combine_and_resolve_in_order);
+    require(bobbin_await(scene.followers[0]).value.i == 1);
+    scene_end(&scene);
 }
