@@ -450,12 +450,13 @@ static void destroy_channel(void) {
 TEST(a_tick_destroys_a_channel_that_a_call_is_still_returning_from) {
     enum { CAPACITY = 1 << 20 };
     use_acting_loop();
+    const uint64_t with_channel = bobbin_pool_stats(world.pool).heap_bytes + CAPACITY;
     channel = bobbin_channel_create(world.pool, 1, CAPACITY);
     wait_queue_begin_call(&channel->queues[END_RECEIVE]);
     in_a_tick(destroy_channel);
-    assert_true(bobbin_pool_stats(world.pool).heap_bytes > CAPACITY);
+    assert_true(bobbin_pool_stats(world.pool).heap_bytes > with_channel);
     wait_queue_end_call(&channel->queues[END_RECEIVE]);
-    WAIT_UNTIL(bobbin_pool_stats(world.pool).heap_bytes < CAPACITY);
+    WAIT_UNTIL(bobbin_pool_stats(world.pool).heap_bytes < with_channel);
 }
 
 /* ---- The service threads ---- */
