@@ -81,16 +81,21 @@ enum { SLOW_ITEM = 70000 };
 
 static int meet_the_neighbour(void *arrivals, size_t begin, size_t end, unsigned lane) {
     (void)lane;
-    if (end > SLOW_ITEM && begin <= SLOW_ITEM + 1) {
+    if (begin <= SLOW_ITEM && end > SLOW_ITEM)
+        release_workers();
+    if (end > SLOW_ITEM) {
         latch_raise(arrivals);
         latch_wait(arrivals, 2);
     }
     return 0;
 }
 
+/* Only the last item is left for the workers. With many thieves and spare threads, one might find
+ * no free lane, and leave it to the caller. */
 TEST(with_a_max_chunk_two_slow_neighbours_among_cheap_items_run_at_the_same_time) {
     struct latch arrivals = {0};
-    assert_ok(bobbin_for_with(world.pool, 100000, meet_the_neighbour, &arrivals,
+    hold_workers();
+    assert_ok(bobbin_for_with(world.pool, SLOW_ITEM + 2, meet_the_neighbour, &arrivals,
                               &(bobbin_for_options){.max_chunk = 1}));
     assert_int_equal(latch_count(&arrivals), 2);
 }
