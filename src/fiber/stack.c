@@ -186,8 +186,10 @@ static bool stack_reuse_batch(struct stack_class *size_class, struct stack *stac
     "cannot switch stacks in a program that runs with a hardware shadow stack"
 
 const char *stack_take_alone(struct stack_pool *pool, size_t size, struct stack *stack) {
-    if (!stack_size_is_allowed(size) || machine_has_shadow_stack())
-        return stack_size_is_allowed(size) ? SHADOW_STACK_ERROR : STACK_TOO_LARGE;
+    if (!stack_size_is_allowed(size))
+        return STACK_TOO_LARGE;
+    if (machine_has_shadow_stack())
+        return SHADOW_STACK_ERROR;
     struct stack_class *size_class = &pool->classes[stack_class_index(size)];
     struct stack_chunk *chunk = NULL;
     const char *failure = stack_chunk_map(pool, size_class, 1, &chunk);

@@ -224,7 +224,6 @@ bool cancel_walk_advance(struct cancel_walk *walk, struct slice *slice) {
 
 bool task_cancel(bobbin_task handle, uint64_t flags) {
     struct cancel_walk walk = {.next.handle = handle, .flags = flags, .patience = LOCK_OR_WAIT};
-
     cancels_under_way++;
     const bool was_first = handle.record && cancel_next(&walk) == CANCEL_MADE;
     cancels_under_way--;
@@ -255,8 +254,8 @@ static void cancel_walk_soon(struct cancel_walk walk) {
     step_run(&cancel.step, &(struct completion_list){0});
 }
 
-void task_cancel_soon(bobbin_task handle, uint64_t flags) {
-    cancel_walk_soon((struct cancel_walk){.next.handle = handle, .flags = flags});
+void task_cancel_soon(bobbin_task handle) {
+    cancel_walk_soon((struct cancel_walk){.next.handle = handle});
 }
 
 void task_cancel_and_unlock(bobbin_task handle, uint64_t locked, uint64_t flags) {

@@ -48,7 +48,7 @@ INTERNAL bool task_cancel(bobbin_task handle, uint64_t flags);
 
 /* These three are for a cancel that nobody relies on being complete when the call returns. A tick
  * may leave a part of it to the step thread. */
-INTERNAL void task_cancel_soon(bobbin_task handle, uint64_t flags);
+INTERNAL void task_cancel_soon(bobbin_task handle);
 /* For a task that the caller has locked. It does step 1 at once, and unlocks the task. */
 INTERNAL void task_cancel_and_unlock(bobbin_task handle, uint64_t locked, uint64_t flags);
 /* For a hidden group that cannot end meanwhile. Its flag is set when this returns. */

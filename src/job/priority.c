@@ -92,7 +92,6 @@ int bobbin_set_priority(bobbin_task task, bobbin_priority priority) {
     const struct call_in_flight call = call_begin(&pool->scheduler);
     struct priority_step change = {STEP(priority_step_advance, change, pool), task,
                                    priority_of(priority), task_check_has_priority(task)};
-
     if (!change.status)
         step_run_in_order(&change.step, &pool->priority_steps, &(struct completion_list){0});
     call_end(call);

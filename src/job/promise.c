@@ -7,10 +7,6 @@ bobbin_task bobbin_group(bobbin_pool *pool, const bobbin_options *options) {
         .caller = "bobbin_group", .pool = pool, .kind = KIND_GROUP, .options = options});
 }
 
-static void promise_cancel(bobbin_task promise) {
-    task_cancel_soon(promise, 0);
-}
-
 bobbin_task bobbin_promise(bobbin_pool *pool, const bobbin_options *options) {
     const struct task_request request = {
         .caller = "bobbin_promise", .pool = pool, .kind = KIND_PROMISE, .options = options};
@@ -18,7 +14,7 @@ bobbin_task bobbin_promise(bobbin_pool *pool, const bobbin_options *options) {
     struct task *task = task_create(&request, &failure);
     if (!task)
         return failure;
-    task->promise.on_last_release = promise_cancel;
+    task->promise.on_last_release = task_cancel_soon;
     return task_launch(task, options);
 }
 

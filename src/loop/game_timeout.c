@@ -38,7 +38,7 @@ static void game_timeout_arrives(struct loop_message *message) {
             return;
         fail_call(loop->pool, BOBBIN_NO_MEMORY, "a coroutine's game_timeout",
                   "out of memory, so the coroutine is cancelled now");
-        task_cancel_soon(timeout->task, 0);
+        task_cancel_soon(timeout->task);
     }
     game_timeout_release(timeout, 1);
 }

@@ -26,14 +26,10 @@ static void thread_wait_spin(struct thread_wait *waiting) {
 
 static void thread_wait_sleep_counted(struct sleeper *sleeper, double seconds) {
     struct blocking_pool *blocking = own_states.blocking_pool;
-    if (!blocking && step_thread_before_wait()) {
-        sleeper_sleep(sleeper, seconds);
-    } else if (blocking && blocking_begin_wait(blocking)) {
-        sleeper_sleep(sleeper, seconds);
+    const bool may_sleep = blocking ? blocking_begin_wait(blocking) : step_thread_before_wait();
+    sleeper_sleep(sleeper, may_sleep || seconds < RETRY_SECONDS ? seconds : RETRY_SECONDS);
+    if (blocking && may_sleep)
         blocking_end_wait(blocking);
-    } else {
-        sleeper_sleep(sleeper, seconds < RETRY_SECONDS ? seconds : RETRY_SECONDS);
-    }
 }
 
 static void thread_wait_sleep_listed(const struct thread_wait *waiting, double seconds) {

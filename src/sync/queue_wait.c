@@ -1,8 +1,7 @@
 #include "sync/queue_wait.h"
 
-#include "task/step.h"
-
 #include "coroutine/state.h"
+#include "task/step.h"
 #include "task/subscribe.h"
 
 enum {

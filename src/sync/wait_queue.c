@@ -5,7 +5,6 @@ void wait_queue_init(struct wait_queue *queue, const struct wait_queue_type *typ
     store_relaxed(&queue->requests, NULL);
     store_relaxed(&queue->notifications, 0);
     store_relaxed(&queue->users, 0);
-
     queue->notify.entry = NULL;
     list_init(&queue->firsts);
     queue->type = type;

@@ -213,7 +213,7 @@ static void task_await_canceller(const struct task *task) {
 
 /* For a task that is ending below a cancelled group, or in a pool that is being destroyed, before
  * the canceller has reached it. Cancel callbacks should run on the canceller's thread, and run here
- * only if that does not come.  */
+ * only if that does not come. */
 static RARE void hooks_run_unless_canceller_comes(struct task *task) {
     const struct task_extras *extras = task_extras(task);
     if (!extras || !load_relaxed(&extras->has_hooks))

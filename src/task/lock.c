@@ -1,7 +1,7 @@
 #include "task/lock.h"
 
-uint64_t task_acquire(bobbin_task handle, enum lock_terms terms, uint64_t flags,
-                      enum lock_patience patience) {
+HOT_INLINE uint64_t lock_acquire(bobbin_task handle, enum lock_terms terms, uint64_t flags,
+                                 enum lock_patience patience) {
     struct task *task = task_of(handle);
     uint64_t state = load_acquire(&task->state);
     for (struct spin spin = {0};;) {
@@ -21,5 +21,9 @@ uint64_t task_acquire(bobbin_task handle, enum lock_terms terms, uint64_t flags,
 }
 
 uint64_t task_lock(bobbin_task handle, enum lock_terms terms, uint64_t flags) {
-    return task_acquire(handle, terms, flags, LOCK_OR_WAIT);
+    return lock_acquire(handle, terms, flags, LOCK_OR_WAIT);
+}
+
+uint64_t task_lock_live(bobbin_task handle, uint64_t flags, enum lock_patience patience) {
+    return lock_acquire(handle, IF_LIVE, flags, patience);
 }

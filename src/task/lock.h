@@ -26,14 +26,8 @@ INTERNAL uint64_t task_lock(bobbin_task handle, enum lock_terms terms, uint64_t 
 /* No locked task has this state, since it lacks STATE_WAS_LOCKED. */
 #define LOCK_IS_BUSY ((uint64_t)STATE_LOCKED)
 
-/* As task_lock. It returns LOCK_IS_BUSY if it gives up. */
-INTERNAL uint64_t task_acquire(bobbin_task handle, enum lock_terms terms, uint64_t flags,
-                               enum lock_patience patience);
-
-static inline uint64_t task_lock_live(bobbin_task handle, uint64_t flags,
-                                      enum lock_patience patience) {
-    return task_acquire(handle, IF_LIVE, flags, patience);
-}
+/* As task_lock with IF_LIVE. It returns LOCK_IS_BUSY if it gives up. */
+INTERNAL uint64_t task_lock_live(bobbin_task handle, uint64_t flags, enum lock_patience patience);
 
 /* Clears the lock bit and returns true, unless the task has ended since it was locked. *state goes
  * in as task_lock returned it, and comes out as this call found it. */

@@ -87,17 +87,16 @@ static bool timer_try_update(struct timer *timer, enum lock_patience patience) {
     struct timers *timers = &pool_of(timer)->timers;
     if (!mutex_acquire(&timers->lock, patience))
         return false;
-    bool is_sooner = false;
     if (!timer_is_running(timer)) {
         timers_remove(timers, timer);
     } else {
         if (!heap_add(&timers->heap, &timer->node, timer->deadline))
             list_append(&timers->overflow, &timer->in_overflow);
-        is_sooner = timer->deadline < timers->sleeps_until;
-        timers->sleeps_until = is_sooner ? timer->deadline : timers->sleeps_until;
+        if (timer->deadline < timers->sleeps_until) {
+            timers->sleeps_until = timer->deadline;
+            service_thread_wake(&timers->thread);
+        }
     }
-    if (is_sooner)
-        service_thread_wake(&timers->thread);
     os_mutex_unlock(&timers->lock);
     return true;
 }

@@ -112,7 +112,6 @@ static RARE void wait_then_hand_over_completions(struct thread_wait *waiting) {
 
 static int wait_as_thread(struct wait_state *wait, const struct wait_terms *terms) {
     const bool has_loops = wait_services_loops(wait->context);
-
     struct helping_wait waiting = {
         .thread_wait = {.scheduler = (struct scheduler *)&terms->pool->scheduler,
                         .sleeper = &wait->sleeper,
