@@ -461,14 +461,10 @@ TEST(a_tick_destroys_a_channel_that_a_call_is_still_returning_from) {
 
 /* ---- The service threads ---- */
 
-static void raise_latch_at_start(void *latch) {
-    latch_raise(latch);
-}
-
 TEST(a_loop_alone_adds_no_thread_that_runs_hooks_or_is_counted) {
     struct latch starts = {0};
     use_pool((bobbin_pool_options){
-        .workers = 1, .on_thread_start = raise_latch_at_start, .user = &starts});
+        .workers = 1, .on_thread_start = raise_latch_callback, .user = &starts});
     ticks(2);
     settle();
     assert_int_equal(bobbin_pool_stats(world.pool).threads, 1);
@@ -477,10 +473,6 @@ TEST(a_loop_alone_adds_no_thread_that_runs_hooks_or_is_counted) {
     assert_int_equal(bobbin_pool_stats(world.pool).threads, 2);
     assert_int_equal(latch_count(&starts), 2);
     destroy_pool();
-}
-
-static void pass_gate_callback(void *gate) {
-    pass_gate(gate);
 }
 
 static void submit_a_blocking_job(void) {

@@ -87,6 +87,10 @@ bobbin_result pass_gate(void *arg) {
     return return_cancelled(NULL);
 }
 
+void pass_gate_callback(void *gate) {
+    pass_gate(gate);
+}
+
 bobbin_result run_until_cancelled(void *latch) {
     if (latch)
         latch_raise(latch);

@@ -41,6 +41,7 @@ struct gate {
     struct latch entered, opened;
 };
 bobbin_result pass_gate(void *arg);
+void pass_gate_callback(void *gate);
 /* A job that raises the latch, if there is one, and fails as cancelled once it has been. */
 bobbin_result run_until_cancelled(void *latch);
 

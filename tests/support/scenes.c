@@ -43,10 +43,6 @@ void restore_memory(void) {
     cell_holder = NO_TASK;
 }
 
-static void pass_gate_callback(void *gate) {
-    pass_gate(gate);
-}
-
 static void set_snag(struct hold_up *hold, bobbin_task subject, bobbin_task snag) {
     *hold = (struct hold_up){.subject = subject, .snag = snag};
     assert_ok(bobbin_on_cancel(snag, pass_gate_callback, &hold->gate));

@@ -8,20 +8,16 @@ static void end_owned_task(void *owned) {
     tell_status(bobbin_cancel_and_wait(*(const bobbin_task *)owned));
 }
 
-static bobbin_result do_nothing(void *unused) {
-    (void)unused;
-    return bobbin_ok();
-}
-
 /* When the input fails, each owner's turn to be skipped comes before that of the task it owns. */
 static void assert_owners_end_with_their_tasks(void) {
     const bobbin_task input = promise();
     bobbin_task owners[OWNERS], owned[OWNERS];
     for (size_t index = 0; index < OWNERS; index++) {
-        const bobbin_task between = bobbin_submit(world.pool, do_nothing, NULL, WITH(AFTER(input)));
-        owned[index] =
-            bobbin_submit(world.pool, do_nothing, NULL, WITH(AFTER(between), .take_after = true));
-        owners[index] = bobbin_submit(world.pool, do_nothing, &owned[index],
+        const bobbin_task between =
+            bobbin_submit(world.pool, return_number, NULL, WITH(AFTER(input)));
+        owned[index] = bobbin_submit(world.pool, return_number, NULL,
+                                     WITH(AFTER(between), .take_after = true));
+        owners[index] = bobbin_submit(world.pool, return_number, &owned[index],
                                       WITH(AFTER(input), .drop_arg = end_owned_task));
     }
     bobbin_cancel(input);
@@ -51,9 +47,9 @@ static void outwait_a_promise(void *unused) {
 TEST(a_drop_may_wait_for_an_earlier_task_whose_own_drop_waits_long_under_replay) {
     use_pool((bobbin_pool_options){.replay_seed = 1});
     const bobbin_task input = promise();
-    bobbin_task first = bobbin_submit(world.pool, do_nothing, NULL,
+    bobbin_task first = bobbin_submit(world.pool, return_number, NULL,
                                       WITH(AFTER(input), .drop_arg = outwait_a_promise));
-    const bobbin_task second = bobbin_submit(world.pool, do_nothing, &first,
+    const bobbin_task second = bobbin_submit(world.pool, return_number, &first,
                                              WITH(AFTER(input), .drop_arg = end_owned_task));
     bobbin_cancel(input);
     assert_ends(second, BOBBIN_CANCELLED);
@@ -64,8 +60,8 @@ TEST(a_drop_may_wait_for_an_earlier_task_whose_own_drop_waits_long_under_replay)
 
 TEST(the_drop_of_a_races_loser_may_wait_for_a_task_that_the_winner_skips) {
     const bobbin_task input = promise();
-    bobbin_task owned = bobbin_submit(world.pool, do_nothing, NULL, WITH(AFTER(input)));
-    const bobbin_task loser = bobbin_submit(world.pool, do_nothing, &owned,
+    bobbin_task owned = bobbin_submit(world.pool, return_number, NULL, WITH(AFTER(input)));
+    const bobbin_task loser = bobbin_submit(world.pool, return_number, &owned,
                                             WITH(.delay = 1e6, .drop_arg = end_owned_task));
     const bobbin_task race = bobbin_race((bobbin_task[]){input, loser}, 2);
     end_promise(input, 5);
@@ -86,9 +82,9 @@ TEST(a_drop_that_waits_keeps_trying_to_start_the_step_thread) {
     bobbin_pool *loopless = make_pool((bobbin_pool_options){.workers = 1});
     const bobbin_task input = bobbin_promise(loopless, NULL);
     bobbin_task owned;
-    const bobbin_task owner =
-        bobbin_submit(loopless, do_nothing, &owned, WITH(AFTER(input), .drop_arg = end_owned_task));
-    owned = bobbin_submit(loopless, do_nothing, NULL, WITH(AFTER(input)));
+    const bobbin_task owner = bobbin_submit(loopless, return_number, &owned,
+                                            WITH(AFTER(input), .drop_arg = end_owned_task));
+    owned = bobbin_submit(loopless, return_number, NULL, WITH(AFTER(input)));
     const bobbin_task helper = launch(AS_THREAD, allow_threads_after_two_refusals, NULL);
     testing_fail(FAULT_THREAD, 1, true);
     bobbin_cancel(input);
