@@ -33,13 +33,28 @@ static OUT_OF_LINE void start_step_run(struct task *task, step_function *advance
     call_end(call);
 }
 
-static bool job_start_on_worker(struct step *step, enum lock_patience patience,
-                                struct completion_list *completions) {
-    struct task *job = ((struct start_step *)step)->task;
+/* False if it gave up on the job's lock. */
+HOT_INLINE bool job_enqueue_or_skip(struct task *job, enum lock_patience patience,
+                                    struct completion_list *completions) {
     const enum enqueue_outcome outcome = job_enqueue(job, patience);
-    if (outcome == JOB_IS_SKIPPED)
+    if (UNLIKELY(outcome == JOB_IS_SKIPPED))
         completions_add(completions, job, bobbin_fail(BOBBIN_CANCELLED));
     return outcome != JOB_IS_LOCKED;
+}
+
+static bool job_enqueue_step(struct step *step, enum lock_patience patience,
+                             struct completion_list *completions) {
+    return job_enqueue_or_skip(((struct start_step *)step)->task, patience, completions);
+}
+
+/* Every job with an input comes this way, so it builds a step only if it has one to hand over. */
+static void job_start_on_worker(struct task *job, struct completion_list *completions) {
+    const struct call_in_flight call = call_begin(&pool_of(job)->scheduler);
+    if (UNLIKELY(!job_enqueue_or_skip(job, tick_patience(), completions))) {
+        struct start_step start = {STEP(job_enqueue_step, start, pool_of(job)), job};
+        step_hand_over(&start.step, completions);
+    }
+    call_end(call);
 }
 
 /* This and the two steps below pass the task on under its lock, so that a cancel either comes first
@@ -72,10 +87,7 @@ static void task_start(struct task *task, int status, struct completion_list *co
     } else if (task->traits & TRAIT_BLOCKING) {
         start_step_run(task, job_start_blocking, &pool->blocking_steps, completions);
     } else {
-        const struct call_in_flight call = call_begin(&pool->scheduler);
-        if (UNLIKELY(job_enqueue(task, LOCK_OR_GIVE_UP) != JOB_IS_QUEUED))
-            start_step_run(task, job_start_on_worker, NULL, completions);
-        call_end(call);
+        job_start_on_worker(task, completions);
     }
 }
 
