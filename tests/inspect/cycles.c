@@ -2,10 +2,6 @@
 
 #include "task/pool_state.h"
 
-void search_after(double seconds) {
-    world.pool->scheduler.long_waits.long_seconds = seconds;
-}
-
 bobbin_guard *named_guard(const char *name) {
     bobbin_guard *guard = bobbin_guard_create(world.pool, NULL, 1);
     bobbin_guard_set_name(guard, name);

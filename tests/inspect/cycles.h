@@ -4,8 +4,7 @@
 
 #include "support/test.h"
 
-/* For a pool that has no tasks yet: a wait counts as long after this time, not after 0.4 s. */
-void search_after(double seconds);
+/* For search_for_deadlock_after. */
 #define SOON 0.02
 
 bobbin_guard *named_guard(const char *name);

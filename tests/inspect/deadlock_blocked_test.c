@@ -98,7 +98,7 @@ static bobbin_result call_with_scene_locked(void *argument) {
 
 static void assert_locked_call_is_reported(void (*call)(bobbin_pool *pool), bool blocking) {
     use_workers(2);
-    search_after(SOON);
+    search_for_deadlock_after(SOON);
     scene = named_guard("scene");
     struct locked_call locked = {world.pool, call};
     bobbin_release(bobbin_submit(world.pool, call_with_scene_locked, &locked,
@@ -137,7 +137,7 @@ static bobbin_result run_pipeline(void *unused) {
 }
 
 TEST(a_pipeline_that_waits_for_a_guard_of_a_running_thread_is_not_reported) {
-    search_after(SOON);
+    search_for_deadlock_after(SOON);
     scene = named_guard("scene");
     bobbin_lock(scene);
     const bobbin_task caller = launch(AS_THREAD, run_pipeline, NULL);
@@ -194,12 +194,12 @@ static void assert_blocked_loop_is_reported(const bobbin_options *options, bobbi
 }
 
 TEST(a_loop_thread_in_a_lock_is_reported_although_mail_keeps_waking_it) {
-    search_after(SOON);
+    search_for_deadlock_after(SOON);
     assert_blocked_loop_is_reported(NULL, post_until_report);
 }
 
 TEST(a_game_timeout_is_no_way_out_while_its_loops_thread_is_blocked) {
-    search_after(SOON);
+    search_for_deadlock_after(SOON);
     assert_blocked_loop_is_reported(WITH(.timeout = 1e6, .game_timeout = true),
                                     cancel_once_reported);
 }
@@ -221,7 +221,7 @@ static void assert_run_is_reported(bobbin_task task, const char *text) {
 }
 
 TEST(a_run_for_a_task_that_needs_the_threads_guard_is_reported) {
-    search_after(SOON);
+    search_for_deadlock_after(SOON);
     scene = named_guard("scene");
     bobbin_lock(scene);
     assert_run_is_reported(start(lock_scene, NULL), "guard \"scene\", which is held by thread ");
@@ -230,7 +230,7 @@ TEST(a_run_for_a_task_that_needs_the_threads_guard_is_reported) {
 }
 
 TEST(a_run_for_a_coroutine_of_the_threads_other_loop_is_reported) {
-    search_after(SOON);
+    search_for_deadlock_after(SOON);
     bobbin_loop *other = bobbin_loop_create(world.pool, NULL);
     assert_run_is_reported(bobbin_start(other, wait_for_ever, NULL, NULL),
                            "needs its loop, whose thread is blocked as thread ");
@@ -250,7 +250,7 @@ static bobbin_result post_pair_later(void *pair) {
 }
 
 TEST(a_run_whose_frame_callback_may_unlock_the_guard_is_not_reported) {
-    search_after(SOON);
+    search_for_deadlock_after(SOON);
     bool has_unlocked = false;
     use_loop((bobbin_loop_options){.on_update = unlock_scene_once_reported, .user = &has_unlocked});
     scene = named_guard("scene");

@@ -5,7 +5,7 @@
 #define LONG_TIME 1e6
 
 TEST(a_game_timeout_is_a_way_out_while_its_loop_is_ticked) {
-    search_after(SOON);
+    search_for_deadlock_after(SOON);
     struct pair pair;
     post_pair(&pair, WITH(.timeout = LONG_TIME, .game_timeout = true));
     assert_search_finds_nothing();
@@ -13,7 +13,7 @@ TEST(a_game_timeout_is_a_way_out_while_its_loop_is_ticked) {
 }
 
 TEST(the_timeout_of_a_parent_in_another_pool_is_a_way_out) {
-    search_after(SOON);
+    search_for_deadlock_after(SOON);
     bobbin_pool *other = make_pool((bobbin_pool_options){.workers = 1});
     const bobbin_task parent = bobbin_group(other, WITH(.timeout = LONG_TIME));
     struct pair pair;
@@ -43,7 +43,7 @@ static bobbin_result start_pair_and_wait(void *argument) {
 }
 
 TEST(a_cycle_of_shielded_children_is_reported_if_their_parents_timeout_cannot_stop_it) {
-    search_after(SOON);
+    search_for_deadlock_after(SOON);
     struct family family = {.starts_shielded = true, .waits_shielded = true};
     bobbin_start(world.loop, start_pair_and_wait, &family, WITH(.timeout = LONG_TIME));
     tick_until_report();
@@ -52,7 +52,7 @@ TEST(a_cycle_of_shielded_children_is_reported_if_their_parents_timeout_cannot_st
 }
 
 TEST(a_cycle_of_shielded_children_is_reported_if_their_parents_cancel_cannot_stop_it) {
-    search_after(SOON);
+    search_for_deadlock_after(SOON);
     const bobbin_task level = group();
     struct family family = {.starts_shielded = true, .waits_shielded = true};
     bobbin_start(world.loop, start_pair_and_wait, &family, WITH(.group = level));
@@ -63,7 +63,7 @@ TEST(a_cycle_of_shielded_children_is_reported_if_their_parents_cancel_cannot_sto
 }
 
 TEST(a_parents_timeout_is_a_way_out_for_the_children_that_it_will_reach) {
-    search_after(SOON);
+    search_for_deadlock_after(SOON);
     const bobbin_task event = promise();
     struct family families[] = {
         {.starts_shielded = true, .waits_shielded = false},
@@ -79,7 +79,7 @@ TEST(a_parents_timeout_is_a_way_out_for_the_children_that_it_will_reach) {
 
 /* No wait begins when the parent returns, and with it goes the timeout. */
 TEST(a_cycle_of_children_is_reported_once_their_parent_returns_and_its_timeout_is_gone) {
-    search_after(SOON);
+    search_for_deadlock_after(SOON);
     struct family family = {.awaited = promise()};
     bobbin_start(world.loop, start_pair_and_wait, &family, WITH(.timeout = LONG_TIME));
     assert_search_finds_nothing();
@@ -98,7 +98,7 @@ static bobbin_result post_shielded_pair(void *pair) {
 }
 
 TEST(a_groups_timeout_is_no_way_out_for_what_a_shielded_job_has_started) {
-    search_after(SOON);
+    search_for_deadlock_after(SOON);
     struct pair pair;
     const bobbin_task level = bobbin_group(world.pool, WITH(.timeout = LONG_TIME));
     assert_ends(bobbin_submit(world.pool, post_shielded_pair, &pair, WITH(.group = level)),
@@ -119,7 +119,7 @@ static bobbin_result start_follower_and_wait(void *follower) {
 
 /* The stop waits for the child, which ends only after its input. No public call ends this cycle. */
 TEST(a_stopped_coroutine_whose_child_follows_it_is_reported) {
-    search_after(SOON);
+    search_for_deadlock_after(SOON);
     bobbin_task follower;
     const bobbin_task parent = start(start_follower_and_wait, &follower);
     bobbin_cancel(parent);
@@ -174,7 +174,7 @@ static void assert_awaiting_jobs_are_reported(void) {
 }
 
 TEST(a_cycle_is_reported_once_the_cancel_callback_that_might_have_ended_it_is_removed) {
-    search_after(SOON);
+    search_for_deadlock_after(SOON);
     submit_awaiting_jobs();
     assert_search_finds_nothing();
     wait_for_searches_to_end();
@@ -183,7 +183,7 @@ TEST(a_cycle_is_reported_once_the_cancel_callback_that_might_have_ended_it_is_re
 }
 
 TEST(a_cycle_is_reported_once_the_cancel_callback_that_might_have_ended_it_has_returned) {
-    search_after(SOON);
+    search_for_deadlock_after(SOON);
     submit_awaiting_jobs();
     const bobbin_task canceller = launch(AS_THREAD, cancel_argument, &awaiting.jobs[0]);
     latch_wait(&awaiting.callback.entered, 1);
@@ -201,7 +201,7 @@ static bobbin_result add_gate_callback(void *unused) {
 }
 
 TEST(a_cycle_is_reported_once_a_callback_that_was_added_after_the_cancel_has_returned) {
-    search_after(SOON);
+    search_for_deadlock_after(SOON);
     submit_unstarted_awaits();
     bobbin_cancel(awaiting.jobs[0]);
     const bobbin_task adder = launch(AS_THREAD, add_gate_callback, NULL);

@@ -41,7 +41,7 @@ TEST(two_coroutines_with_two_guards_are_reported_by_name_and_go_on_waiting) {
 
 TEST(two_jobs_with_two_guards_are_reported_and_the_pools_destroy_ends_them) {
     use_workers(2);
-    search_after(SOON);
+    search_for_deadlock_after(SOON);
     holders = (struct latch){0};
     struct two_guards ab = {named_guard("mesh"), named_guard("audio")}, ba = {ab.second, ab.first};
     bobbin_release(bobbin_submit(world.pool, lock_both, &ab, WITH(.name = "a")));
@@ -62,7 +62,7 @@ static bobbin_result await_job_of_same_limit(void *limit) {
 }
 
 TEST(a_task_that_awaits_one_which_needs_its_permit_is_reported_once_none_can_come_free) {
-    search_after(SOON);
+    search_for_deadlock_after(SOON);
     bobbin_limit *limit = bobbin_limit_create(world.pool, 1);
     bobbin_release(bobbin_submit(world.pool, await_job_of_same_limit, limit,
                                  WITH(.name = "outer", .limit = limit)));
@@ -75,7 +75,7 @@ TEST(a_task_that_awaits_one_which_needs_its_permit_is_reported_once_none_can_com
 }
 
 TEST(the_pools_destroy_ends_tasks_that_only_follow_each_other) {
-    search_after(SOON);
+    search_for_deadlock_after(SOON);
     bobbin_task owner = bobbin_group(world.pool, WITH(.name = "level"));
     bobbin_task outside = bobbin_submit(world.pool, return_pointer, "ended",
                                         WITH(AFTER(owner), .drop_arg = tell_word_callback));
@@ -148,7 +148,7 @@ TEST(a_loop_thread_that_awaits_a_job_whose_guard_a_coroutine_holds_is_reported) 
 }
 
 TEST(no_cycle_is_reported_that_a_timeout_a_race_or_a_promise_will_break) {
-    search_after(SOON);
+    search_for_deadlock_after(SOON);
     struct pair pairs[4];
     bobbin_task timed_group = bobbin_group(world.pool, WITH(.timeout = 1e6)), way_out = promise();
     post_pair(&pairs[0], WITH(.timeout = 1e6));
@@ -166,7 +166,7 @@ TEST(no_cycle_is_reported_that_a_timeout_a_race_or_a_promise_will_break) {
 }
 
 TEST(a_later_search_reports_a_new_cycle_and_not_the_old_one_again) {
-    search_after(SOON);
+    search_for_deadlock_after(SOON);
     struct pair old;
     post_pair(&old, WITH(.name = "old"));
     tick_until_report();
@@ -180,7 +180,7 @@ static void ignore_wake(void *unused) {
 }
 
 TEST(a_cycle_on_a_loop_that_its_host_does_not_call_again_is_reported) {
-    search_after(SOON);
+    search_for_deadlock_after(SOON);
     use_loop((bobbin_loop_options){.on_wake = ignore_wake});
     struct pair pair;
     post_pair(&pair, WITH(.name = "hosted"));
@@ -193,7 +193,7 @@ TEST(a_cycle_on_a_loop_that_its_host_does_not_call_again_is_reported) {
 
 #ifndef _WIN32
 TEST(a_cycle_that_is_older_than_its_loops_descriptor_is_reported) {
-    search_after(SOON);
+    search_for_deadlock_after(SOON);
     struct pair pair;
     post_pair(&pair, WITH(.name = "hosted"));
     assert_ok(bobbin_loop_poll(world.loop));
@@ -213,7 +213,7 @@ TEST(a_hosted_loops_wait_for_a_promise_starts_no_search) {
 }
 
 TEST(a_cycle_of_dependencies_that_nothing_awaits_is_reported) {
-    search_after(SOON);
+    search_for_deadlock_after(SOON);
     const bobbin_task first = bobbin_group(world.pool, WITH(.name = "first"));
     const bobbin_task inner = bobbin_group(world.pool, WITH(.group = first));
     const bobbin_task last = then(bobbin_all(&first, 1), then_add, NULL);
@@ -248,7 +248,7 @@ static void note_cancel(void *latch) {
 
 TEST(a_cancel_callback_that_has_returned_does_not_hide_a_cycle) {
     use_workers(2);
-    search_after(SOON);
+    search_for_deadlock_after(SOON);
     holders = (struct latch){0};
     struct latch cancels = {0};
     struct two_guards ab = {named_guard("mesh"), named_guard("audio")}, ba = {ab.second, ab.first};
@@ -282,7 +282,7 @@ TEST(each_of_many_cycles_is_reported_once) {
     static atomic_size_t reported;
     static bobbin_task tasks[TASKS];
     world.pool->scheduler.reporter = (struct reporter){.on_error = count_cycle, .user = &reported};
-    search_after(SOON);
+    search_for_deadlock_after(SOON);
     for (size_t index = 0; index < TASKS; index++)
         tasks[index] = bobbin_post(world.loop, await_argument, &tasks[TASKS - 1 - index], NULL);
     for (; reported < CYCLES; nap())
@@ -322,7 +322,7 @@ static size_t count_stuck_nodes(uint64_t failing_allocation) {
 }
 
 TEST(a_search_that_runs_out_of_memory_concludes_nothing) {
-    search_after(1e6);
+    search_for_deadlock_after(1e6);
     static struct pair pairs[200];
     for (size_t index = 0; index < COUNT_OF(pairs); index++)
         post_pair(&pairs[index], NULL);
@@ -344,7 +344,7 @@ static bobbin_result release_task(void *task) {
 
 /* The permit still points at the first task's record, which the second task reuses. */
 TEST(a_permit_that_the_step_thread_has_yet_to_pass_on_is_in_no_cycle) {
-    search_after(SOON);
+    search_for_deadlock_after(SOON);
     bobbin_pool *second_pool = make_pool((bobbin_pool_options){.workers = 1});
     bobbin_task locked = bobbin_promise(second_pool, NULL);
     hold_lock(locked);

@@ -1,8 +1,9 @@
 /* Builds, drives and takes down the world. All of it but frame, on_test_thread and the
  * shorthands belongs to the test's own thread. */
 #include "support/test.h"
+#include "task/pool_state.h"
 
-enum { MOST_THREADS = 256 };
+enum { MOST_PLAIN_THREADS = 256 };
 
 struct world world;
 
@@ -11,7 +12,7 @@ static struct plain_thread {
     bobbin_fn fn;
     void *arg;
     bobbin_task outcome;
-} threads[MOST_THREADS];
+} threads[MOST_PLAIN_THREADS];
 static size_t thread_count;
 
 static struct gate worker_gate;
@@ -61,6 +62,10 @@ void use_pool(bobbin_pool_options options) {
 
 void use_workers(unsigned workers) {
     use_pool((bobbin_pool_options){.workers = workers});
+}
+
+void search_for_deadlock_after(double seconds) {
+    world.pool->scheduler.long_waits.long_seconds = seconds;
 }
 
 void world_begin(void) {
@@ -176,7 +181,7 @@ bobbin_task launch(enum caller caller, bobbin_fn fn, void *arg) {
     if (caller != AS_THREAD)
         return bobbin_submit(world.pool, fn, arg, WITH(.blocking = caller == AS_BLOCKING_JOB));
 
-    if (thread_count == MOST_THREADS) /* no test has so many running at once */
+    if (thread_count == MOST_PLAIN_THREADS) /* no test has so many running at once */
         join_threads();
     const bobbin_task outcome = promise();
     struct plain_thread *thread = &threads[thread_count++];

@@ -25,6 +25,8 @@ void use_workers(unsigned workers);
 void use_loop(bobbin_loop_options options);
 void destroy_loop(void);
 void destroy_pool(void);
+/* For a pool that has no tasks yet: a wait counts as long after this time, not after 0.4 s. */
+void search_for_deadlock_after(double seconds);
 /* A pool that the caller destroys. Zero workers means test_workers(); reports are caught. */
 bobbin_pool *make_pool(bobbin_pool_options options);
 

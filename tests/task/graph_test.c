@@ -171,7 +171,7 @@ TEST(a_job_can_follow_a_thousand_others) {
     assert_int_equal(runs, 1001);
 }
 
-enum { SIDE = 32 };
+enum { SIDE = 32, CELLS = SIDE * SIDE, WORKERS = 2 };
 static uint64_t paths[SIDE + 1][SIDE + 1];
 
 static bobbin_result count_paths(void *cell) {
@@ -186,7 +186,7 @@ static void run_wavefront(void) {
     memset(paths, 0, sizeof paths);
     paths[0][1] = 1;
     cells[0][1] = promise();
-    for (int64_t cell = 0; cell < (int64_t)SIDE * SIDE; cell++) {
+    for (int64_t cell = 0; cell < CELLS; cell++) {
         const int64_t row = cell / SIDE + 1, column = cell % SIDE + 1;
         const bobbin_task after[] = {cells[row - 1][column], cells[row][column - 1]};
         cells[row][column] = bobbin_submit(world.pool, count_paths, number(cell),
@@ -195,37 +195,72 @@ static void run_wavefront(void) {
     end_promise(cells[0][1], BOBBIN_OK);
     assert_ends(bobbin_retain(cells[SIDE][SIDE]), BOBBIN_OK);
     assert_int_equal(paths[SIDE][SIDE], UINT64_C(465428353255261088)); /* 62 choose 31 */
-    for (size_t cell = 0; cell < (size_t)SIDE * SIDE; cell++)
+    for (size_t cell = 0; cell < CELLS; cell++)
         bobbin_release(cells[cell / SIDE + 1][cell % SIDE + 1]);
 }
 
-static bobbin_result warm_this_worker(void *arrivals) {
-    for (int i = 0; i < SIDE; i++)
-        bobbin_release(submit(return_number, NULL));
-    latch_raise(arrivals);
-    latch_wait(arrivals, bobbin_pool_workers(world.pool));
+static void spawn_idle_jobs(bobbin_task jobs, size_t count) {
+    while (count-- > 0)
+        bobbin_spawn(jobs, return_number, NULL);
+}
+
+struct deque_filling {
+    bobbin_task jobs;
+    struct latch arrived, filled;
+};
+
+/* No worker is free to steal meanwhile. */
+static bobbin_result fill_own_deque(void *arg) {
+    struct deque_filling *filling = arg;
+    latch_raise(&filling->arrived);
+    latch_wait(&filling->arrived, WORKERS);
+    spawn_idle_jobs(filling->jobs, (size_t)2 * CELLS);
+    latch_raise(&filling->filled);
+    latch_wait(&filling->filled, WORKERS);
     return bobbin_ok();
 }
 
-/* A thread gets its queue when it first needs one, and chance may keep any of them out of the first
- * few frames. */
-static void warm_every_thread(void) {
-    struct latch arrivals = {0};
-    bobbin_task jobs = group();
-    for (unsigned i = 0; i < bobbin_pool_workers(world.pool); i++)
-        assert_ok(bobbin_spawn(jobs, warm_this_worker, &arrivals));
-    bobbin_close(jobs);
-    assert_ok(await_unaided(jobs).status);
+/* What a frame needs depends on the schedule, so ordinary frames reach the most only by chance.
+ * - The entry of a job that the waiter has claimed stays queued, for as long as a live one is in
+ *   its way. So any one queue may come to hold a whole frame.
+ * - A preempted worker may keep back a segment of an inbox, and a batch of freed records and edges.
+ * This load is larger than that, but too small for a trim to give any of it back. */
+static void warm_for_any_schedule(void) {
+    struct deque_filling filling = {.jobs = group()};
+    for (int worker = 0; worker < WORKERS; worker++)
+        assert_ok(bobbin_spawn(filling.jobs, fill_own_deque, &filling));
+    latch_wait(&filling.filled, WORKERS);
+    bobbin_close(filling.jobs);
+    assert_ok(await_unaided(filling.jobs).status);
+
     hold_workers();
+    bobbin_task jobs = group(), input = promise();
+    const bobbin_task inputs[] = {input, input};
+    for (int follower = 0; follower < CELLS / 4; follower++)
+        bobbin_release(bobbin_submit(world.pool, return_number, NULL,
+                                     WITH(.after = inputs, .after_count = 2, .group = jobs)));
+    spawn_idle_jobs(jobs, (size_t)2 * CELLS);
+    run_wavefront();
+    end_promise(input, BOBBIN_OK);
+    release_workers();
+    assert_ends(jobs, BOBBIN_OK);
+}
+
+/* The waiter runs every cell, and cannot remove their entries. */
+static void run_wavefront_behind_another_job(void) {
+    hold_workers();
+    bobbin_task other = submit(return_number, NULL);
     run_wavefront();
     release_workers();
+    assert_ends(other, BOBBIN_OK);
 }
 
 TEST(a_warm_graph_of_a_thousand_jobs_allocates_nothing) {
-    warm_every_thread();
-    for (int warm_up = 0; warm_up < 10; warm_up++)
-        run_wavefront();
+    use_workers(WORKERS);
+    search_for_deadlock_after(3600); /* a search starts a thread, and allocates */
+    warm_for_any_schedule();
     forbid_allocation();
+    run_wavefront_behind_another_job();
     for (size_t frames = 3 + scaled(100); frames > 0; frames--)
         run_wavefront();
     assert_int_equal(allocations_refused(), 0);
