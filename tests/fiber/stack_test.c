@@ -20,11 +20,23 @@ static void give_and_destroy(size_t first, size_t end, size_t step) {
     stack_pool_destroy(&pool);
 }
 
-static size_t count_tops(size_t count, enum page_state state) {
+static size_t count_resident_tops(size_t count) {
     size_t found = 0;
     for (size_t i = 0; i < count; i++)
-        found += state_of_page(stacks[i].top) == state;
+        found += state_of_page(stacks[i].top) == PAGE_RESIDENT;
     return found;
+}
+
+/* Looking at the addresses would prove nothing, since another thread may have mapped them again. */
+static void begin_counting_mapped_bytes(void) {
+    pool.allocator = allocator_create(NULL);
+    assert_non_null(pool.allocator);
+}
+
+static void assert_all_is_unmapped(void) {
+    assert_int_equal(allocator_mapped_bytes(pool.allocator), 0);
+    allocator_release(pool.allocator);
+    pool.allocator = NULL;
 }
 
 TEST(a_stack_has_at_least_the_size_asked_for) {
@@ -89,19 +101,21 @@ TEST(a_shallow_user_touches_one_page) {
 }
 
 TEST(the_pages_of_a_burst_go_back_even_between_survivors) {
+    begin_counting_mapped_bytes();
     take(BURST, STACK_DEFAULT_SIZE);
-    assert_int_equal(count_tops(BURST, PAGE_RESIDENT), BURST);
+    assert_int_equal(count_resident_tops(BURST), BURST);
+    assert_true(allocator_mapped_bytes(pool.allocator) > (uint64_t)BURST * STACK_DEFAULT_SIZE);
     for (size_t i = 0; i < BURST; i++) {
         stacks[i].top[-1] = 42;
         if (i % 10 != 0)
             stack_give(&pool, stacks[i]);
     }
-    assert_in_range(count_tops(BURST, PAGE_RESIDENT), BURST / 10, BURST / 10 + MOST_WARM);
+    assert_in_range(count_resident_tops(BURST), BURST / 10, BURST / 10 + MOST_WARM);
     for (size_t i = 0; i < BURST; i += 10)
         assert_int_equal(stacks[i].top[-1], 42);
 
     give_and_destroy(0, BURST, 10);
-    assert_int_equal(count_tops(BURST, PAGE_UNMAPPED), BURST);
+    assert_all_is_unmapped();
 }
 
 TEST(random_takes_and_gives_never_share_a_stack) {
@@ -130,6 +144,7 @@ TEST(each_failure_names_its_cause_and_the_next_take_works) {
     for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
         for (uint64_t nth = 1; nth <= (kinds[kind] == FAULT_MAPPING ? 12 : 4); nth++) {
             size_t failures = 0;
+            begin_counting_mapped_bytes();
             testing_fail(kinds[kind], nth, false);
             for (size_t count = 0; count < 8;) {
                 errno = EDOM;
@@ -141,7 +156,7 @@ TEST(each_failure_names_its_cause_and_the_next_take_works) {
             }
             assert_int_equal(failures, 1);
             give_and_destroy(0, 8, 1);
-            assert_int_equal(count_tops(8, PAGE_UNMAPPED), 8);
+            assert_all_is_unmapped();
         }
     }
 }

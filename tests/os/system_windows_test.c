@@ -1,4 +1,4 @@
-/* What only the Windows back end has: wide text and thread names. */
+/* What only the Windows back end has: wide text, thread names and released pages. */
 #include "os/windows_api.h"
 #include "support/test.h"
 
@@ -33,4 +33,16 @@ TEST(a_long_thread_name_is_cut_between_characters) {
 TEST(a_loop_has_no_descriptor) {
     assert_true(bobbin_loop_fd(world.loop) < 0);
     assert_report(ANY_STATUS, "bobbin_loop_fd");
+}
+
+/* On POSIX systems, the stress tests count what is mapped and unmapped. */
+TEST(released_pages_are_no_longer_reserved) {
+    const size_t size = os_page_size();
+    destroy_pool();
+    settle(); /* a thread that is starting could get the address */
+    char *page = os_pages_reserve(size);
+    assert_true(page && os_pages_commit(page, size));
+    assert_int_not_equal(state_of_page(page), PAGE_UNMAPPED);
+    os_pages_release(page, size);
+    assert_int_equal(state_of_page(page), PAGE_UNMAPPED);
 }
