@@ -33,6 +33,7 @@ char *fault_address(void (*action)(void *arg), void *arg) {
                         MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     assert_true(shared != MAP_FAILED);
     shared_address = shared;
+    settle(); /* a thread that is starting may hold a lock of a sanitizer's allocator */
     const pid_t child = fork();
     assert_true(child >= 0);
     if (child == 0) {
