@@ -174,7 +174,7 @@ static bool scan_sleeping_threads(struct wait_scan *scan, bool is_last_look) {
     for (struct list *at = waits->list.next; at != &waits->list; at = at->next) {
         struct long_wait *wait = CONTAINER_OF(at, struct long_wait, link);
         scan->has_waits = true;
-        if (wait->is_asleep && !sleeper_events(wait->sleeper)) {
+        if (long_wait_stays_asleep(wait)) {
             scan_long_wait(scan, wait);
         } else if (!wait_graph_find(&scan->graph, wait->loops, EVENT_WAIT_RETURNS)) {
             has_all = false;

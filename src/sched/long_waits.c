@@ -109,7 +109,7 @@ void long_waits_close_unattended(struct long_waits *waits, uint16_t period) {
 }
 
 double long_wait_before_sleep(struct long_waits *waits, struct long_wait *wait,
-                              struct sleeper *sleeper) {
+                              struct sleeper *sleeper, double deadline) {
     if (!waits->describe)
         return NEVER;
     const bool is_listed = wait->serial != 0;
@@ -131,6 +131,7 @@ double long_wait_before_sleep(struct long_waits *waits, struct long_wait *wait,
     wants_check |= wait->was_missed;
     wait->was_missed = false;
     wait->sleeper = sleeper;
+    wait->deadline = deadline;
     wait->is_asleep = true;
     os_mutex_unlock(&waits->lock);
     if (wants_check)
@@ -155,6 +156,11 @@ void long_wait_after_sleep(struct long_waits *waits, struct long_wait *wait) {
     os_mutex_lock(&waits->lock);
     wait->is_asleep = false;
     os_mutex_unlock(&waits->lock);
+}
+
+bool long_wait_stays_asleep(const struct long_wait *wait) {
+    return wait->is_asleep && !sleeper_events(wait->sleeper) && clock_now() < wait->deadline &&
+           !(wait->is_refused && load_relaxed(wait->is_refused));
 }
 
 void long_wait_unlist(struct long_waits *waits, struct long_wait *wait) {

@@ -22,18 +22,20 @@
 
 #define LONG_WAIT_SECONDS 0.4
 
-/* It starts as zero, apart from the first four fields, which the waiting code sets. One of these
+/* It starts as zero, apart from the first five fields, which the waiting code sets. One of these
  * lasts for a whole call, however often the thread wakes and tries again. */
 struct long_wait {
-    const void *target;          /* as a task's `waits_for`; or NULL */
-    const struct fork *stolen;   /* the fork that it waits for, if any */
-    const struct origin *helped; /* the parallel call whose helpers it waits for, if any */
-    bool may_fail;               /* by bobbin_pool_destroy, to break a cycle */
+    const void *target;           /* as a task's `waits_for`; or NULL */
+    const struct fork *stolen;    /* the fork that it waits for, if any */
+    const struct origin *helped;  /* the parallel call whose helpers it waits for, if any */
+    const atomic_u32 *is_refused; /* NULL, or a flag that ends the wait at its next deadline */
+    bool may_fail;                /* by bobbin_pool_destroy, to break a cycle */
 
     double long_at; /* on clock_real(); 0 before the first sleep */
     struct list link;
     uint64_t serial;
     struct sleeper *sleeper;
+    double deadline; /* of the present sleep, on clock_now() */
     bool is_asleep, was_missed, must_fail;
 
     /* Filled in by `describe`. */
@@ -72,7 +74,7 @@ INTERNAL void long_waits_dispose(struct long_waits *waits);
 
 /* Steps 1 and 2. Returns how long the coming sleep may last. */
 INTERNAL double long_wait_before_sleep(struct long_waits *waits, struct long_wait *wait,
-                                       struct sleeper *sleeper);
+                                       struct sleeper *sleeper, double deadline);
 INTERNAL void long_wait_after_sleep(struct long_waits *waits, struct long_wait *wait);
 INTERNAL OUT_OF_LINE void long_wait_unlist(struct long_waits *waits, struct long_wait *wait);
 
@@ -80,6 +82,10 @@ HOT_INLINE void long_wait_end(const struct long_waits *waits, struct long_wait *
     if (UNLIKELY(wait->serial))
         long_wait_unlist((struct long_waits *)waits, wait);
 }
+
+/* Step 2, for a checker that holds the lock. A thread that has a reason to wake counts as awake,
+ * however late it is: it may be about to refuse an await, which ends the cycle. */
+INTERNAL bool long_wait_stays_asleep(const struct long_wait *wait);
 
 /* Interrupts the wait with this serial, and sets its `must_fail`, if its thread is asleep in it.
  */

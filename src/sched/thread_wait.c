@@ -34,9 +34,10 @@ static void thread_wait_sleep_counted(struct sleeper *sleeper, double seconds) {
 
 static void thread_wait_sleep_listed(const struct thread_wait *waiting, double seconds) {
     struct long_waits *waits = &waiting->scheduler->long_waits;
-    const double most = waiting->long_wait
-                            ? long_wait_before_sleep(waits, waiting->long_wait, waiting->sleeper)
-                            : NEVER;
+    const double most =
+        waiting->long_wait
+            ? long_wait_before_sleep(waits, waiting->long_wait, waiting->sleeper, waiting->deadline)
+            : NEVER;
     thread_wait_sleep_counted(waiting->sleeper, most < seconds ? most : seconds);
     if (waiting->long_wait)
         long_wait_after_sleep(waits, waiting->long_wait);

@@ -90,13 +90,14 @@ static int await_end(struct task_wait *waiting, const char *caller) {
     if (status)
         return status;
     const struct exec_context *context = current_context;
-    struct long_wait long_wait = {.target = task, .may_fail = true};
+    struct piece_await in_piece;
+    struct long_wait long_wait = {
+        .target = task, .is_refused = &in_piece.must_fail, .may_fail = true};
     struct wait_terms terms = {.pool = pool_of(task),
                                .waits_for = task,
                                .help = context->kind <= CONTEXT_JOB ? &waiting->help : NULL,
                                .long_wait = &long_wait};
     struct rechecks rechecks = {0, 0};
-    struct piece_await in_piece;
     piece_await_begin(&in_piece, handle);
     while (!status && handle_is_live(handle)) {
         if (wait_services_loops(context))
