@@ -3,6 +3,7 @@
 
 TEST(stats_count_jobs_threads_and_live_tasks) {
     use_workers(3);
+    never_search_for_deadlock();
     bobbin_task open = promise();
     for (int i = 0; i < 100; i++)
         assert_ends(submit(return_number, NULL), BOBBIN_OK);

@@ -465,6 +465,7 @@ TEST(a_loop_alone_adds_no_thread_that_runs_hooks_or_is_counted) {
     struct latch starts = {0};
     use_pool((bobbin_pool_options){
         .workers = 1, .on_thread_start = raise_latch_callback, .user = &starts});
+    never_search_for_deadlock();
     ticks(2);
     settle();
     assert_int_equal(bobbin_pool_stats(world.pool).threads, 1);

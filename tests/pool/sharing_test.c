@@ -3,7 +3,7 @@
 
 TEST(ten_million_released_jobs_use_the_memory_of_those_alive) {
     const size_t count = scaled(10000000), most_alive = 20000;
-    const size_t before = resident_bytes();
+    const uint64_t before = pool_bytes();
     atomic_size_t runs = 0;
     for (size_t i = 0; i < count; i++) {
         if (i % 1024 == 0)
@@ -12,15 +12,15 @@ TEST(ten_million_released_jobs_use_the_memory_of_those_alive) {
     }
     wait_for_no_tasks();
     assert_int_equal(runs, count);
-    assert_in_range(resident_bytes(), 0, before + (64 << 20) + test_workers() * (size_t)(2 << 20));
+    assert_in_range(pool_bytes(), 0, before + (64 << 20));
 }
 
 TEST(jobs_that_their_waiter_ran_leave_nothing_behind_in_the_queues) {
     hold_workers();
-    const size_t before = resident_bytes();
+    const uint64_t before = pool_bytes();
     for (size_t i = scaled(2000000); i > 0; i--)
         assert_gives(submit(return_number, number(1)), 1);
-    assert_in_range(resident_bytes(), 0, before + (8 << 20));
+    assert_in_range(pool_bytes(), 0, before + (256 << 10));
     release_workers();
 }
 

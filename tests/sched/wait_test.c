@@ -211,6 +211,7 @@ TEST(a_waiter_that_fell_asleep_runs_a_member_that_comes_while_every_worker_is_bu
 
 TEST(the_cap_on_spare_threads_holds_while_any_pool_thread_is_running) {
     use_pool((bobbin_pool_options){.workers = 2, .spare_threads = 1});
+    never_search_for_deadlock();
     struct gate gate = {0};
     bobbin_task running = submit(pass_gate, &gate);
     latch_wait(&gate.entered, 1);

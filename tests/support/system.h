@@ -16,8 +16,6 @@ void name_this_thread(const char *name);
 intptr_t own_cpu_clock(void);
 int64_t cpu_clock_ns(intptr_t clock);
 
-/* The process's resident memory. */
-size_t resident_bytes(void);
 enum page_state { PAGE_UNMAPPED, PAGE_ABSENT, PAGE_RESIDENT };
 enum page_state state_of_page(const char *address);
 

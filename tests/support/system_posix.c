@@ -2,7 +2,6 @@
 #include "support/test.h"
 
 #include <signal.h>
-#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
@@ -29,16 +28,6 @@ int64_t cpu_clock_ns(intptr_t clock) {
     struct timespec now = {0};
     clock_gettime((clockid_t)clock, &now);
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
-}
-
-size_t resident_bytes(void) {
-    char text[128] = "";
-    FILE *file = fopen("/proc/self/statm", "r");
-    assert_non_null(file);
-    assert_non_null(fgets(text, sizeof text, file));
-    fclose(file);
-    const size_t pages = strtoul(text + strcspn(text, " "), NULL, 10);
-    return pages * getauxval(AT_PAGESZ); /* the kernel's own size, even with large_pages.c */
 }
 
 enum page_state state_of_page(const char *address) {

@@ -47,12 +47,6 @@ int64_t cpu_clock_ns(intptr_t clock) {
     return nanoseconds_in(in_kernel) + nanoseconds_in(in_program);
 }
 
-size_t resident_bytes(void) {
-    PROCESS_MEMORY_COUNTERS counters;
-    assert_true(GetProcessMemoryInfo(GetCurrentProcess(), &counters, sizeof counters));
-    return counters.WorkingSetSize;
-}
-
 enum page_state state_of_page(const char *address) {
     MEMORY_BASIC_INFORMATION region;
     if (!VirtualQuery(address, &region, sizeof region) || region.State == MEM_FREE)

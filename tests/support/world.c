@@ -1,5 +1,6 @@
 /* Builds, drives and takes down the world. All of it but frame, on_test_thread and the
  * shorthands belongs to the test's own thread. */
+#include "coroutine/delivery.h"
 #include "support/test.h"
 #include "task/pool_state.h"
 
@@ -66,6 +67,10 @@ void use_workers(unsigned workers) {
 
 void search_for_deadlock_after(double seconds) {
     world.pool->scheduler.long_waits.long_seconds = seconds;
+}
+
+void never_search_for_deadlock(void) {
+    search_for_deadlock_after(86400);
 }
 
 void world_begin(void) {
@@ -140,7 +145,14 @@ bobbin_result await_unaided(bobbin_task task) {
 }
 
 void wait_for_no_tasks(void) {
-    WAIT_UNTIL(bobbin_pool_stats(world.pool).live_tasks == 0);
+    for (; bobbin_pool_stats(world.pool).live_tasks; nap())
+        if (world.loop && loop_has_mail(world.loop))
+            assert_ok(bobbin_loop_poll(world.loop));
+}
+
+uint64_t pool_bytes(void) {
+    const bobbin_stats stats = bobbin_pool_stats(world.pool);
+    return stats.heap_bytes + stats.mapped_bytes;
 }
 
 void hold_workers(void) {

@@ -27,6 +27,9 @@ void destroy_loop(void);
 void destroy_pool(void);
 /* For a pool that has no tasks yet: a wait counts as long after this time, not after 0.4 s. */
 void search_for_deadlock_after(double seconds);
+/* For a test that counts threads or allocations: a stall makes any wait long, and a search adds to
+ * both. */
+void never_search_for_deadlock(void);
 /* A pool that the caller destroys. Zero workers means test_workers(); reports are caught. */
 bobbin_pool *make_pool(bobbin_pool_options options);
 
@@ -48,8 +51,11 @@ bool on_test_thread(void);
 bobbin_result finish(bobbin_task task);
 /* The same with no ticks. */
 bobbin_result await_unaided(bobbin_task task);
-/* Waits until the pool counts no live task: a leaked one hangs here, and shows in the dump. */
+/* Waits until the pool counts no live task: a leaked one hangs here, and shows in the dump. It
+ * polls the loop if that has mail, since a notice holds a reference (coroutine/delivery.h). */
 void wait_for_no_tasks(void);
+/* What the pool holds, from its allocator and from the system. */
+uint64_t pool_bytes(void);
 
 /* Keeps every worker in a job, so that what is submitted next stays queued. */
 void hold_workers(void);

@@ -189,14 +189,14 @@ TEST(cancelling_a_race_cancels_its_inputs) {
 
 TEST(a_million_anys_over_one_long_lived_task_use_constant_memory) {
     bobbin_task inputs[] = {promise(), NO_TASK};
-    const size_t before = resident_bytes();
+    const uint64_t before = pool_bytes();
     for (size_t i = scaled(1000000); i > 0; i--) {
         inputs[1] = promise();
         bobbin_task any = bobbin_any(inputs, 2);
         end_promise(inputs[1], BOBBIN_OK);
         assert_gives(any, 1);
     }
-    assert_in_range(resident_bytes(), 0, before + (8 << 20));
+    assert_in_range(pool_bytes(), 0, before + (256 << 10));
     assert_int_equal(bobbin_pool_stats(world.pool).live_tasks, 1);
     bobbin_release(inputs[0]);
 }

@@ -257,7 +257,7 @@ static void run_wavefront_behind_another_job(void) {
 
 TEST(a_warm_graph_of_a_thousand_jobs_allocates_nothing) {
     use_workers(WORKERS);
-    search_for_deadlock_after(3600); /* a search starts a thread, and allocates */
+    never_search_for_deadlock();
     warm_for_any_schedule();
     forbid_allocation();
     run_wavefront_behind_another_job();

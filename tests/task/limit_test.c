@@ -128,6 +128,7 @@ static bobbin_result count_in_order(void *position) {
 }
 
 TEST(a_hundred_thousand_tasks_wait_without_threads_and_then_run_in_order) {
+    never_search_for_deadlock();
     const size_t count = scaled(100000);
     bobbin_task until, holder = hold_only_permit(&until), owner = group();
     for (size_t i = 0; i < count; i++)
