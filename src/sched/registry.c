@@ -164,7 +164,9 @@ void registry_end_sleep(struct thread_state *thread) {
 void registry_unregister(struct thread_state *thread) {
     os_mutex_lock(&thread->scheduler->registry_lock);
     ASSERT(!(thread->masks->free & thread_state_bit(thread)));
-    thread->masks->free |= thread_state_bit(thread);
+    /* A worker exits only when the pool stops. A thread that starts then must not get its index. */
+    if (!thread->is_worker || thread->index >= thread->scheduler->workers)
+        thread->masks->free |= thread_state_bit(thread);
     thread->owner = 0;
     registry_begin_sleep(thread);
     os_mutex_unlock(&thread->scheduler->registry_lock);

@@ -83,6 +83,41 @@ TEST(spare_threads_retire_and_workers_never_do) {
     assert_value(await_unaided(submit(return_kind, NULL)), BOBBIN_THREAD_WORKER);
 }
 
+struct late_start {
+    struct latch began, workers_stopped;
+    atomic_bool workers_have_started;
+    bobbin_thread thread;
+};
+
+static void start_once_the_workers_have_gone(void *arg) {
+    struct late_start *late = arg;
+    if (!late->workers_have_started)
+        return;
+    latch_raise(&late->began);
+    latch_wait(&late->workers_stopped, WORKERS);
+    settle();
+    late->thread = bobbin_this_thread(NULL);
+}
+
+static void count_stop(void *arg) {
+    struct late_start *late = arg;
+    latch_raise(&late->workers_stopped);
+}
+
+TEST(a_thread_that_starts_during_the_destroy_does_not_get_a_workers_index) {
+    struct late_start late = {0};
+    use_pool((bobbin_pool_options){.workers = WORKERS,
+                                   .on_thread_start = start_once_the_workers_have_gone,
+                                   .on_thread_stop = count_stop,
+                                   .user = &late});
+    late.workers_have_started = true;
+    bobbin_release(bobbin_promise(world.pool, WITH(.timeout = 1e6))); /* wakes the timer thread */
+    latch_wait(&late.began, 1);
+    destroy_pool();
+    assert_int_equal(late.thread.kind, BOBBIN_THREAD_SERVICE);
+    assert_in_range(late.thread.index, WORKERS, MOST_INDICES);
+}
+
 static bobbin_result return_index_in(void *pool) {
     const bobbin_thread thread = bobbin_this_thread(pool);
     return thread.kind == BOBBIN_THREAD_EXTERNAL ? bobbin_ok_int(thread.index) : bobbin_fail(1);
