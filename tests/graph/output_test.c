@@ -23,7 +23,7 @@ TEST(dot_output_has_every_node_and_order_and_names_stay_text) {
     name[0] = 'X';
     bobbin_graph_add_for(graph, NULL, &count, 0, do_nothing, NULL);
     bobbin_graph_order(graph, 1, 0);
-    FILE *stream = tmpfile();
+    FILE *stream = open_temporary_file();
     assert_ok(bobbin_graph_write_dot(graph, stream));
     assert_string_equal(
         written_to(stream),
@@ -45,7 +45,7 @@ TEST(a_dump_and_a_trace_name_the_nodes_that_run) {
     assert_ok(bobbin_trace_start(world.pool));
     const bobbin_task run = bobbin_graph_run(graph, WITH(.name = "frame"));
     latch_wait(&gate.entered, 2);
-    FILE *stream = tmpfile();
+    FILE *stream = open_temporary_file();
     assert_ok(bobbin_dump(world.pool, stream));
     const char *text = written_to(stream);
     assert_true(strstr(text, "running \"physics\", \"animation\"\n") ||
@@ -53,7 +53,7 @@ TEST(a_dump_and_a_trace_name_the_nodes_that_run) {
     latch_raise(&gate.opened);
     assert_ends(run, BOBBIN_OK);
 
-    stream = tmpfile();
+    stream = open_temporary_file();
     assert_ok(bobbin_trace_stop(world.pool, stream));
     text = written_to(stream);
     assert_true(strstr(text, "\"physics\"") && strstr(text, "\"animation\"") &&

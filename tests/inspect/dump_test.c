@@ -80,7 +80,7 @@ TEST(on_the_loop_thread_the_dump_names_each_frame_and_time_wait) {
     bobbin_cancel(task);
     assert_dump(", cancelled, shielded: waits for a predicate$");
 
-    FILE *out = tmpfile();
+    FILE *out = open_temporary_file();
     assert_ok(await_unaided(submit(dump_into, out)).status);
     char *text = close_and_read(out);
     assert_true(matches(text, "coroutine, .*, cancelled: on another thread's loop$"));

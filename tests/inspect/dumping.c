@@ -3,7 +3,7 @@
 const char *dump(void) {
     static char *text;
     free(text);
-    FILE *out = tmpfile();
+    FILE *out = open_temporary_file();
     assert_ok(bobbin_dump(world.pool, out));
     text = close_and_read(out);
     return text;

@@ -84,7 +84,7 @@ void check_refused(bobbin_task task, int status, const char *file, int line) {
 }
 
 void stderr_capture(void) {
-    capture_file = tmpfile();
+    capture_file = open_temporary_file();
     assert_non_null(capture_file);
     real_stderr = dup(STDERR_FILENO);
     dup2(fileno(capture_file), STDERR_FILENO);

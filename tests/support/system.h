@@ -25,8 +25,9 @@ void set_environment(const char *name, const char *value);
 const char *make_temporary_folder(void);
 /* A stream on which every write fails. */
 FILE *open_unwritable_stream(void);
-/* Closes a readable file, such as one from tmpfile(), and returns all of it. The caller frees that.
- */
+/* As tmpfile(). */
+FILE *open_temporary_file(void);
+/* Closes a readable file, and returns all of it. The caller frees that. */
 char *close_and_read(FILE *stream);
 
 /* cmocka answers a crash by jumping to the test's stack, which is wrong from any other thread or

@@ -52,6 +52,10 @@ const char *make_temporary_folder(void) {
     return path;
 }
 
+FILE *open_temporary_file(void) {
+    return tmpfile();
+}
+
 FILE *open_unwritable_stream(void) {
     return fopen("/dev/full", "w");
 }

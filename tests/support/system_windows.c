@@ -71,6 +71,14 @@ const char *make_temporary_folder(void) {
     return path;
 }
 
+/* Wine's tmpfile() fails when another process picks the same name at the same moment. */
+FILE *open_temporary_file(void) {
+    char folder[MAX_PATH], path[MAX_PATH];
+    if (!GetTempPathA(sizeof folder, folder) || !GetTempFileNameA(folder, "bob", 0, path))
+        return NULL;
+    return fopen(path, "w+bD"); /* D deletes it on close */
+}
+
 FILE *open_unwritable_stream(void) {
     return fopen("NUL", "r");
 }

@@ -128,7 +128,7 @@ TEST(a_track_that_ran_out_of_room_ends_its_slices_there_and_says_so) {
                                          {2000, TRACE_RESUME, 0, 2},
                                          {3000, TRACE_SUBMIT, 0, 3}};
     const struct trace_track track = {events, events + COUNT_OF(events), 5};
-    FILE *out = tmpfile();
+    FILE *out = open_temporary_file();
     assert_true(trace_write_json(&(struct recording){NULL, &track, 1, {1000000, 1000000}}, out));
     char *text = close_and_read(out);
     const struct trace trace = read_trace(text);

@@ -127,7 +127,7 @@ struct trace read_trace_file(const char *path) {
 }
 
 struct trace stop_trace(void) {
-    FILE *out = tmpfile();
+    FILE *out = open_temporary_file();
     assert_ok(bobbin_trace_stop(world.pool, out));
     char *text = close_and_read(out);
     const struct trace trace = read_trace(text);

@@ -100,7 +100,7 @@ TEST(with_no_memory_for_a_buffer_events_are_dropped_and_counted) {
 TEST(a_stop_with_no_memory_writes_nothing_and_keeps_the_events_for_another_try) {
     assert_ok(bobbin_trace_start(world.pool));
     tick();
-    FILE *out = tmpfile();
+    FILE *out = open_temporary_file();
     for (uint64_t nth = 1; nth <= 4; nth++) {
         testing_fail(FAULT_ALLOCATION, nth, false);
         assert_misuse(bobbin_trace_stop(world.pool, out), BOBBIN_NO_MEMORY);
