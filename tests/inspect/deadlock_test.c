@@ -322,7 +322,7 @@ static size_t count_stuck_nodes(uint64_t failing_allocation) {
 }
 
 TEST(a_search_that_runs_out_of_memory_concludes_nothing) {
-    search_for_deadlock_after(1e6);
+    never_search_for_deadlock();
     static struct pair pairs[200];
     for (size_t index = 0; index < COUNT_OF(pairs); index++)
         post_pair(&pairs[index], NULL);

@@ -25,7 +25,7 @@ TEST(of_two_waits_that_become_long_together_the_later_asks_for_a_check) {
     struct long_waits *waits = &world.pool->scheduler.long_waits;
     waits->describe = describe_beside_another_wait;
     waits->check = count_check;
-    waits->long_seconds = 1e-3;
+    search_for_deadlock_after(1e-3);
     bobbin_task event = promise();
     const bobbin_task resolver = launch(AS_THREAD, resolve_after_check, &event);
     assert_gives(bobbin_retain(event), 7);
@@ -41,7 +41,7 @@ static void search_nothing(struct long_waits *waits) {
 TEST(a_thread_that_is_late_for_its_deadline_does_not_count_as_asleep) {
     struct long_waits *waits = &world.pool->scheduler.long_waits;
     waits->check = search_nothing;
-    waits->long_seconds = 0;
+    search_for_deadlock_after(0);
     testing_clock_freeze();
     struct long_wait wait = {0};
     struct sleeper sleeper = {0};
@@ -104,7 +104,7 @@ TEST(an_await_that_has_been_refused_is_not_reported_as_a_cycle_too) {
     struct long_waits *waits = &world.pool->scheduler.long_waits;
     struct refusal refusal = {.search = waits->check};
     waits->check = search_nothing;
-    waits->long_seconds = 1e-3;
+    search_for_deadlock_after(1e-3);
     testing_clock_freeze();
     refusal.coroutine = start(wait_frames, number(1));
     const bobbin_task searcher = launch(AS_THREAD, search_before_the_piece_wakes, &refusal);

@@ -15,7 +15,7 @@ static void count_search(struct long_waits *waits) {
 static void search_constantly(void) {
     use_workers(3);
     struct long_waits *waits = &world.pool->scheduler.long_waits;
-    waits->long_seconds = 2e-5;
+    search_for_deadlock_after(2e-5);
     search = waits->check;
     waits->check = count_search;
     searches = 0;
